@@ -1,0 +1,12 @@
+/** A problem with the environment or with a file, worded for the user. It blocks proof and never reading. */
+export class Fault extends Error {
+  override name = "Fault";
+}
+
+export function errorCode(cause: unknown): string | undefined {
+  return cause instanceof Error && "code" in cause ? String(cause.code) : undefined;
+}
+
+export function errorText(cause: unknown): string {
+  return cause instanceof Error ? cause.message : String(cause);
+}
