@@ -1,0 +1,181 @@
+/**
+ * Content is named by git tree ids, so equal content has one name whatever HEAD is. The trees and their blobs go
+ * to a private object store that borrows from the repository's and never writes to it.
+ */
+import { randomUUID } from "node:crypto";
+import { mkdirSync, rmSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { Fault } from "../system/fault.ts";
+import { git, gitList, type Repo, tryGit } from "../system/git.ts";
+import { type Project, toProjectPath, toRepoPath } from "../system/project.ts";
+import { isOwnFile } from "./own-files.ts";
+import { type Snapshot, takeSnapshot } from "./snapshot.ts";
+
+export const MAX_TEXT_BYTES = 2 * 1024 * 1024;
+
+export interface Change {
+  path: string;
+  kind: "added" | "deleted" | "modified";
+  /** Lines; both are 0 for a binary file. */
+  added: number;
+  deleted: number;
+  /** `<mode> <object id>` on the later side, as `git update-index` takes it; mode 0 when the file is gone. */
+  entry: string;
+}
+
+/** A snapshot and the tree that holds its content. */
+export interface Content {
+  snapshot: Snapshot;
+  tree: string;
+}
+
+export function privateStore(project: Project): Repo {
+  const objects = join(project.local, "objects");
+  mkdirSync(objects, { recursive: true });
+  const shared = join(project.commonDir, "objects");
+  const env = {
+    ...project.repo.env,
+    GIT_OBJECT_DIRECTORY: objects,
+    GIT_ALTERNATE_OBJECT_DIRECTORIES: shared.includes(delimiter) ? JSON.stringify(shared) : shared,
+  };
+  return { top: project.repo.top, env };
+}
+
+/** Runs a job with an index of its own, filled from a tree or commit; null is the empty tree. */
+export async function withIndex<T>(
+  project: Project,
+  repo: Repo,
+  from: string | null,
+  job: (indexed: Repo) => Promise<T>,
+): Promise<T> {
+  const folder = join(project.local, "tmp");
+  mkdirSync(folder, { recursive: true });
+  const index = join(folder, `index-${randomUUID()}`);
+  const indexed = { top: repo.top, env: { ...repo.env, GIT_INDEX_FILE: index } };
+  try {
+    await git(indexed, [...PLAIN_INDEX, "read-tree", from ?? "--empty"]);
+    return await job(indexed);
+  } finally {
+    rmSync(index, { force: true });
+  }
+}
+
+const PLAIN_INDEX = ["-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false", "-c", "core.safecrlf=false"];
+
+const trees = new Map<string, string>();
+
+function remember(key: string, tree: string): string {
+  if (trees.size > 500) trees.clear();
+  trees.set(key, tree);
+  return tree;
+}
+
+export async function captureContent(project: Project): Promise<Content> {
+  let snapshot = await takeSnapshot(project);
+  for (let round = 1; ; round++) {
+    const key = `${project.root}\0${snapshot.fingerprint}`;
+    const known = trees.get(key);
+    if (known) return { snapshot, tree: known };
+    const tree = await writeTree(project, snapshot.head, snapshot.dirty);
+    // Git read the files after Belay hashed them. The tree belongs to the fingerprint only if none moved between.
+    const again = snapshot.dirty.size === 0 ? snapshot : await takeSnapshot(project);
+    if (again.fingerprint === snapshot.fingerprint) return { snapshot, tree: remember(key, tree) };
+    // Something such as a server's log never rests. The tree is still real content; it just gets no shortcut.
+    if (round === 3) return { snapshot, tree };
+    snapshot = again;
+  }
+}
+
+/** A commit's content, less Belay's own files. */
+export async function treeOfCommit(project: Project, commit: string | null): Promise<string> {
+  const key = `${project.root}\0commit ${commit}`;
+  return trees.get(key) ?? remember(key, await writeTree(project, commit, new Map()));
+}
+
+function writeTree(project: Project, head: string | null, dirty: Snapshot["dirty"]): Promise<string> {
+  return withIndex(project, privateStore(project), head, async (repo) => {
+    const update = async (flags: string[], records: string[]): Promise<void> => {
+      if (records.length === 0) return;
+      const input = records.map((record) => `${record}\0`).join("");
+      await git(repo, [...PLAIN_INDEX, "update-index", "--add", "--replace", "-z", ...flags], { input });
+    };
+    const ofKind = (...kinds: string[]): string[] =>
+      [...dirty].filter(([, file]) => kinds.includes(file.kind)).map(([path]) => toRepoPath(project, path));
+
+    const underBelay = await gitList(repo, ["ls-files", "-z", "--", `:(literal)${project.prefix}.belay`]);
+    const own = underBelay.filter((path) => isOwnFile(toProjectPath(project, path)));
+    await update(["--force-remove", "--stdin"], [...own, ...ofKind("gone")]);
+    await update(["--remove", "--stdin"], ofKind("file", "submodule"));
+    for (const [path, file] of dirty) {
+      if (file.kind !== "huge") continue;
+      const standIn = await git(repo, ["hash-object", "-w", "--stdin"], { input: file.content });
+      await update(["--index-info"], [`100644 ${standIn}\t${toRepoPath(project, path)}`]);
+    }
+    return git(repo, [...PLAIN_INDEX, "write-tree", "--missing-ok"]);
+  });
+}
+
+export async function diffTrees(project: Project, from: string, to: string): Promise<Change[]> {
+  if (from === to) return [];
+  const args = ["diff-tree", "-r", "-z", "--raw", "--numstat", "--no-renames", "--ignore-submodules=none", from, to];
+  const records = await gitList(privateStore(project), args);
+  // Git prints a header and a path for every file, then a line count for every file, in the same order.
+  const count = records.length / 3;
+  return Array.from({ length: count }, (_, index): Change => {
+    const [, mode, , id, letter] = (records[2 * index] ?? "").split(" ");
+    const [added, deleted] = (records[2 * count + index] ?? "").split("\t");
+    return {
+      path: toProjectPath(project, records[2 * index + 1] ?? ""),
+      kind: letter === "A" ? "added" : letter === "D" ? "deleted" : "modified",
+      added: Number(added) || 0,
+      deleted: Number(deleted) || 0,
+      entry: `${mode} ${id}`,
+    };
+  });
+}
+
+export async function changedPaths(project: Project, from: string, to: string): Promise<string[]> {
+  return (await diffTrees(project, from, to)).map(({ path }) => path);
+}
+
+/** The tree `base`, with the given paths as they are in `source`. */
+export async function graft(project: Project, base: string, source: string, paths: Iterable<string>): Promise<string> {
+  const wanted = new Set(paths);
+  const changes =
+    wanted.size === 0 ? [] : (await diffTrees(project, base, source)).filter(({ path }) => wanted.has(path));
+  if (changes.length === 0) return base;
+  return withIndex(project, privateStore(project), base, async (repo) => {
+    const input = changes.map(({ entry, path }) => `${entry}\t${toRepoPath(project, path)}\0`).join("");
+    await git(repo, [...PLAIN_INDEX, "update-index", "--add", "--replace", "-z", "--index-info"], { input });
+    return git(repo, [...PLAIN_INDEX, "write-tree", "--missing-ok"]);
+  });
+}
+
+/** The text files among `paths` in a tree. Absent, binary and oversized files are left out. */
+export async function readTexts(
+  project: Project,
+  tree: string,
+  paths: readonly string[],
+): Promise<Map<string, string>> {
+  const texts = new Map<string, string>();
+  const inside = paths.filter((path) => !path.includes("\n") && !/^\.{0,2}\//.test(toRepoPath(project, path)));
+  if (inside.length === 0) return texts;
+  const repo = privateStore(project);
+  const input = inside.map((path) => `${tree}:${toRepoPath(project, path)}\n`).join("");
+  const blobs = (await git(repo, ["cat-file", "--batch-check"], { input })).split("\n").flatMap((line, index) => {
+    const [, id, size] = /^([0-9a-f]+) blob (\d+)$/.exec(line) ?? [];
+    return id && Number(size) <= MAX_TEXT_BYTES ? [{ path: inside[index] ?? "", id, size: Number(size) }] : [];
+  });
+  if (blobs.length === 0) return texts;
+
+  const batch = await tryGit(repo, ["cat-file", "--batch"], { input: blobs.map(({ id }) => `${id}\n`).join("") });
+  if (!batch.ok) throw new Fault(`git cat-file failed: ${batch.stderr}`);
+  let offset = 0;
+  for (const { path, size } of blobs) {
+    const start = batch.stdout.indexOf("\n", offset) + 1;
+    const bytes = batch.stdout.subarray(start, start + size);
+    if (!bytes.includes(0)) texts.set(path, new TextDecoder().decode(bytes));
+    offset = start + size + 1;
+  }
+  return texts;
+}

@@ -1,0 +1,25 @@
+import { mkdirSync } from "node:fs";
+import { dirname } from "node:path";
+import type { Static, TSchema } from "typebox";
+import { Check } from "typebox/value";
+import writeFileAtomic from "write-file-atomic";
+import { readOptional } from "./files.ts";
+
+const VERSION = 1;
+const MAX_BYTES = 16 * 1024 * 1024;
+
+/** For state that is safe to lose: a damaged file, or one in another format, reads as absent. */
+export function readCache<S extends TSchema>(path: string, schema: S): Static<S> | undefined {
+  try {
+    const { v, value } = Object(JSON.parse(readOptional(path, MAX_BYTES) ?? "{}")) as { v?: unknown; value?: unknown };
+    return v === VERSION && Check(schema, value) ? value : undefined;
+  } catch (cause) {
+    if (cause instanceof SyntaxError) return undefined;
+    throw cause;
+  }
+}
+
+export function writeCache(path: string, value: unknown): void {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileAtomic.sync(path, JSON.stringify({ v: VERSION, value }), { fsync: false });
+}

@@ -1,0 +1,28 @@
+import picomatch from "picomatch";
+
+export type PathMatcher = (path: string) => boolean;
+
+/**
+ * Matches project paths against paths, folders and globs; a pattern that starts with `!` excludes.
+ * Every pattern is also tried as a literal, since real paths such as `app/[id]/page.tsx` look like globs.
+ */
+export function pathMatcher(patterns: readonly string[]): PathMatcher {
+  const included = patterns.filter((pattern) => !pattern.startsWith("!")).map(onePattern);
+  const excluded = patterns.filter((pattern) => pattern.startsWith("!")).map((pattern) => onePattern(pattern.slice(1)));
+  const onlyExcludes = included.length === 0 && excluded.length > 0;
+  return (path) => (onlyExcludes || included.some((test) => test(path))) && !excluded.some((test) => test(path));
+}
+
+function onePattern(written: string): PathMatcher {
+  const pattern = written.replace(/^\.\//, "").replace(/\/$/, "");
+  if (pattern === "" || pattern === ".") return (path) => !path.startsWith("../");
+  const literal: PathMatcher = (path) => path === pattern || path.startsWith(`${pattern}/`);
+  if (!/[*?[{]/.test(pattern)) return literal;
+  // Parentheses name route groups in web frameworks far more often than they form a pattern.
+  const escaped = pattern.replace(/[()]/g, "\\$&");
+  // `src/*` means the files in src, while `packages/*/src` means those folders.
+  const glob = picomatch(pattern.endsWith("*") ? escaped : [escaped, `${escaped}/**`], { dot: true });
+  // A leading ** also reaches the parts of the repository above the project root.
+  const anywhere = pattern.startsWith("**");
+  return (path) => literal(path) || glob(anywhere ? path.replace(/^(\.\.\/)+/, "") : path);
+}

@@ -1,0 +1,42 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import lockfile from "proper-lockfile";
+import { errorCode, Fault } from "./fault.ts";
+
+/** A holder renews its lock every second, so one this old belongs to a process that died. */
+const STALE_MS = 4_000;
+
+/** Runs a short job while no other process runs one for the same folder. Not re-entrant. */
+export async function withLock<T>(folder: string, job: () => Promise<T> | T): Promise<T> {
+  mkdirSync(folder, { recursive: true });
+  let release: () => Promise<void>;
+  let lost = false;
+  try {
+    release = await lockfile.lock(folder, {
+      lockfilePath: join(folder, "lock"),
+      stale: STALE_MS,
+      update: 1_000,
+      retries: { retries: 600, minTimeout: 10, maxTimeout: 100 },
+      // The default throws from a timer, which would end Pi. A sleeping laptop is enough to cause it.
+      onCompromised: () => {
+        lost = true;
+      },
+    });
+  } catch (cause) {
+    if (errorCode(cause) !== "ELOCKED") throw cause;
+    throw new Fault(`Another Belay process has held ${join(folder, "lock")} for a minute. Try again.`, { cause });
+  }
+  try {
+    return await job();
+  } finally {
+    if (!lost) await release();
+  }
+}
+
+export function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (cause) {
+    return errorCode(cause) === "EPERM";
+  }
+}

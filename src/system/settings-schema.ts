@@ -1,0 +1,98 @@
+import { type Static, Type } from "typebox";
+
+export const DEFAULT_TIMEOUT_SECONDS = 600;
+
+export const CheckSchema = Type.Object(
+  {
+    name: Type.String({ pattern: "^[^\\x00-\\x1f]{1,60}$", description: "Shown in status and in commit trailers." }),
+    run: Type.String({
+      minLength: 1,
+      maxLength: 10_000,
+      description: "A Bash command, run in the project root. Its exit code decides.",
+    }),
+    timeoutSeconds: Type.Optional(
+      Type.Number({
+        exclusiveMinimum: 0,
+        maximum: 86_400,
+        default: DEFAULT_TIMEOUT_SECONDS,
+        description: "The deadline, after which the whole process tree is ended.",
+      }),
+    ),
+    when: Type.Optional(
+      Type.Enum(["slice", "end"], {
+        default: "slice",
+        description: "`end` runs only with a plan's last slice or `belay verify --all`, and is deferred until then.",
+      }),
+    ),
+    paths: Type.Optional(
+      Type.Array(Type.String({ minLength: 1 }), {
+        default: ["**"],
+        description: "The check runs only when a changed file matches. Paths, folders or globs; `!` excludes.",
+      }),
+    ),
+  },
+  { additionalProperties: false },
+);
+
+export type Check = Static<typeof CheckSchema>;
+
+const count = (description: string, minimum: number) => Type.Optional(Type.Integer({ minimum, description }));
+
+/** One settings file. Unknown top-level keys are let through, so that a file written for a later Belay still opens. */
+export const SettingsFileSchema = Type.Object({
+  checks: Type.Optional(
+    Type.Array(CheckSchema, { maxItems: 100, description: "The project's checks. Detected when left out." }),
+  ),
+  verifyOnStop: Type.Optional(
+    Type.Enum(["auto", "always", "never"], {
+      description:
+        "Whether Belay runs the checks when the model stops with unproven changes. With a person present, `auto` does so only if they last took under 15 s.",
+    }),
+  ),
+  commit: Type.Optional(
+    Type.Enum(["ask", "on", "off"], { description: "Whether finishing commits after a prompt, at once, or never." }),
+  ),
+  planReview: Type.Optional(
+    Type.Enum(["terminal", "browser", "off"], {
+      description: "`off` accepts the model's plans by policy. `browser` reviews in the terminal in this version.",
+    }),
+  ),
+  style: Type.Optional(
+    Type.Enum(["drive", "pair"], {
+      description: 'With `pair`, `verifyOnStop: "auto"` never runs the checks while a person is present.',
+    }),
+  ),
+  strict: Type.Optional(Type.Boolean({ description: "Reserved; has no effect in this version." })),
+  smallChange: Type.Optional(
+    Type.Object(
+      {
+        files: count("The most files that one request may change without a plan.", 0),
+        lines: count("The most added plus deleted lines that one request may change without a plan.", 0),
+      },
+      { additionalProperties: false },
+    ),
+  ),
+  maxAttempts: count("Failed attempts at one slice or small change before it is parked.", 1),
+  roles: Type.Optional(
+    Type.Object({ enabled: Type.Optional(Type.Boolean({ description: "Reserved; has no effect in this version." })) }),
+  ),
+});
+
+export type SettingsFile = Static<typeof SettingsFileSchema>;
+
+export type Settings = Required<Omit<SettingsFile, "checks" | "smallChange" | "roles">> & {
+  checks?: Check[];
+  smallChange: { files: number; lines: number };
+  roles: { enabled: boolean };
+};
+
+export const DEFAULT_SETTINGS: Settings = {
+  verifyOnStop: "auto",
+  commit: "ask",
+  planReview: "terminal",
+  style: "drive",
+  strict: false,
+  smallChange: { files: 3, lines: 80 },
+  maxAttempts: 3,
+  roles: { enabled: false },
+};

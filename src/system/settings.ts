@@ -1,0 +1,97 @@
+import { mkdirSync } from "node:fs";
+import { dirname } from "node:path";
+import {
+  applyEdits,
+  findNodeAtLocation,
+  modify,
+  type Node,
+  type ParseError,
+  parse,
+  parseTree,
+  printParseErrorCode,
+} from "jsonc-parser";
+import writeFileAtomic from "write-file-atomic";
+import { Fault } from "./fault.ts";
+import { readOptional } from "./files.ts";
+import { firstProblem } from "./schema.ts";
+import {
+  type Check,
+  DEFAULT_SETTINGS,
+  type Settings,
+  type SettingsFile,
+  SettingsFileSchema,
+} from "./settings-schema.ts";
+
+export const MAX_SETTINGS_BYTES = 256 * 1024;
+const BOM = "\uFEFF";
+const LENIENT = { allowTrailingComma: true, allowEmptyContent: true };
+
+export function readSettingsFile(path: string): SettingsFile {
+  return parseSettings(readOptional(path, MAX_SETTINGS_BYTES) ?? "", path);
+}
+
+export function parseSettings(source: string, path: string): SettingsFile {
+  const text = source.replace(BOM, "");
+  const fault = (offset: number, cause: string): Fault =>
+    new Fault(`${path}:${text.slice(0, offset).split(/\r\n?|\n/).length}: ${cause}.`);
+
+  const errors: ParseError[] = [];
+  const tree = parseTree(text, errors, LENIENT);
+  if (errors[0]) {
+    const words = printParseErrorCode(errors[0].error).replace(/(?<=.)[A-Z]/g, " $&");
+    throw fault(errors[0].offset, `not valid JSON: ${words.toLowerCase()}`);
+  }
+  if (!tree) return {};
+  const doubt = doubtfulKey(tree, Object.keys(SettingsFileSchema.properties));
+  if (doubt) throw fault(doubt.offset, doubt.cause);
+
+  const value: unknown = parse(text, [], LENIENT);
+  const problem = firstProblem(SettingsFileSchema, value);
+  if (problem) throw fault(findNodeAtLocation(tree, problem.path)?.offset ?? 0, problem.cause);
+  const settings = value as SettingsFile;
+  const names = (settings.checks ?? []).map(({ name }) => name);
+  const twice = names.findIndex((name, index) => names.indexOf(name) !== index);
+  if (twice >= 0) {
+    throw fault(findNodeAtLocation(tree, ["checks", twice])?.offset ?? 0, `two checks are named "${names[twice]}"`);
+  }
+  return settings;
+}
+
+/** A repeated key, or a known one in another spelling, would otherwise be ignored without a word. */
+function doubtfulKey(node: Node, known: readonly string[]): { offset: number; cause: string } | undefined {
+  const plain = (key: string): string => key.toLowerCase().replace(/[^a-z]|s$/g, "");
+  const seen = new Set<string>();
+  for (const child of node.children ?? []) {
+    if (child.type === "property") {
+      const key = String(child.children?.[0]?.value);
+      const meant = known.find((name) => name !== key && plain(name) === plain(key));
+      if (meant) return { offset: child.offset, cause: `"${key}" must be spelt "${meant}"` };
+      if (seen.has(key)) return { offset: child.offset, cause: `"${key}" is set twice` };
+      seen.add(key);
+    }
+    const inner = doubtfulKey(child, []);
+    if (inner) return inner;
+  }
+  return undefined;
+}
+
+export function mergeSettings(user: SettingsFile, project: SettingsFile): Settings {
+  return {
+    ...DEFAULT_SETTINGS,
+    ...user,
+    ...project,
+    smallChange: { ...DEFAULT_SETTINGS.smallChange, ...user.smallChange, ...project.smallChange },
+    roles: { ...DEFAULT_SETTINGS.roles, ...user.roles, ...project.roles },
+  };
+}
+
+/** Sets `checks` in place, keeping comments and line endings. A file that does not parse is left alone. */
+export function writeChecks(path: string, checks: readonly Check[]): void {
+  const source = readOptional(path, MAX_SETTINGS_BYTES) ?? "{}\n";
+  parseSettings(source, path);
+  const text = source.replace(BOM, "");
+  const formattingOptions = { insertSpaces: !text.includes("\n\t"), tabSize: 2 };
+  const edited = applyEdits(text, modify(text, ["checks"], checks, { formattingOptions }));
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileAtomic.sync(path, source.startsWith(BOM) ? BOM + edited : edited);
+}

@@ -1,0 +1,16 @@
+import { stripVTControlCharacters } from "node:util";
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** A list that says how much it leaves out. */
+export function listOf(items: readonly string[], most = 10): string {
+  const shown = items.slice(0, most).join(", ");
+  return items.length > most ? `${shown} and ${items.length - most} more` : shown;
+}
+
+/** Text from a model, a file or a check, made unable to move the cursor or hide what a person is approving. */
+export function printable(text: string): string {
+  return stripVTControlCharacters(text.replaceAll("\r\n", "\n")).replace(/[^\P{Cc}\n\t]|\p{Bidi_Control}/gu, "\uFFFD");
+}
