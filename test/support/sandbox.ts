@@ -1,0 +1,175 @@
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { afterAll, onTestFinished, TestRunner } from "vitest";
+import { BELAY_BIN, PI_BIN, scratchEnvironment } from "./environment.ts";
+import { type Exit, killGroup, type Place, type Running, startProcess } from "./processes.ts";
+import { type Answer, RpcSession } from "./rpc.ts";
+import { type Script, type ScriptedModel, type Step, startScriptedModel } from "./scripted-model.ts";
+import type { ChatRequest } from "./transcript.ts";
+
+export interface SandboxOptions {
+  files?: Record<string, string>;
+  git?: boolean;
+  commit?: boolean;
+}
+
+/** `cwd` is relative to the project. `env` is laid over the sandbox's, and undefined removes a variable. */
+export type RunOptions = Partial<Place>;
+
+export interface AgentOptions extends RunOptions {
+  prompt?: string;
+  /** Defaults to `--auto` for a headless Belay, and to nothing otherwise. */
+  args?: readonly string[];
+  /** Plain Pi, without the launcher. */
+  bare?: boolean;
+}
+
+export interface RpcOptions extends Omit<AgentOptions, "prompt"> {
+  answer?: Answer;
+}
+
+export interface CommandResult extends Exit {
+  /** Stdout parsed, or undefined when it does not start like a JSON document. */
+  json: ReturnType<typeof JSON.parse>;
+}
+
+export interface AgentResult extends Exit {
+  requests: ChatRequest[];
+  results: string[];
+  told: string;
+}
+
+/** A project, a home and a scripted model, all thrown away after the test. */
+export class Sandbox {
+  readonly dir: string;
+  readonly home: string;
+  readonly agentDir: string;
+  readonly env: Record<string, string>;
+  /** Holds the project and the home, and has room for anything that belongs in neither. */
+  readonly root: string;
+  readonly #model: ScriptedModel;
+  readonly #started: Running[] = [];
+
+  static async create(): Promise<Sandbox> {
+    const root = realpathSync.native(mkdtempSync(join(tmpdir(), "belay-test-")));
+    const scratch = scratchEnvironment(root);
+    return new Sandbox(root, scratch, await startScriptedModel(scratch.agentDir));
+  }
+
+  private constructor(root: string, scratch: ReturnType<typeof scratchEnvironment>, model: ScriptedModel) {
+    this.root = root;
+    this.dir = join(root, "project");
+    this.home = scratch.home;
+    this.agentDir = scratch.agentDir;
+    this.env = scratch.env;
+    this.#model = model;
+    mkdirSync(this.dir);
+  }
+
+  write(path: string, text: string): void {
+    const file = resolve(this.dir, path);
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, text);
+  }
+
+  read(path: string): string {
+    return readFileSync(resolve(this.dir, path), "utf8");
+  }
+
+  exists(path: string): boolean {
+    return existsSync(resolve(this.dir, path));
+  }
+
+  git(...args: string[]): string {
+    return this.#output("git", args);
+  }
+
+  /** Throws at the first command that fails. */
+  sh(script: string): string {
+    return this.#output("bash", ["-ec", script]);
+  }
+
+  /** Runs any program with stdin closed. */
+  run(program: string, args: readonly string[], options: RunOptions = {}): Promise<Exit> {
+    const { child, done } = this.#spawn(program, args, options);
+    child.stdin.end();
+    return done;
+  }
+
+  async belay(args: readonly string[], options: RunOptions = {}): Promise<CommandResult> {
+    const exit = await this.run(process.execPath, [BELAY_BIN, ...args], options);
+    return { ...exit, json: /^(\{|\[\s*["{\]])/.test(exit.stdout) ? JSON.parse(exit.stdout) : undefined };
+  }
+
+  agent(steps: readonly Step[], options: AgentOptions = {}): Promise<AgentResult> {
+    return this.start(steps, options).done;
+  }
+
+  start(steps: readonly Step[], options: AgentOptions = {}): Running<AgentResult> {
+    const { prompt = "Do the task.", args = options.bare ? [] : ["--auto"] } = options;
+    const script = this.#model.script(steps);
+    const { child, done } = this.#startPi(script, [...args, "-p", prompt], options);
+    child.stdin.end();
+    return {
+      child,
+      done: done.then((exit) => {
+        this.#throwStepError();
+        return { ...exit, requests: script.requests, results: script.results, told: script.told };
+      }),
+    };
+  }
+
+  async rpc(steps: readonly Step[] = [], options: RpcOptions = {}): Promise<RpcSession> {
+    const script = this.#model.script(steps);
+    const running = this.#startPi(script, [...(options.args ?? []), "--mode", "rpc"], options);
+    const session = new RpcSession(running, script, options.answer);
+    await session.send({ type: "get_state" });
+    return session;
+  }
+
+  async dispose(): Promise<void> {
+    for (const { child } of this.#started) killGroup(child);
+    await this.#model.close();
+    rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
+    this.#throwStepError();
+  }
+
+  #throwStepError(): void {
+    if (this.#model.errors.length > 0) throw this.#model.errors.splice(0)[0];
+  }
+
+  #startPi(script: Script, args: readonly string[], options: AgentOptions): Running {
+    return this.#spawn(process.execPath, [options.bare ? PI_BIN : BELAY_BIN, ...script.args, ...args], options);
+  }
+
+  #spawn(program: string, args: readonly string[], { cwd = ".", env }: RunOptions): Running {
+    const running = startProcess(program, args, { cwd: resolve(this.dir, cwd), env: { ...this.env, ...env } });
+    this.#started.push(running);
+    return running;
+  }
+
+  #output(program: string, args: readonly string[]): string {
+    return execFileSync(program, args, { cwd: this.dir, env: this.env, encoding: "utf8", stdio: "pipe" }).trim();
+  }
+}
+
+// `onTestFinished` cannot tell concurrent tests apart, so their sandboxes, and those made in hooks, last for the file.
+const lasting: Sandbox[] = [];
+afterAll(() => Promise.all(lasting.splice(0).map((box) => box.dispose())));
+
+export async function sandbox({ files = {}, git = true, commit = true }: SandboxOptions = {}): Promise<Sandbox> {
+  const test = TestRunner.getCurrentTest();
+  const box = await Sandbox.create();
+  if (test && !test.concurrent) onTestFinished(() => box.dispose());
+  else lasting.push(box);
+
+  for (const [path, text] of Object.entries(files)) box.write(path, text);
+  if (git) box.git("init", "--quiet");
+  if (git && commit) {
+    box.git("add", "--all");
+    box.git("commit", "--quiet", "--allow-empty", "--message", "Start");
+  }
+  return box;
+}

@@ -1,0 +1,34 @@
+import type { ToolCall } from "./scripted-model.ts";
+
+export function write(path: string, content: string): ToolCall {
+  return { tool: "write", args: { path, content } };
+}
+
+export function edit(path: string, from: string, to: string): ToolCall {
+  return { tool: "edit", args: { path, edits: [{ oldText: from, newText: to }] } };
+}
+
+export function bash(command: string): ToolCall {
+  return { tool: "bash", args: { command } };
+}
+
+export function plan(input: object): ToolCall {
+  return { tool: "belay_plan", args: input };
+}
+
+export function verify(): ToolCall {
+  return { tool: "belay_verify", args: {} };
+}
+
+export function finish(message = "Make the change"): ToolCall {
+  return { tool: "belay_finish", args: { summary: message, message } };
+}
+
+export function ask(question: string, options?: readonly string[]): ToolCall {
+  return { tool: "belay_ask", args: { question, options } };
+}
+
+/** Several calls in one message, which Pi may run at the same time. */
+export function together(...tools: ToolCall[]): { tools: ToolCall[] } {
+  return { tools };
+}
