@@ -1,0 +1,58 @@
+import { type Static, Type } from "typebox";
+
+const strings = (description?: string) => Type.Array(Type.String(), description ? { description } : {});
+
+/** The parameters of `belay_plan`. They go out with every request, so each word must earn its place. */
+export const PlanInputSchema = Type.Object({
+  title: Type.String(),
+  goal: Type.String({ description: "The outcome and why" }),
+  users: Type.Optional(Type.String({ description: "Who it is for" })),
+  constraints: Type.Optional(strings()),
+  assumptions: Type.Optional(strings()),
+  rejected: Type.Optional(strings("Alternatives, with reasons")),
+  criteria: Type.Array(Type.Object({ id: Type.String({ description: "C1, C2…" }), text: Type.String() }), {
+    description: "Observable results; each needs a slice",
+  }),
+  slices: Type.Array(
+    Type.Object({
+      id: Type.String({ description: "S1, S2…" }),
+      title: Type.String(),
+      files: strings("Relative paths, folders or globs it may touch"),
+      criteria: strings("Criterion ids"),
+      checks: Type.Optional(strings("Shell commands beyond the project's checks; exit 0 passes")),
+      dependsOn: Type.Optional(strings("Slice ids")),
+      skills: Type.Optional(strings()),
+    }),
+    { description: "Steps in order, one commit each" },
+  ),
+});
+export type PlanInput = Static<typeof PlanInputSchema>;
+
+const CriterionSchema = Type.Object({ id: Type.String(), text: Type.String() });
+export type Criterion = Static<typeof CriterionSchema>;
+
+const SliceSchema = Type.Object({
+  id: Type.String(),
+  title: Type.String(),
+  files: strings(),
+  criteria: strings(),
+  checks: strings(),
+  dependsOn: strings(),
+  skills: strings(),
+});
+export type Slice = Static<typeof SliceSchema>;
+export type SliceField = Exclude<keyof Slice, "id" | "title">;
+
+/** A plan after `normalisePlan`: nothing is optional. */
+export const PlanSchema = Type.Object({
+  title: Type.String(),
+  goal: Type.String(),
+  users: Type.String(),
+  constraints: strings(),
+  assumptions: strings(),
+  rejected: strings(),
+  criteria: Type.Array(CriterionSchema),
+  slices: Type.Array(SliceSchema),
+});
+export type Plan = Static<typeof PlanSchema>;
+export type SectionName = Exclude<keyof Plan, "title">;
