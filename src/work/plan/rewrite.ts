@@ -40,7 +40,7 @@ export function rewritePlan(previous: string, plan: Plan, ticked: readonly strin
   };
   if (layout.ok) {
     for (const style of [asWritten, asComment]) {
-      const text = splice(previous, amendments(previous, layout, plan, style));
+      const text = splice(previous, [...amendments(previous, layout, plan, style)]);
       if (saysPlan(text)) return setTicks(text, ticked);
     }
   }

@@ -23,7 +23,7 @@ export function validatePlan(plan: Plan): PlanProblem[] {
     ...missingParts(plan),
     ...badIds(plan.criteria, "criterion"),
     ...badIds(plan.slices, "slice"),
-    ...plan.slices.flatMap((slice) => sliceProblems(slice, criteria, slices)),
+    ...plan.slices.flatMap((slice) => [...sliceProblems(slice, criteria, slices)]),
     ...criterionProblems(plan),
     ...cycle(plan.slices),
   ];
