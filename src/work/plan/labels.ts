@@ -81,6 +81,7 @@ export function resemblesField(key: string): boolean {
 export function startsEntry(line: string): boolean {
   const label = readLabel(line);
   if (label && (label.note || label.value.startsWith("`") || resemblesField(label.key))) return true;
+  if (/^(?:Files?|Checks?)\s+`/.test(line)) return true;
   const head = readHead(line);
   return /^(?:>\s|\|\s.*\|$)/.test(line) || head?.checkbox !== undefined || Boolean(head?.numbered && head.separated);
 }

@@ -60,7 +60,8 @@ function refuseDamage(text: string): void {
   const size = sizeProblem(text);
   if (size) throw new Unreadable(size.line, size.cause);
   for (const [index, line] of text.split(LINE_BREAK).entries()) {
-    if (line.includes("\0")) throw new Unreadable(index + 1, "The file is not UTF-8 text. Save it as UTF-8.");
+    if (line.includes("\0"))
+      throw new Unreadable(index + 1, "This line holds a NUL byte. Save the file as UTF-8 text.");
     if (/^\uFEFF?(?:<{7}|>{7}|\|{7})(?:\s|$)/.test(line)) {
       throw new Unreadable(index + 1, "This is a merge conflict marker. Resolve the conflict.");
     }

@@ -54,7 +54,7 @@ export function readSlices(entries: readonly Entry[], text: string): SliceSource
     } else if (note && readLabel(note.text)?.note && entry.indent > note.indent) {
       // Whatever stands under `Note:` is part of the note.
     } else if (open && field && nested) {
-      addValue(open.slice, field, entry);
+      addValue(open.slice, field, entry, text);
       note = undefined;
     } else {
       refuseDoubtfulNote(entry, open);
@@ -97,23 +97,22 @@ function addField(source: SliceSource, name: SliceField, label: Entry, value: st
   }
   const field = { name, label, bare: value === "", below: [] };
   source.fields.push(field);
-  // In a command without backticks, what looks like a comment is an argument.
-  const written = name === "checks" && !value.includes("`") && label.text.endsWith(value);
-  append(source.slice, name, written ? text.slice(label.textEnd - value.length, label.textEnd) : value, label.line);
+  append(source.slice, name, label, value, text);
   return field;
 }
 
-function addValue(slice: Slice, field: FieldSource, entry: Entry): void {
+function addValue(slice: Slice, field: FieldSource, entry: Entry, text: string): void {
   const key = readLabel(entry.text)?.key;
   const prose = field.name === "checks" && !field.bare && !entry.text.startsWith("`");
-  if (prose || (key && field.name === "checks" && !/\s/.test(key) && resemblesField(key))) {
+  if (key && !/\s/.test(key) && resemblesField(key)) throw notAField(entry, key);
+  if (prose) {
     throw new Unreadable(
       entry.line,
       "Is this a check or a note? Put a command in backticks; start a note with `Note:`.",
     );
   }
   field.below.push(entry);
-  append(slice, field.name, entry.text, entry.line);
+  append(slice, field.name, entry, entry.text, text);
 }
 
 function addCode(slice: Slice, field: FieldSource, entry: Entry): void {
@@ -121,9 +120,12 @@ function addCode(slice: Slice, field: FieldSource, entry: Entry): void {
   slice.checks.push(entry.text);
 }
 
-function append(slice: Slice, name: SliceField, value: string, line: number): void {
+function append(slice: Slice, name: SliceField, entry: Entry, value: string, text: string): void {
+  // Inside a command without backticks, what looks like a comment is an argument.
+  const plainCommand = name === "checks" && !value.includes("`") && entry.text.endsWith(value);
+  const written = plainCommand ? text.slice(entry.textEnd - value.length, entry.textEnd) : value;
   const read = name === "files" ? readFiles : name === "checks" ? readChecks : readNames;
-  slice[name] = slice[name].concat(read(value, line));
+  slice[name] = slice[name].concat(read(written, entry.line));
 }
 
 /** Free text is welcome, except where skipping it could drop something that the person meant to count. */
@@ -139,11 +141,15 @@ function refuseDoubtfulNote(entry: Entry, open: SliceSource | undefined): void {
   const attached = entry.marker !== "" || entry.indent > 0 || entry.adjoins;
   const quotedValue = label !== undefined && !label.note && label.value.startsWith("`");
   if (label && ((attached && quotedValue) || ((attached || quotedValue) && resemblesField(label.key)))) {
-    throw new Unreadable(entry.line, `${quote(label.key)} is not a field here. ${AS_FIELD}`);
+    throw notAField(entry, label.key);
   }
   const keyWithoutColon = /^[*_]{0,2}(?:files?|criteria|checks?|depends\s+on|skills?)\b/i.test(text);
   const valueAlone = /^(?:`[^`]+`[\s,]*)+$/.test(text) || (!/\s|:\/\//.test(text) && /\/|\.\w/.test(text));
   if (attached && (keyWithoutColon || valueAlone)) {
     throw new Unreadable(entry.line, `Cannot tell which field ${quote(text)} belongs to. ${AS_FIELD}`);
   }
+}
+
+function notAField(entry: Entry, key: string): Unreadable {
+  return new Unreadable(entry.line, `${quote(key)} is not a field here. ${AS_FIELD}`);
 }

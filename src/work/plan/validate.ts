@@ -94,6 +94,10 @@ function* sliceProblems(slice: Slice, criteria: Set<string>, slices: Set<string>
       yield problem("checks", `has the check ${quote(check)}, which is blank or padded. Remove or trim it.`);
     }
   }
+  for (const field of ["files", "checks"] as const) {
+    const garbled = slice[field].find((value) => value.includes("\uFFFD"));
+    if (garbled) yield problem(field, `has a garbled character in ${quote(garbled)}. Retype it and save as UTF-8.`);
+  }
   for (const id of slice.criteria.filter((reference) => !criteria.has(idKey(reference)))) {
     yield problem("criteria", `names the criterion ${quote(id)}, which is not in the plan. Add it or correct the id.`);
   }

@@ -15,7 +15,7 @@ export function readFiles(text: string, line: number): string[] {
     const named = words.length > 1 ? words.filter((word) => word !== "and") : words;
     const quoted = named.map((word) => word.replace(/\.$/, "")).every((word) => word === SPAN);
     if (quoted) return spans.splice(0, named.length);
-    if (named.length === 1 && !item.includes(SPAN)) return named.map(bareFile);
+    if (named.length === 1 && !item.includes(SPAN)) return named.map((word) => bareFile(word, line));
     const shown = quote(item.replaceAll(SPAN, "`…`"));
     throw new Unreadable(line, `Cannot tell which files ${shown} names. Put each in backticks, with commas between.`);
   });
@@ -81,8 +81,10 @@ function withoutRemark(text: string): string {
   return remark && !remark[0].includes(SPAN) ? text.slice(0, remark.index) : text;
 }
 
-/** Formatters escape `_` and `*` in plain text; other backslashes are Windows separators. */
-function bareFile(word: string): string {
+/** Formatters escape `_` and `*` in plain text, and Windows separates folders with the same character. */
+function bareFile(word: string, line: number): string {
   const path = word.replace(/^["'“‘](.+)["'”’]$/, "$1");
-  return path.includes("/") || (!/\\[^_*]/.test(path) && path.includes("\\_")) ? path.replace(/\\([_*])/g, "$1") : path;
+  if (path.includes("/") || path.startsWith("\\")) return path.replace(/\\([_*])/g, "$1");
+  if (!path.includes("\\_") || /\\[^_*]/.test(path)) return path;
+  throw new Unreadable(line, `Is the backslash in ${quote(path)} an escape or a folder? Put the path in backticks.`);
 }
