@@ -130,9 +130,9 @@ function missingOnPath(
   return `${name} is not a program on PATH. ${INSTEAD}`;
 }
 
-function isPlanned(path: string, { root, planned }: LintPlace): boolean {
-  const route = relative(root, path).split(sep).join("/");
-  return !isAbsolute(route) && !/^\.\.(\/|$)/.test(route) && planned(route);
+function isPlanned(path: string, place: LintPlace): boolean {
+  const route = relative(place.root, path).split(sep).join("/");
+  return !isAbsolute(route) && !/^\.\.(\/|$)/.test(route) && place.planned(route);
 }
 
 function shown(text: string): string {

@@ -85,7 +85,7 @@ function judgeGit(sketch: SimpleCommand["sketch"], trail: Trail): ShellVerdict |
   if (!isGitBuiltin(call.subcommand)) return judgeAlias(sketch, call, top, trail);
 
   const created = createdRepository(call);
-  if (created !== undefined) trail.created = [...trail.created, created].slice(-MAX_CREATED);
+  if (created !== undefined) trail.created = [...new Set(trail.created).add(created)].slice(-MAX_CREATED);
   const step = mergeStep(call);
   if ((!step && !makesCommit(call)) || !mayActOn(top, call, trail.created)) return undefined;
   if (step) trail.concluding = step === "opens";

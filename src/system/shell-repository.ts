@@ -5,7 +5,7 @@ import { readOptional } from "./files.ts";
 import type { GitCall } from "./shell-git.ts";
 import { isKnown, knownStart, type Sketch } from "./shell-sketch.ts";
 
-const MAX_PATH_CHARACTERS = 4096;
+const MAX_GIT_FILE_BYTES = 8192;
 
 /**
  * Whether a git call may act on the worktree at `top`; when run time decides, it may.
@@ -13,7 +13,6 @@ const MAX_PATH_CHARACTERS = 4096;
  */
 export function mayActOn(top: string, { folder, gitDir }: GitCall, created: readonly Sketch[]): boolean {
   const target = gitDir ?? folder;
-  if (target.length > MAX_PATH_CHARACTERS) return true;
   if (!isKnown(target)) {
     if (created.some((made) => !isKnown(made) && contains(made, target))) return false;
     const parent = realPath(dirname(`${knownStart(target)}x`));
@@ -22,7 +21,7 @@ export function mayActOn(top: string, { folder, gitDir }: GitCall, created: read
   const real = realPath(target);
   if (gitDir !== undefined) return real === realPath(join(top, ".git")) || real === linkedGitDir(top);
   if (!contains(top, real)) return false;
-  const made = new Set(created.filter((path) => path.length <= MAX_PATH_CHARACTERS).map(realPath));
+  const made = new Set(created.map(realPath));
   for (let at = real; relative(top, at) !== ""; at = dirname(at)) {
     if (made.has(at) || existsSync(join(at, ".git"))) return false;
   }
@@ -50,6 +49,6 @@ function realPath(path: string): string {
 function linkedGitDir(top: string): string | undefined {
   const path = join(top, ".git");
   if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return undefined;
-  const link = /^gitdir: (.+)/.exec(readOptional(path, 2 * MAX_PATH_CHARACTERS) ?? "")?.[1];
+  const link = /^gitdir: (.+)/.exec(readOptional(path, MAX_GIT_FILE_BYTES) ?? "")?.[1];
   return link === undefined ? undefined : realPath(resolve(top, link.trim()));
 }

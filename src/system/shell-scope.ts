@@ -11,6 +11,8 @@ export interface Scope {
   exported: Set<string>;
 }
 
+const MAX_PUSHED = 64;
+
 /** Makes a gap that equals no other. */
 export type FreshGap = () => Sketch;
 
@@ -34,6 +36,15 @@ export function joinScope(scope: Scope, branch: Scope, fresh: FreshGap): boolean
     scope.variables.set(name, [fresh()]);
   }
   return lost;
+}
+
+/** Keeps what a command did to its copy of the scope, apart from the assignments written before it. */
+export function leavePrefix(scope: Scope, copy: Scope, prefix: readonly { name: string }[]): void {
+  const temporary = new Set(prefix.map(({ name }) => name));
+  scope.cwd = copy.cwd;
+  scope.pushed = copy.pushed;
+  for (const [name, value] of copy.variables) if (!temporary.has(name)) scope.variables.set(name, value);
+  for (const name of copy.exported) if (!temporary.has(name)) scope.exported.add(name);
 }
 
 export function readVariable(scope: Scope, name: string): readonly Sketch[] {
@@ -70,7 +81,7 @@ export function applyBuiltin(scope: Scope, [name, ...args]: readonly Sketch[], f
     }
     case "pushd": {
       const [path] = operands();
-      scope.pushed = [...scope.pushed, scope.cwd];
+      scope.pushed = [...scope.pushed, scope.cwd].slice(-MAX_PUSHED);
       enter(path === undefined || path.startsWith("+") ? fresh() : path);
       break;
     }

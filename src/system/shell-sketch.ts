@@ -6,6 +6,7 @@ import { isAbsolute, resolve } from "node:path";
  */
 export type Sketch = string;
 
+const MAX_PATH_CHARACTERS = 1024;
 const OPEN = "\uFDD0";
 const CLOSE = "\uFDD1";
 
@@ -42,7 +43,8 @@ export function resolveSketch(base: Sketch, path: Sketch): Sketch {
   const native = process.platform === "win32" ? path.replace(/^\/([a-z])(\/|$)/i, "$1:/") : path;
   const resolved = resolve(path.startsWith(OPEN) ? "/" : base, native);
   const hadGap = !isKnown(path) || (!isAbsolute(path) && !isKnown(base));
-  return hadGap && isKnown(resolved) ? resolve("/", gap("%parent")) : resolved;
+  const lost = resolved.length > MAX_PATH_CHARACTERS || (hadGap && isKnown(resolved));
+  return lost ? resolve("/", gap("%lost")) : resolved;
 }
 
 /** The word as a POSIX shell must be given it to read it back unchanged. */

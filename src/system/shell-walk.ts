@@ -1,7 +1,15 @@
 import { type Command, type For, forEachChild, parse, type Redirection, type SyntaxNode } from "unbash";
 import { Budget, ITEM_COST, LimitExceeded, MAX_SCRIPT_CHARACTERS } from "./shell-budget.ts";
 import type { Scope } from "./shell-scope.ts";
-import { applyBuiltin, environment, exportVariable, forkScope, joinScope, newScope } from "./shell-scope.ts";
+import {
+  applyBuiltin,
+  environment,
+  exportVariable,
+  forkScope,
+  joinScope,
+  leavePrefix,
+  newScope,
+} from "./shell-scope.ts";
 import { gap, isKnown, programName, resolveSketch, type Sketch } from "./shell-sketch.ts";
 import { type Expander, expandAssignment, expandFields, expandHereDoc, expandText } from "./shell-words.ts";
 import { type Launch, printedBy, unwrap } from "./shell-wrappers.ts";
@@ -80,6 +88,8 @@ class Walk {
         return this.#children(node, this.#fork(context));
       case "CommandExpansion":
       case "ProcessSubstitution":
+        // The parser scans the text again at each level of nesting.
+        this.#budget.spend(node.text.length * 4);
         return this.#children(node, { ...this.#fork(context), stdin: undefined });
       case "Pipeline":
         if (node.commands.length === 1) return this.#children(node, context);
@@ -202,10 +212,12 @@ class Walk {
       if (argv.length > 0) inner.scope.exported.add(assignment.name);
     }
     if (argv.length === 0 && !inner.writes) return undefined;
+    const listed = this.sightings.length;
     const body = this.#functions.get(argv[0] ?? "");
     if (body) this.#list(argv, inner, true);
     const printed = body ? this.#call(body, argv.slice(1), inner) : this.#run(argv, inner);
-    if (inner.scope !== context.scope && !body) applyBuiltin(context.scope, argv, this.#fresh);
+    if (inner.writes && this.sightings.length === listed) this.#list([], inner);
+    if (inner.scope !== context.scope) leavePrefix(context.scope, inner.scope, assignments);
     return node.redirects.some(({ operator }) => operator.includes(">")) ? undefined : printed;
   }
 

@@ -1,0 +1,63 @@
+import { expect, test } from "vitest";
+import { isReadOnly } from "../../src/proof/read-only.ts";
+import { parseShell } from "../../src/system/shell-syntax.ts";
+
+const reads = (script: string): boolean => parseShell(script, process.cwd()).commands.every(isReadOnly);
+
+test.each([
+  "cd src && ls -la *.ts 2>/dev/null | head -5",
+  'cat "$FILE" | LC_ALL=C sort -rn | uniq -c',
+  "rg -n --pretty x src/*.ts",
+  "find . -name '*.ts' -exec grep -l x {} + | xargs wc -l",
+  "sed -n '1,20p;$p' a; sed -n -e '/^a[0-9]/,/b/p' a",
+  "f=a.ts; sed -n 3p $f",
+  "git --no-pager -C src log --oneline -5; git diff -- *.ts; git status --short",
+  "git branch -avv; git branch --list 'x*'; git tag; git stash list; git remote -v; git config --get a.b",
+  "bash -c 'pwd'; command -v git; [[ -f a ]] && echo yes",
+  "belay status --json",
+])("%j reads", (script) => expect(reads(script)).toBe(true));
+
+test.each([
+  "echo x > a",
+  "> a",
+  "sh -c '' > a",
+  "cat $(touch a)",
+  "cat a | tee b",
+  "./ls",
+  "$X",
+  "PATH=.; ls",
+  "GIT_EXTERNAL_DIFF=x git diff",
+  "nohup ls",
+  "npx ls",
+  'sh -c "ls $x"',
+  "ls() { :; }; ls",
+  "find . -delete",
+  "find . -fprint a",
+  "find . -exec rm {} +",
+  "find $x",
+  "sed -i s/a/b/ a",
+  "sed -ni p a",
+  "sed -n p a --in-place",
+  "sed -n '1w b' a",
+  "sed -n '/a/p;1e touch b' a",
+  "sed -n -f script a",
+  "sort -ro a a",
+  "sort --out=a a",
+  "sort *",
+  "sort ./$x",
+  "x=-r; while true; do sort $x a; x=-oa; done",
+  "ls | xargs sort",
+  "uniq a b",
+  "rg --pre x y",
+  "git diff --output=a",
+  "git log $x",
+  "git grep -Oed x",
+  "git -c core.pager=x log",
+  "git branch new",
+  "git branch -D --list x",
+  "git tag v1",
+  "git stash",
+  "git config a.b c",
+  "git reflog expire",
+  "belay verify",
+])("%j may write", (script) => expect(reads(script)).toBe(false));
