@@ -5,7 +5,7 @@ import { pipeline } from "node:stream/promises";
 import { digest } from "../system/digest.ts";
 import { errorCode, errorText, Fault } from "../system/fault.ts";
 import { git, gitList } from "../system/git.ts";
-import { type Project, toProjectPath } from "../system/project.ts";
+import { type Project, SETTINGS_PATH, toProjectPath } from "../system/project.ts";
 import { isLitter } from "./file-kinds.ts";
 import { isOwnFile } from "./own-files.ts";
 
@@ -74,6 +74,8 @@ export async function takeSnapshot(project: Project): Promise<Snapshot> {
     else if (isOwnFile(path)) own.push(path);
     else paths.add(path);
   }
+  // The settings decide what counts as proof, so they are watched even where git ignores them.
+  if (existsSync(join(project.root, SETTINGS_PATH))) paths.add(SETTINGS_PATH);
   if (paths.size > MAX_DIRTY_FILES) throw tooMany([...paths]);
 
   const dirty = new Map<string, DirtyFile>();

@@ -1,0 +1,67 @@
+/** What each check did on each content. Losing these only means running a check again. */
+import { join } from "node:path";
+import { type Static, Type } from "typebox";
+import { readCache, writeCache } from "../system/cache-file.ts";
+import { digest } from "../system/digest.ts";
+import type { Project } from "../system/project.ts";
+import { type Check, DEFAULT_TIMEOUT_SECONDS } from "../system/settings-schema.ts";
+
+/** A run under this is retried on failure, and is made unasked when the model stops. */
+export const SHORT_RUN_MS = 15_000;
+
+const ResultSchema = Type.Object({
+  status: Type.Enum(["passed", "failed", "timed-out", "not-found"]),
+  exitCode: Type.Optional(Type.Number()),
+  ms: Type.Number(),
+  log: Type.String(),
+  /** It failed and later passed on this same content. */
+  flaky: Type.Boolean(),
+  excerpt: Type.String(),
+  /** Digests of the lines that say what failed, to tell an old failure from a new one. */
+  marks: Type.Array(Type.String()),
+});
+const ResultsSchema = Type.Record(Type.String(), ResultSchema);
+const DurationsSchema = Type.Record(Type.String(), Type.Number());
+
+export type Result = Static<typeof ResultSchema>;
+
+/** A run in a scratch checkout is kept apart: it can excuse a failure, but never proves anything. */
+export type Venue = "worktree" | "scratch";
+
+export function checkKey(check: Check): string {
+  return digest([check.run, check.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS]);
+}
+
+function fileOf(project: Project, name: string): string {
+  return join(project.local, "results", `${digest([project.worktree, project.prefix, name])}.json`);
+}
+
+export function readResults(project: Project, tree: string, venue: Venue = "worktree"): Record<string, Result> {
+  return readCache(fileOf(project, `${venue} ${tree}`), ResultsSchema) ?? {};
+}
+
+export function saveResult(project: Project, tree: string, check: Check, result: Result, venue: Venue): void {
+  const key = checkKey(check);
+  const results = readResults(project, tree, venue);
+  const earlier = results[key];
+  const flaky = result.flaky || !!earlier?.flaky || (earlier?.status === "failed" && result.status === "passed");
+  writeCache(fileOf(project, `${venue} ${tree}`), { ...results, [key]: { ...result, flaky } });
+  if (venue === "worktree") writeCache(fileOf(project, "durations"), { ...readDurations(project), [key]: result.ms });
+}
+
+function readDurations(project: Project): Record<string, number> {
+  return readCache(fileOf(project, "durations"), DurationsSchema) ?? {};
+}
+
+/** How long these checks last took together, or undefined if one has never run. */
+export function lastDuration(project: Project, checks: readonly Check[]): number | undefined {
+  const durations = readDurations(project);
+  const total = checks.reduce((sum, check) => sum + (durations[checkKey(check)] ?? Number.NaN), 0);
+  return Number.isNaN(total) ? undefined : total;
+}
+
+/** True when a failure says nothing that the known one did not. */
+export function isSameFailure(result: Result, known: Pick<Result, "status" | "marks">): boolean {
+  const marks = new Set(known.marks);
+  return result.status !== "passed" && result.status === known.status && result.marks.every((mark) => marks.has(mark));
+}

@@ -1,0 +1,108 @@
+import { randomUUID } from "node:crypto";
+import { join } from "node:path";
+import { Fault } from "../system/fault.ts";
+import type { Project } from "../system/project.ts";
+import { runCommand } from "../system/run-command.ts";
+import { type Check, DEFAULT_TIMEOUT_SECONDS } from "../system/settings-schema.ts";
+import { excerpt, failureMarks } from "./excerpt.ts";
+import { checkKey, type Result, readResults, SHORT_RUN_MS, saveResult } from "./results.ts";
+import { type Change, captureContent, diffTrees } from "./trees.ts";
+
+export interface Watcher {
+  signal?: AbortSignal | undefined;
+  progress?: ((line: string) => void) | undefined;
+}
+
+export class Cancelled extends Fault {
+  constructor() {
+    super("Cancelled. The changes are not verified.");
+  }
+}
+
+export interface ChecksRun {
+  /** What the checks themselves changed. */
+  moved: Change[];
+  /** Files that moved in the second round too, so that no result describes the content. */
+  restless: string[];
+}
+
+/**
+ * Gives every check a result for the content as it then stands. A result is kept only if the content was the same
+ * before and after that check; a pass already held for the content is reused unless `again` is set.
+ */
+export async function runChecks(
+  project: Project,
+  checks: readonly Check[],
+  watcher: Watcher,
+  again = false,
+): Promise<ChecksRun> {
+  const start = (await captureContent(project)).tree;
+  let tree = start;
+  const ranOn = new Map<string, string>();
+  let restless: string[] = [];
+
+  for (const round of [1, 2]) {
+    for (const [index, check] of checks.entries()) {
+      const key = checkKey(check);
+      if (ranOn.get(key) === tree || (!again && readResults(project, tree)[key]?.status === "passed")) continue;
+      const label = checks.length > 1 ? `${check.name} (${index + 1}/${checks.length})` : check.name;
+      const result = await runWithRetry(project, check, label, watcher);
+      const after = (await captureContent(project)).tree;
+      if (after === tree) {
+        saveResult(project, tree, check, result, "worktree");
+        ranOn.set(key, tree);
+      } else if (round === 2) {
+        restless = (await diffTrees(project, tree, after)).map(({ path }) => path);
+      }
+      tree = after;
+      if (restless.length > 0) break;
+    }
+  }
+  return { moved: await diffTrees(project, start, tree), restless };
+}
+
+async function runWithRetry(project: Project, check: Check, label: string, watcher: Watcher): Promise<Result> {
+  const first = await runCheck(project, check, project.root, label, watcher);
+  if (first.result.status !== "failed" || first.result.ms >= SHORT_RUN_MS) return first.result;
+  const { result } = await runCheck(project, check, project.root, `${label}, second try`, watcher);
+  return result.status === "passed" ? { ...result, flaky: true, log: first.result.log } : result;
+}
+
+export async function runCheck(
+  project: Project,
+  check: Check,
+  cwd: string,
+  label: string,
+  { signal, progress }: Watcher,
+): Promise<{ result: Result; output: string }> {
+  const stamp = new Date().toISOString().replace(/\D/g, "").slice(0, 14);
+  const name = check.name.replace(/[^\w-]+/g, "-").slice(0, 20);
+  const log = join(project.local, "logs", `${stamp}-${name}-${randomUUID().slice(0, 4)}.log`);
+  const started = Date.now();
+  let latest = "";
+  const report = (): void =>
+    progress?.(`Running ${label}, ${Math.round((Date.now() - started) / 1000)} s${latest && `: ${latest}`}`);
+  const ticker = setInterval(report, 1_000);
+  try {
+    report();
+    const { status, exitCode, ms, output } = await runCommand(check.run, {
+      cwd,
+      // Human acts refuse to run under this, since a check may be the model's own code.
+      env: { BELAY_CHECK: "1" },
+      timeoutMs: (check.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000,
+      logPath: log,
+      signal,
+      onLine: (line) => {
+        latest = line.slice(0, 100);
+      },
+    });
+    if (status === "cancelled") throw new Cancelled();
+    const said =
+      status === "passed"
+        ? { excerpt: "", marks: [] }
+        : { excerpt: excerpt(output), marks: failureMarks(output, [cwd, project.root]) };
+    return { result: { status, exitCode, ms, log, flaky: false, ...said }, output };
+  } finally {
+    clearInterval(ticker);
+  }
+}

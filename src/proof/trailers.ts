@@ -1,0 +1,55 @@
+import { gitList } from "../system/git.ts";
+import type { Project } from "../system/project.ts";
+
+export const MAX_MESSAGE_CHARS = 20_000;
+
+export interface Trailers {
+  work?: string | undefined;
+  slice?: string | undefined;
+  checks: string;
+}
+
+export interface BelayCommit {
+  commit: string;
+  parent: string | null;
+  work: string | undefined;
+  /** More than one when commits were squashed together. */
+  slices: string[];
+}
+
+export function formatTrailers({ work, slice, checks }: Trailers): string[] {
+  return [...(work && slice ? [`Belay-Work: ${work}`, `Belay-Slice: ${slice}`] : []), `Belay-Checks: ${checks}`];
+}
+
+/** Progress is recovered from trailers, so only Belay may write its own. */
+export function withoutTrailers(message: string): string {
+  return message
+    .replaceAll("\0", "")
+    .split(/\r\n?|\n/)
+    .filter((line) => !/^\s*Belay-(Work|Slice|Checks)\s*:/i.test(line))
+    .join("\n")
+    .trim();
+}
+
+/** The commits that Belay made between two points, newest first. Null is the start of history. */
+export async function belayCommits(
+  project: Project,
+  since: string | null,
+  head: string | null,
+): Promise<BelayCommit[]> {
+  if (!head) return [];
+  const args = ["log", "-z", "--no-show-signature", "--format=%H %P%n%B", "--fixed-strings", "--grep=Belay-Checks: "];
+  const records = await gitList(project.repo, [...args, since ? `${since}..${head}` : head, "--"]);
+  return records.map((record) => {
+    const [commit = "", parent] = record.slice(0, record.indexOf("\n")).split(" ");
+    const values = (key: string): string[] =>
+      [...record.matchAll(new RegExp(`^[ \\t]*Belay-${key}: (.+)$`, "gm"))].map((match) => match[1]?.trim() ?? "");
+    const works = new Set(values("Work"));
+    return {
+      commit,
+      parent: parent || null,
+      work: works.size === 1 ? [...works][0] : undefined,
+      slices: values("Slice"),
+    };
+  });
+}

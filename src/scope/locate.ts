@@ -1,0 +1,25 @@
+import { existsSync, realpathSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, relative } from "node:path";
+import { type Project, relativePosix } from "../system/project.ts";
+
+export type Location = { kind: "project"; path: string } | { kind: "belay-state" } | { kind: "elsewhere" };
+
+/** Where a write to this absolute path would really land, links followed. */
+export function locate(project: Project, absolute: string): Location {
+  const real = realPath(absolute);
+  if (isInside(project.local, real) || isInside(realPath(dirname(project.userSettings)), real)) {
+    return { kind: "belay-state" };
+  }
+  if (!isInside(project.repo.top, real) || isInside(project.commonDir, real)) return { kind: "elsewhere" };
+  return { kind: "project", path: relativePosix(project.root, real) };
+}
+
+function realPath(path: string): string {
+  if (existsSync(path)) return realpathSync.native(path);
+  return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
+}
+
+function isInside(folder: string, path: string): boolean {
+  const steps = relative(folder, path);
+  return !/^\.\.([\\/]|$)/.test(steps) && !isAbsolute(steps);
+}
