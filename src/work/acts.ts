@@ -1,0 +1,169 @@
+/** What only a person may do. No tool reaches these. */
+import { join } from "node:path";
+import { detectChecks } from "../proof/detect.ts";
+import { takeSnapshot } from "../proof/snapshot.ts";
+import { readTrust, recordTrust } from "../proof/trust.ts";
+import { Fault } from "../system/fault.ts";
+import { pathMatcher } from "../system/globs.ts";
+import { DamagedJournal } from "../system/journal.ts";
+import { withLock } from "../system/lock.ts";
+import { type Project, SETTINGS_PATH } from "../system/project.ts";
+import { mergeSettings, readSettingsFile, writeChecks } from "../system/settings.ts";
+import type { Check } from "../system/settings-schema.ts";
+import { listOf } from "../system/wording.ts";
+import { type Actor, done, type Outcome, refused } from "./actor.ts";
+import { describeFlag } from "./appraisal.ts";
+import { listChecks } from "./confirm-checks.ts";
+import { isFailing } from "./due-checks.ts";
+import type { WorkEvent } from "./events.ts";
+import { bullets, firstOf } from "./obstacles.ts";
+import { claim } from "./ownership.ts";
+import { readPlanFile, stampFormat, writePlanFile } from "./plan-file.ts";
+import { rejectPlan, reviewPlan } from "./planning.ts";
+import { positionLocked } from "./position.ts";
+import { rememberWaiver } from "./prove.ts";
+import { openWorksLocked, record, recordLocked, setAsideLocked } from "./store.ts";
+import { look } from "./view.ts";
+
+/** An outcome that lacks only a person's yes. */
+export interface Unconfirmed extends Outcome {
+  waits?: true;
+}
+
+function projectChecks(project: Project): { checks: Check[]; written: boolean } {
+  const file = readSettingsFile(join(project.root, SETTINGS_PATH));
+  const { checks } = mergeSettings(readSettingsFile(project.userSettings), file);
+  return { checks: checks ?? detectChecks(project.root, project.repo.top), written: file.checks !== undefined };
+}
+
+/** Settings that the user edited by hand are theirs, and no part of the agent's change. */
+function claimSettings(project: Project): Promise<unknown> {
+  return claim(project, "person", (path, { work }) => path === SETTINGS_PATH && !work?.step.touched.includes(path));
+}
+
+export async function trust(project: Project, actor: Actor, yes: boolean): Promise<Unconfirmed> {
+  const { checks } = projectChecks(project);
+  const list = listChecks(checks);
+  if (checks.length === 0 && !readTrust(project).confirmed?.length) {
+    return done(`No checks were found. Name them in ${SETTINGS_PATH}; \`belay init\` creates it.`);
+  }
+  const options = { yes: "Yes, and remember", no: "Not now" };
+  const answer = yes
+    ? "yes"
+    : await actor.dialog?.choose({ title: "Let Belay run this project's checks?", body: list, options });
+  if (answer !== "yes") {
+    return {
+      ...refused(`These checks were not confirmed:\n${list}\nTo confirm them, run \`belay trust --yes\`.`),
+      waits: true,
+    };
+  }
+  await claimSettings(project);
+  await recordTrust(project, { type: "checks-confirmed", checks, by: "person" });
+  return done(`Confirmed on this machine:\n${list}`);
+}
+
+/** Writes the detected checks into the settings, where they can be edited and shared, and has them confirmed. */
+export async function init(project: Project, actor: Actor, yes: boolean): Promise<Outcome> {
+  const { checks, written } = projectChecks(project);
+  stampFormat(project);
+  if (!written) writeChecks(join(project.root, SETTINGS_PATH), checks);
+  await claimSettings(project);
+  const wrote = written
+    ? `${SETTINGS_PATH} names its checks already, and was left as it is.`
+    : `Wrote ${SETTINGS_PATH}.`;
+  if (checks.length === 0) {
+    const example = '"checks": [{ "name": "test", "run": "./run-tests.sh" }]';
+    return done(`${wrote}\nNo checks were found. Add one, such as ${example}, then run \`belay trust\`.`);
+  }
+  return done(`${wrote}\n${(await trust(project, actor, yes)).text}`);
+}
+
+export async function approve(project: Project, actor: Actor, rejection: string | undefined): Promise<Outcome> {
+  const view = await look(project);
+  const stop = firstOf(view, ["problem", "away"]);
+  if (stop) return refused(stop.reason);
+  if (!view.planWaits) return done("No plan waits for approval.");
+  return rejection === undefined ? reviewPlan(view, actor) : rejectPlan(view, rejection);
+}
+
+/**
+ * With no targets, accepts the flags and the failures that were there before the first edit. A target is a
+ * check's name, a kind of flag, or a path: its flags are accepted, or else it is claimed as the user's.
+ */
+export async function waive(project: Project, targets: readonly { word: string; path: string }[]): Promise<Outcome> {
+  const view = await look(project);
+  const stop = firstOf(view, ["problem", "away"]);
+  if (stop) return refused(stop.reason);
+  const { work } = view;
+  const words = new Set(targets.map(({ word }) => word));
+  const failing = view.checks.filter(isFailing);
+  const names = new Set([...failing.map(({ check }) => check.name), ...view.flags.map(({ kind }) => kind)]);
+  const paths = targets.filter(({ word }) => !names.has(word));
+  const covers = pathMatcher(paths.map(({ path }) => path));
+  const changed = view.changes.map(({ path }) => path);
+  const unknown = paths.filter(({ path }) => !changed.some(pathMatcher([path]))).map(({ word }) => word);
+  if (unknown.length > 0) {
+    throw new Fault(
+      `Not a failing check, a flag or a changed file: ${listOf(unknown)}. These are: ${listOf([...names, ...changed], 20) || "none"}.`,
+    );
+  }
+
+  const everything = targets.length === 0;
+  const checks = failing.filter(
+    ({ check, inherited }) => words.has(check.name) || (everything && (inherited || !work)),
+  );
+  const flags = view.flags.filter(({ kind, path }) => everything || words.has(kind) || covers(path));
+  for (const due of checks.filter(({ inherited }) => inherited || !work)) await rememberWaiver(project, due);
+  const events: WorkEvent[] = checks
+    .filter(({ inherited }) => !inherited)
+    .map(({ key }) => ({ type: "check-waived", check: key }));
+  if (flags.length > 0) events.push({ type: "flags-cleared", keys: flags.map(({ key }) => key) });
+  if (work && checks.length > 0) events.push({ type: "attempt-passed" });
+  if (work && events.length > 0) await record(project, work, ...events);
+  const flagged = new Set(flags.map(({ path }) => path).filter((path) => !view.drift.includes(path)));
+  const claimed = paths.length > 0 ? await claim(project, "person", (path) => covers(path) && !flagged.has(path)) : [];
+
+  const lines = [
+    ...checks.map(({ check }) => `${check.name} is waived. It will never be shown as passed.`),
+    ...flags.map((flag) => `Accepted: ${describeFlag(flag)}`),
+    ...claimed.map((path) => `${path} is yours, and stays out of the commit.`),
+  ];
+  if (lines.length > 0) return done(bullets(lines, 100));
+  const named = [...failing.map(({ check }) => check.name), ...view.drift];
+  return done(
+    named.length > 0 ? `Nothing was waived. Name what you mean: ${listOf(named)}.` : "There is nothing to waive.",
+  );
+}
+
+/** Ends the work. Its edits and commits stay where they are. */
+export function abandon(project: Project): Promise<Outcome> {
+  return withLock(project.local, async () => {
+    try {
+      readTrust(project);
+      const { branch } = await takeSnapshot(project);
+      const works = openWorksLocked(project).filter(({ worktree }) => worktree === project.worktree);
+      // The journal alone is enough, so work can be abandoned even when its baseline is lost.
+      const known = works.find((work) => work.branch === branch);
+      const position = known ? undefined : await positionLocked(project);
+      const work = known ?? position?.work ?? position?.away;
+      if (!work) return done("There is no open work.");
+      recordLocked(project, work, { type: "closed", reason: "abandoned" });
+      const file = await readPlanFile(project, { id: work.id });
+      if (file?.ok) writePlanFile(project, work.id, (await import("./plan/edit.ts")).markAbandoned(file.text));
+      return done(
+        `Abandoned ${work.accepted ? `"${work.accepted.plan.title}"` : "the work"}. Its edits and commits are kept, and are now yours.`,
+      );
+    } catch (cause) {
+      if (!(cause instanceof DamagedJournal)) throw cause;
+      return done(`The damaged journal was set aside as ${setAsideLocked(cause.path)}. No other file was touched.`);
+    }
+  });
+}
+
+export async function switchBelay(project: Project, on: boolean): Promise<Outcome> {
+  await recordTrust(project, { type: "switched", on });
+  await withLock(project.local, () => {
+    for (const work of openWorksLocked(project)) recordLocked(project, work, { type: "switched", on });
+  });
+  return done(on ? "Belay is on." : "Belay is off in this project: nothing is guarded, checked or committed.");
+}

@@ -1,0 +1,31 @@
+import { listOf } from "../system/wording.ts";
+import { describeCheck, isFailing } from "./due-checks.ts";
+import type { WorkEvent } from "./events.ts";
+import { record } from "./store.ts";
+import type { View } from "./view.ts";
+
+const short = (text: string): string => {
+  const line = text.replace(/\s+/g, " ").trim();
+  return line.length > 160 ? `${line.slice(0, 159)}…` : line;
+};
+
+/** Counts a failure on disk, and parks the work at the limit. Returns the words for it. */
+export async function failAttempt(view: View, claim: string, cause?: string): Promise<string> {
+  const { work, changes, settings } = view;
+  if (!work) return "";
+  const failing = view.checks.filter(isFailing);
+  const result =
+    failing.length > 0 ? `${failing.map(describeCheck).join(", ")} (${failing[0]?.result?.log})` : short(cause ?? "");
+  const said = short(claim) && `"${short(claim)}"; `;
+  const account = `${said}changed ${
+    listOf(
+      changes.map(({ path }) => path),
+      5,
+    ) || "nothing"
+  }; ${result}`;
+  const count = work.step.attempts.length + 1;
+  const events: WorkEvent[] = [{ type: "attempt-failed", account }];
+  if (count >= settings.maxAttempts) events.push({ type: "parked" });
+  await record(view.project, work, ...events);
+  return `That was attempt ${count} of ${settings.maxAttempts}.`;
+}

@@ -1,0 +1,51 @@
+/** The start of a request: the user's new message resumes what waited for it, and the model hears where things stand. */
+import { lastDuration, SHORT_RUN_MS } from "../proof/results.ts";
+import { type Project, SETTINGS_PATH } from "../system/project.ts";
+import { prompt } from "../system/prompts.ts";
+import { listOf } from "../system/wording.ts";
+import type { Actor } from "./actor.ts";
+import { describeSlice, footer } from "./describe.ts";
+import { bullets } from "./obstacles.ts";
+import { claim } from "./ownership.ts";
+import { describeRejection, settlePlan } from "./planning.ts";
+import { reportOf } from "./status.ts";
+import { record } from "./store.ts";
+import { look, type View } from "./view.ts";
+
+/** Returns what the model must be told once, beyond the standing briefing. */
+export async function resumeWork(project: Project, actor: Actor): Promise<string[]> {
+  let view = await look(project);
+  const { work } = view;
+  if (!work || !view.on) return [];
+  const notes: string[] = [];
+  if (work.step.parked) notes.push(prompt("resumed", { attempts: bullets(work.step.attempts) }));
+  if (work.rejection !== undefined) notes.push(describeRejection(work.rejection, work.accepted !== undefined));
+  if (notes.length > 0 || work.question !== undefined || work.spent.files > 0)
+    await record(project, work, { type: "resumed" });
+
+  // What changed between requests is the user's. Under a plan it is theirs to place: part of the slice, or drift.
+  const theirs = (path: string): boolean =>
+    !work.step.touched.includes(path) && (!view.planFile || path === SETTINGS_PATH);
+  if (view.changes.some(({ path }) => theirs(path))) {
+    await claim(project, "belay", theirs);
+    view = await look(project);
+  }
+  if (actor.auto) await settlePlan(view, { ...actor, dialog: undefined });
+  return notes;
+}
+
+/** Empty when there is nothing that the model could not assume. */
+export function briefingOf(view: View, personPresent: boolean): string {
+  if (!view.on) return prompt("off");
+  const report = reportOf(view);
+  if (view.away && view.content.snapshot.branch !== null) {
+    return `${report.status.obstacles[0]?.reason} Changes made here start separate work.`;
+  }
+  const due = view.checks.filter(({ state }) => state !== "deferred").map(({ check }) => check);
+  const ms = lastDuration(view.project, due) ?? 0;
+  const slow = personPresent && !view.slice && ms >= SHORT_RUN_MS ? prompt("slow-checks") : "";
+  if (report.status.state === "idle") return slow;
+  const changed =
+    view.changes.length > 0 ? `Changed and not finished: ${listOf(view.changes.map(({ path }) => path))}` : "";
+  return [describeSlice(view), changed, slow, footer(report)].filter(Boolean).join("\n\n");
+}

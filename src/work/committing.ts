@@ -1,0 +1,187 @@
+/** Turns a proven change into a commit and a journal entry, and checks that the two agree. */
+import { randomUUID } from "node:crypto";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { commitOnly, untrackedAmong } from "../proof/commit.ts";
+import { readResults } from "../proof/results.ts";
+import { runChecks } from "../proof/run-checks.ts";
+import { takeSnapshot } from "../proof/snapshot.ts";
+import { formatTrailers } from "../proof/trailers.ts";
+import { captureContent, graft } from "../proof/trees.ts";
+import type { Size } from "../scope/size.ts";
+import { tryGit } from "../system/git.ts";
+import { withLock } from "../system/lock.ts";
+import { listOf } from "../system/wording.ts";
+import type { Actor } from "./actor.ts";
+import { describeCheck } from "./due-checks.ts";
+import type { EventNamed, ProofLabel } from "./events.ts";
+import { findLanded, finishedEvent, type Landed, settleLocked } from "./landing.ts";
+import { WORK_FOLDER } from "./places.ts";
+import { showProgress } from "./plan-file.ts";
+import { positionLocked } from "./position.ts";
+import type { Work } from "./state.ts";
+import { type ProofStatus, proofOf } from "./status.ts";
+import { journalIds, recordLocked } from "./store.ts";
+import { look, type View } from "./view.ts";
+
+export interface Sealed {
+  slice: string | null;
+  commit: string | null;
+  subject: string;
+  files: string[];
+  proof: ProofStatus & { label: ProofLabel };
+  checks: string;
+  /** Of all small changes in this request so far. */
+  size: Size;
+  /** No slice remains. */
+  complete: boolean;
+}
+
+export interface Objection {
+  objection: string;
+  /** False when no edit could help, as with a missing git identity. */
+  blame: boolean;
+}
+
+type Intent = EventNamed<"finishing">;
+
+/** The change, less what HEAD holds already, plus Belay's own files. The plans of other open works stay out. */
+export function commitPathsOf({ project, work, changes, uncommitted }: View, ownFiles: readonly string[]): string[] {
+  const differs = new Set(uncommitted);
+  const others = journalIds(project, "open").filter((id) => id !== work?.id);
+  const own = ownFiles.filter((path) => !others.some((id) => path.startsWith(`${WORK_FOLDER}/${id}/`)));
+  return [...changes.map(({ path }) => path).filter((path) => differs.has(path)), ...own];
+}
+
+/** Returns undefined when anything has moved since the view was taken. */
+export async function land(
+  view: View,
+  actor: Actor,
+  order: { commit: boolean; message: string; summary: string },
+): Promise<Sealed | Objection | undefined> {
+  const { project, content, slice } = view;
+  const proof = proofOf(await look(project));
+  const { label } = proof;
+  if (label === "failed" || label === "unproven") return undefined;
+  if (order.commit && !(await tryGit(project.repo, ["var", "GIT_COMMITTER_IDENT"])).ok) {
+    const objection = "Git has no identity to commit with. The user must set `git config user.name` and `user.email`.";
+    return { objection, blame: false };
+  }
+  const changed = view.changes.map(({ path }) => path);
+  const facts = { slice: slice?.id ?? null, summary: order.summary, label, tree: content.tree, changed };
+  const checks = view.checks.map(describeCheck).join(", ");
+
+  const begun = await withLock(project.local, async () => {
+    const { work, content: now } = await positionLocked(project);
+    const same = now.tree === content.tree && now.snapshot.head === content.snapshot.head;
+    if (!work || !same || !isSameStep(work, view.work)) return undefined;
+    await showProgress(project, work, facts.slice);
+    const own = slice ? (await takeSnapshot(project)).own : now.snapshot.own;
+    const paths = order.commit ? commitPathsOf(view, own) : [];
+    // A slice gets its commit even when empty, since the trailers carry its progress.
+    if (!order.commit || (paths.length === 0 && !slice))
+      return { work: recordLocked(project, work, finishedEvent(project, facts, null)) };
+    const intent: Intent = {
+      type: "finishing",
+      ...facts,
+      pid: process.pid,
+      paths,
+      untracked: await untrackedAmong(project, paths),
+    };
+    return { work: recordLocked(project, work, intent), intent };
+  });
+  if (!begun) return undefined;
+
+  let { work } = begun;
+  if (begun.intent) {
+    const trailers = formatTrailers({
+      work: work.id,
+      slice: slice?.id,
+      checks: checks ? `${label}; ${checks}` : label,
+    });
+    const result = await commitAndCompare(view, actor, work, begun.intent, order.message, trailers);
+    if ("objection" in result) return result;
+    work = result;
+  }
+  const commit = work.finished.at(-1)?.commit ?? null;
+  const subject = order.message.split("\n")[0] ?? "";
+  return {
+    slice: facts.slice,
+    commit,
+    subject,
+    files: changed,
+    proof: { ...proof, label },
+    checks,
+    size: view.size,
+    complete: !!work.closed,
+  };
+}
+
+function isSameStep(now: Work, then: Work | undefined): boolean {
+  return (
+    now.id === then?.id &&
+    now.baseline === then.baseline &&
+    now.finished.length === then.finished.length &&
+    now.accepted?.markdown === then.accepted?.markdown &&
+    !now.step.finishing
+  );
+}
+
+async function commitAndCompare(
+  view: View,
+  actor: Actor,
+  work: Work,
+  intent: Intent,
+  message: string,
+  trailers: readonly string[],
+): Promise<Work | Objection> {
+  const { project } = view;
+  const messageFile = join(project.local, "tmp", `message-${randomUUID()}`);
+  let proven = intent;
+  let objection: string | undefined;
+  let settled: Work;
+  try {
+    mkdirSync(join(project.local, "tmp"), { recursive: true });
+    writeFileSync(messageFile, `${message}\n`);
+    actor.progress?.("Committing");
+    const refusal = await commitOnly(project, { ...intent, messageFile, trailers });
+    const landed = await findLanded(project, work, intent);
+    if (!landed)
+      objection = `Git did not commit the change:\n${refusal ?? "a hook removed Belay's trailers from the message."}`;
+    else if (landed.altered.length > 0) {
+      proven = (await proveAltered(view, actor, work, intent, landed)) ?? intent;
+      objection = `A git hook changed ${listOf(landed.altered)} during the commit, and the result could not be proven. The commit was taken back; the edits are kept.`;
+    }
+  } finally {
+    rmSync(messageFile, { force: true });
+    settled = await withLock(project.local, () => settleLocked(project, work, proven));
+  }
+  if (settled.finished.length > work.finished.length) return settled;
+  return { objection: objection ?? "The branch moved during the commit.", blame: !objection?.includes("index.lock") };
+}
+
+/** Runs the checks again on what a hook made of the commit. */
+async function proveAltered(
+  view: View,
+  actor: Actor,
+  work: Work,
+  intent: Intent,
+  landed: Landed,
+): Promise<Intent | undefined> {
+  const { project } = view;
+  const altered = new Set(landed.altered);
+  // A hook that stages everything would have committed the user's own work.
+  if (work.dirt.some((path) => altered.has(path) && !intent.paths.includes(path))) return undefined;
+  const passed = view.checks.filter(({ state }) => state === "passed");
+  await runChecks(
+    project,
+    passed.map(({ check }) => check),
+    actor,
+  );
+  const { tree } = await captureContent(project);
+  const results = readResults(project, tree);
+  if (!passed.every(({ key }) => results[key]?.status === "passed")) return undefined;
+  const union = (paths: readonly string[]): string[] => [...new Set([...paths, ...altered])];
+  const baseline = await graft(project, intent.tree, tree, altered);
+  return { ...intent, tree: baseline, paths: union(intent.paths), changed: union(intent.changed) };
+}

@@ -1,0 +1,122 @@
+/** Words for the model and for people. Hosts only colour and place them. */
+import { prompt } from "../system/prompts.ts";
+import { listOf } from "../system/wording.ts";
+import { type DueCheck, describeCheck, isFailing } from "./due-checks.ts";
+import { bullets } from "./obstacles.ts";
+import type { Report, Status } from "./status.ts";
+import type { View } from "./view.ts";
+
+/** One short line: the slice and the state of its proof. */
+export function headline({ state, work, proof, drift, flags, on }: Status): string {
+  if (!on) return "off";
+  const slices = work?.slices ?? [];
+  const finished = slices.filter((slice) => slice.state === "done").length;
+  const where = work?.slice
+    ? `${work.slice} (${finished + 1}/${slices.length})`
+    : work?.plan
+      ? "plan"
+      : proof && "change";
+  const label = proof && proof.label !== state ? ` (${proof.label})` : "";
+  const deferred = proof?.checks.filter(({ result }) => result === "deferred").length;
+  return [
+    where,
+    `${state}${label}`,
+    proof?.checks.some(({ flaky }) => flaky) && "flaky",
+    deferred && `${deferred} deferred`,
+    drift.length > 0 && `${drift.length} drift`,
+    flags.length > 0 && `${flags.length} flagged`,
+  ]
+    .filter(Boolean)
+    .join(" · ");
+}
+
+/** Ends every tool result: the state, what is in the way, and the next legal move. */
+export function footer({ status, move }: Report, alreadySaid = ""): string {
+  const reasons = status.obstacles
+    .filter(
+      ({ code, reason }) =>
+        code !== "unproven" &&
+        !(code === "failed" && alreadySaid.includes("Full log:")) &&
+        !alreadySaid.includes(reason),
+    )
+    .map(({ reason }) => reason);
+  return [...reasons, `State: ${headline(status)}. Next: ${move}`].join("\n");
+}
+
+export function describeStatus(status: Status, alreadySaid = ""): string {
+  const { work, proof } = status;
+  const marks = { done: "[x]", open: "[>]", todo: "[ ]" };
+  const slices = (work?.slices ?? []).map(({ id, title, state, ticked, commit }) => {
+    const note = commit?.slice(0, 7) ?? (ticked && state !== "done" ? "ticked, but not proven" : "");
+    return `  ${marks[state]} ${id} ${title}${note && `  (${note})`}`;
+  });
+  const checks = (proof?.checks ?? []).map(({ name, result, flaky, regressionOnly }) =>
+    [name, result.replace("-", " "), flaky && "(flaky)", regressionOnly && "(regression-only)"]
+      .filter(Boolean)
+      .join(" "),
+  );
+  const reasons = status.obstacles
+    .filter(({ code, reason }) => code !== "failed" && !alreadySaid.includes(reason))
+    .map(({ reason }) => reason);
+  return [
+    `Belay: ${headline(status)}`,
+    work?.title && `${work.title}${work.plan ? `  (${work.plan})` : ""}`,
+    ...slices,
+    work?.changed.length && `Changed: ${listOf(work.changed)}`,
+    checks.length > 0 && `Checks: ${checks.join(", ")}`,
+    proof?.label === "local" && proof.omitted.length > 0 && `Checked, but not in the commit: ${listOf(proof.omitted)}`,
+    ...reasons,
+    work?.attempts.length &&
+      `Tried:\n${work.attempts.map((account, index) => `  ${index + 1}. ${account}`).join("\n")}`,
+    `Next: ${status.next}`,
+  ]
+    .filter(Boolean)
+    .join("\n");
+}
+
+export function describeResults(checks: readonly DueCheck[]): string {
+  const failing = checks.filter(isFailing);
+  const others = checks.filter((due) => !isFailing(due)).map(describeCheck);
+  return [others.length > 0 && `Checks: ${others.join(", ")}.`, ...failing.map(describeFailure)]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+function describeFailure(due: DueCheck): string {
+  const { check, result, baseline } = due;
+  const code = result?.status === "failed" ? `, exit ${result.exitCode ?? "by signal"}` : "";
+  const differently = due.owner === "project" && !due.inherited && baseline && baseline.status !== "passed";
+  return [
+    `Check ${describeCheck(due)} (\`${check.run}\`${code}):`,
+    result?.excerpt.trim() || "(no output)",
+    `Full log: ${result?.log}`,
+    differently && `It also failed before the first edit, in another way: ${baseline.log}`,
+  ]
+    .filter(Boolean)
+    .join("\n");
+}
+
+/** The open slice as the model needs it. Sent when the slice opens, in a new conversation and after compaction. */
+export function describeSlice({ work, slice, checks, planFile }: View): string {
+  const plan = work?.accepted?.plan;
+  if (!plan || !slice) return "";
+  const criteria = plan.criteria.filter(({ id }) => slice.criteria.includes(id));
+  const own = checks
+    .filter(({ owner }) => owner === "slice")
+    .map(
+      ({ check, regressionOnly }) => `\`${check.run}\`${regressionOnly ? " (regression-only: it passes already)" : ""}`,
+    );
+  return prompt("slice", {
+    id: slice.id,
+    title: slice.title,
+    place: `${work.finished.length + 1} of ${plan.slices.length}`,
+    plan: `"${plan.title}", ${planFile?.path}`,
+    files: listOf(slice.files, 50),
+    criteria:
+      bullets(
+        criteria.map(({ id, text }) => `${id}: ${text}`),
+        50,
+      ) || "- (none)",
+    checks: ["the project's", ...own].join(", "),
+  });
+}

@@ -1,0 +1,82 @@
+import { Type } from "typebox";
+import { AuthoritySchema } from "../proof/trust.ts";
+import type { EventOf } from "../system/journal.ts";
+import { CheckSchema } from "../system/settings-schema.ts";
+import { PlanSchema } from "./plan/schema.ts";
+
+const Text = Type.String();
+const Texts = Type.Array(Text);
+const ObjectId = Type.String({ pattern: "^[0-9a-f]{40,64}$" });
+const Commit = Type.Union([ObjectId, Type.Null()]);
+const TextOrNull = Type.Union([Text, Type.Null()]);
+const Place = { branch: TextOrNull, head: Commit, worktree: Text, baseline: ObjectId, dirt: Texts };
+const Finish = {
+  /** Null for a small change. */
+  slice: TextOrNull,
+  summary: Text,
+  label: Type.Enum(["exact", "local", "unchecked", "waived", "manual"]),
+  /** The content that was checked, which becomes the baseline. */
+  tree: ObjectId,
+  /** What changed since the baseline. */
+  changed: Texts,
+};
+
+/** Format 1. Add types and optional fields freely; anything else needs a new format and a migration. */
+export const WORK_EVENTS = {
+  opened: Type.Object({
+    ...Place,
+    prefix: Text,
+    detected: Type.Array(CheckSchema),
+    /** The size of small changes already finished within this request. */
+    spent: Type.Object({ files: Type.Integer(), lines: Type.Integer() }),
+  }),
+  /** HEAD or the branch moved, and the baseline with it. */
+  moved: Type.Object(Place),
+  /** Other work was started while this work's branch was not checked out. */
+  left: Type.Object({}),
+  /** The changed files that the agent, and not the user, may have changed. */
+  touched: Type.Object({ paths: Texts }),
+  claimed: Type.Object({ paths: Texts, baseline: ObjectId, by: Type.Enum(["person", "belay"]) }),
+  adopted: Type.Object({ paths: Texts, baseline: ObjectId }),
+  "dirt-answered": Type.Object({ paths: Texts, commit: Type.Boolean() }),
+
+  "plan-accepted": Type.Object({ plan: PlanSchema, markdown: Text, by: AuthoritySchema }),
+  "plan-rejected": Type.Object({ markdown: Text, reason: Text }),
+  /** Unapproved text that the model's next proposal replaced, kept so that nothing a person typed is lost. */
+  "plan-replaced": Type.Object({ markdown: Text }),
+  /** The plan came with the clone, or was written by hand. */
+  "plan-found": Type.Object({}),
+  "check-admitted": Type.Object({ slice: Text, run: Text, regressionOnly: Type.Boolean() }),
+
+  /** One of the slice's own checks failed on its changes. */
+  "check-failed": Type.Object({ run: Text }),
+  "check-flaky": Type.Object({ check: Text }),
+  "check-waived": Type.Object({ check: Text }),
+  /** A person asked the agent to fix a check that was failing already. */
+  "check-assigned": Type.Object({ check: Text }),
+  "flags-cleared": Type.Object({ keys: Texts }),
+  "checked-by-hand": Type.Object({ tree: ObjectId }),
+
+  "attempt-failed": Type.Object({ account: Text }),
+  "attempt-passed": Type.Object({}),
+  parked: Type.Object({}),
+  asked: Type.Object({ question: Text }),
+  /** The user sent a new message. */
+  resumed: Type.Object({}),
+  switched: Type.Object({ on: Type.Boolean() }),
+
+  "finish-requested": Type.Object({ tree: ObjectId, summary: Text, message: Text }),
+  /** Written before `git commit`, so that a crash between commit and journal can be reconciled. */
+  finishing: Type.Object({ ...Finish, pid: Type.Integer(), paths: Texts, untracked: Texts }),
+  "finish-failed": Type.Object({}),
+  finished: Type.Object({ ...Finish, commit: Commit, detected: Type.Array(CheckSchema) }),
+  /** Known as finished only from a commit's trailers. */
+  recovered: Type.Object({ slice: Text, commit: ObjectId }),
+  /** The last finish was taken back, by `belay undo` or by moving the branch. */
+  undone: Type.Object({ slice: TextOrNull }),
+  closed: Type.Object({ reason: Type.Enum(["done", "abandoned"]) }),
+};
+
+export type WorkEvent = EventOf<typeof WORK_EVENTS>;
+export type EventNamed<T extends WorkEvent["type"]> = Extract<WorkEvent, { type: T }>;
+export type ProofLabel = EventNamed<"finished">["label"];

@@ -1,0 +1,160 @@
+/** The gate: nothing is done until it has passed through here. */
+import { rehearseHook } from "../proof/commit.ts";
+import { MAX_MESSAGE_CHARS, withoutTrailers } from "../proof/trailers.ts";
+import type { Project } from "../system/project.ts";
+import { listOf } from "../system/wording.ts";
+import { type Actor, done, type Outcome, refused } from "./actor.ts";
+import { failAttempt } from "./attempts.ts";
+import { type FinishOrder, isEmptyClaim, seekConsent } from "./commit-prompt.ts";
+import { commitPathsOf, land, type Sealed } from "./committing.ts";
+import { firstOf, type Obstacle, obstaclesOf } from "./obstacles.ts";
+import { adopt, claim } from "./ownership.ts";
+import { introduceSlice, settlePlan, widenSlice } from "./planning.ts";
+import { prove } from "./prove.ts";
+import { record } from "./store.ts";
+import { commits, look, type View } from "./view.ts";
+
+export interface Finish extends Outcome {
+  sealed?: Sealed;
+}
+
+type Code = Obstacle["code"];
+
+/** A person who finishes by hand has taken the work over, so these do not hold them. */
+const MODEL_ONLY: readonly Code[] = ["parked", "question", "needs-plan"];
+const FIRST: readonly Code[] = ["problem", "off", "away", "finishing", "conflict", "parked", "question"];
+const BEFORE_CHECKS: readonly Code[] = [...FIRST, "plan-waits", "needs-plan", "drift", "huge"];
+const FOR_THE_PROMPT: readonly Code[] = ["flags", "no-checks", "shared"];
+
+/** `belay_finish` and `belay finish`: proves the change if its proof is stale, commits it and opens the next slice. */
+export async function finish(project: Project, actor: Actor, order: FinishOrder): Promise<Finish> {
+  if ((order.message?.length ?? 0) > MAX_MESSAGE_CHARS || (order.summary?.length ?? 0) > MAX_MESSAGE_CHARS) {
+    return refused(`A commit message or summary may have at most ${MAX_MESSAGE_CHARS} characters.`);
+  }
+  if (actor.kind === "person") await adopt(project);
+  // A person may edit a file while the prompt is open; then it all starts again.
+  for (let round = 0; round < 3; round++) {
+    const outcome = await attemptFinish(project, actor, order);
+    if (outcome) return outcome;
+  }
+  return refused("The files keep changing while Belay tries to finish. Stop whatever is writing to them.");
+}
+
+async function attemptFinish(project: Project, actor: Actor, order: FinishOrder): Promise<Finish | undefined> {
+  const binds = (code: Code): boolean => actor.kind === "model" || !MODEL_ONLY.includes(code);
+  const blocked = (view: View, codes: readonly Code[]): Outcome | undefined => {
+    const obstacle = firstOf(view, codes.filter(binds));
+    return obstacle && refused(obstacle.reason);
+  };
+
+  let view = await look(project);
+  const early = blocked(view, FIRST) ?? (actor.kind === "model" ? await settlePlan(view, actor) : undefined);
+  if (early) return early;
+  if (view.planWaits) view = await look(project);
+  if (await settleDrift(view, actor)) view = await look(project);
+  const stop = blocked(view, BEFORE_CHECKS);
+  if (stop) return stop;
+  if (!view.work || (!view.slice && view.changes.length === 0))
+    return done("Nothing has changed, so there is nothing to finish.");
+
+  const saved = view.work.step.request;
+  const summary = order.summary ?? saved?.summary ?? "";
+  const message =
+    withoutTrailers(order.message ?? saved?.message ?? "") || withoutTrailers(summary) || defaultMessage(view);
+  const fail = async (at: View, text: string): Promise<Finish> =>
+    refused(actor.kind === "model" ? `${text}\n${await failAttempt(at, summary, text)}` : text);
+
+  if (commits(view) && order.commit !== false) {
+    actor.progress?.("Running the pre-commit hook, if there is one");
+    const objection = await rehearse(view, actor);
+    if (objection) return fail(view, `The pre-commit hook rejected the change:\n${objection}`);
+  }
+  const proving = await prove(project, actor);
+  view = proving.view;
+  if (proving.blame) return fail(view, proving.text);
+  if (!proving.ok || !view.work) return refused(proving.text);
+  // The hook or the checks may have changed files, so everything is judged again.
+  const open = obstaclesOf(view).filter(({ code }) => binds(code));
+  if (view.checks.some(({ state }) => state === "pending")) return undefined;
+  const late = open.find(({ code }) => !FOR_THE_PROMPT.includes(code));
+  if (late) return refused(late.reason);
+
+  const consent = await seekConsent(view, actor, order, message, open);
+  if (consent.kind === "back") {
+    return refused(
+      `The user sent it back, and nothing was committed. ${consent.reason.trim() || "They gave no reason."}`,
+    );
+  }
+  if (consent.kind === "wait") {
+    const empty = view.slice && isEmptyClaim(view) && actor.kind === "model";
+    if (empty)
+      return refused(
+        `Slice ${view.slice?.id} has changed nothing. Build it, or remove it from the plan with belay_plan.`,
+      );
+    await record(project, view.work, { type: "finish-requested", tree: view.content.tree, summary, message });
+    return refused(`${proving.text}\nNot finished: it waits for a person.`);
+  }
+  if (consent.events.length > 0) await record(project, view.work, ...consent.events);
+
+  const landing = await land(view, actor, { ...consent, summary });
+  if (landing === undefined) return undefined;
+  if ("objection" in landing) return landing.blame ? fail(view, landing.objection) : refused(landing.objection);
+  const next = view.slice && actor.kind === "model" ? await introduceSlice(project, actor) : "";
+  return { ...done([describeSealed(landing), next].filter(Boolean).join("\n\n")), sealed: landing };
+}
+
+/** Many formatting hooks exit with 1 after fixing a file, and pass the second time. */
+async function rehearse(view: View, actor: Actor): Promise<string | undefined> {
+  const run = (at: View): Promise<string | undefined> =>
+    rehearseHook(at.project, at.content.snapshot.head, commitPathsOf(at, at.content.snapshot.own), actor);
+  const objection = await run(view);
+  if (!objection) return undefined;
+  const after = await look(view.project);
+  return after.content.tree === view.content.tree ? objection : run(after);
+}
+
+async function settleDrift(view: View, actor: Actor): Promise<boolean> {
+  if (view.drift.length === 0 || view.planWaits) return false;
+  const answer = await actor.dialog?.choose({
+    title: `Files outside slice ${view.slice?.id} have changed.`,
+    body: listOf(view.drift, 20),
+    options: {
+      widen: "Add them to this slice",
+      claim: "They are mine: leave them out of the commit",
+      back: actor.kind === "model" ? "Have the agent sort it out" : "Cancel",
+    },
+  });
+  if (answer === "widen") return widenSlice(view, view.drift);
+  const drift = new Set(view.drift);
+  return answer === "claim" && (await claim(view.project, "person", (path) => drift.has(path))).length > 0;
+}
+
+function defaultMessage({ slice, changes }: View): string {
+  return (
+    slice?.title ??
+    `Update ${listOf(
+      changes.map(({ path }) => path),
+      3,
+    )}`
+  );
+}
+
+function describeSealed({ slice, commit, subject, proof, checks, files, complete }: Sealed): string {
+  const what = slice ? `Slice ${slice}` : "The change";
+  const standing = {
+    exact: "is proven (exact)",
+    local: "is proven (local)",
+    unchecked: "is finished, unchecked: no check covers these files",
+    waived: "is finished with a waived failure, so it is not proven",
+    manual: "is finished on a person's word (manual), so it is not proven",
+  }[proof.label];
+  return [
+    `${what} ${standing}. ${commit ? `Committed ${commit.slice(0, 7)} ${subject}` : "No new commit was made."}`,
+    files.length > 0 && `Files: ${listOf(files)}`,
+    checks && `Checks: ${checks}`,
+    proof.omitted.length > 0 && `Not in the commit, though the checks saw them: ${listOf(proof.omitted)}`,
+    slice && complete && "That was the last slice. The plan is complete.",
+  ]
+    .filter(Boolean)
+    .join("\n");
+}

@@ -1,0 +1,36 @@
+/** The decisions made before a tool runs. They use only what is already in memory. */
+import { isLockFile, isTestFile } from "../proof/file-kinds.ts";
+import { isOwnFile } from "../proof/own-files.ts";
+import type { ShellVerdict } from "../proof/shell-guard.ts";
+import { exceeds } from "../scope/size.ts";
+import { pathMatcher } from "../system/globs.ts";
+import { firstOf } from "./obstacles.ts";
+import type { View } from "./view.ts";
+
+export type WriteVerdict = { kind: "allow" } | { kind: "outside" } | { kind: "refuse"; reason: string };
+
+export function judgeWrite(view: View, path: string): WriteVerdict {
+  const { slice, changes, operation, size, settings } = view;
+  // A file that is changed already may be in the middle of being restored.
+  const free = isOwnFile(path) || operation || view.content.snapshot.conflicted.includes(path);
+  if (free || changes.some((change) => change.path === path)) return { kind: "allow" };
+  if (slice) return { kind: pathMatcher(slice.files)(path) ? "allow" : "outside" };
+  if (!exceeds(size, settings.smallChange) || isTestFile(path) || isLockFile(path)) return { kind: "allow" };
+  const obstacle = firstOf(view, ["plan-waits", "needs-plan"]);
+  return { kind: "refuse", reason: `${path} was not written. ${obstacle?.reason}\nNext: ${obstacle?.model}` };
+}
+
+export function shellRefusal(verdict: ShellVerdict): string | undefined {
+  if (verdict.kind === "commit") {
+    return "No part of this command was run: here Belay makes the commits, after its checks. Run any other part again without `git commit`, then call belay_finish with the message.";
+  }
+  if (verdict.kind !== "human-act") return undefined;
+  const instead =
+    verdict.act === "finish"
+      ? "Call belay_finish instead."
+      : "If you think it is needed, ask with belay_ask or say so in your reply.";
+  return `No part of this command was run: \`belay ${verdict.act}\` is for a person. ${instead}`;
+}
+
+export const STATE_REFUSAL =
+  "That file is Belay's own state or the user's settings, and only a person changes those. Reading it is fine; to have it changed, ask with belay_ask.";

@@ -1,0 +1,70 @@
+/** The step from `git commit` to the journal. A crash anywhere in it ends in one proven commit or none. */
+import { setTimeout as sleep } from "node:timers/promises";
+import { commitIsRunning, HOOK_TIMEOUT_MS, takeBack, unstage } from "../proof/commit.ts";
+import { detectChecks } from "../proof/detect.ts";
+import { belayCommits } from "../proof/trailers.ts";
+import { changedPaths, graft, treeOfCommit } from "../proof/trees.ts";
+import { isAncestor, resolveCommit } from "../system/git.ts";
+import { isAlive } from "../system/lock.ts";
+import type { Project } from "../system/project.ts";
+import type { EventNamed } from "./events.ts";
+import { showProgress } from "./plan-file.ts";
+import type { Work } from "./state.ts";
+import { recordLocked } from "./store.ts";
+
+type Intent = EventNamed<"finishing">;
+
+export interface Landed {
+  commit: string;
+  /** Files that the commit holds in another state than was proven, because a hook changed or added them. */
+  altered: string[];
+}
+
+export async function findLanded(project: Project, work: Work, intent: Intent): Promise<Landed | undefined> {
+  const tip = await resolveCommit(project.repo, work.branch === null ? "HEAD" : `refs/heads/${work.branch}`);
+  const commit = (await belayCommits(project, work.head, tip)).find(({ parent }) => parent === work.head)?.commit;
+  if (!commit) return undefined;
+  const expected = await graft(project, await treeOfCommit(project, work.head), intent.tree, intent.paths);
+  return { commit, altered: await changedPaths(project, expected, await treeOfCommit(project, commit)) };
+}
+
+export function finishedEvent(
+  project: Project,
+  { slice, summary, label, tree, changed }: Pick<Intent, "slice" | "summary" | "label" | "tree" | "changed">,
+  commit: string | null,
+): EventNamed<"finished"> {
+  const detected = detectChecks(project.root, project.repo.top);
+  return { type: "finished", slice, summary, label, tree, changed, commit, detected };
+}
+
+/** Records the intended commit if it landed as proven. Otherwise puts everything back as it was before. */
+export async function settleLocked(project: Project, work: Work, intent: Intent): Promise<Work> {
+  const landed = await findLanded(project, work, intent);
+  const head = await resolveCommit(project.repo, "HEAD");
+  if (landed?.altered.length === 0) {
+    // Git writes the index after the branch, and never takes in what a hook changed during `commit --only`.
+    if (head === landed.commit) await unstage(project, intent.paths);
+    return recordLocked(project, work, finishedEvent(project, intent, landed.commit));
+  }
+  // What the user had staged stays staged.
+  const added = landed?.altered.filter((path) => !work.dirt.includes(path)) ?? [];
+  if (landed && head === landed.commit) await takeBack(project, landed.commit, [...intent.paths, ...added]);
+  else if (await isAncestor(project.repo, head, work.head)) await unstage(project, intent.untracked);
+  await showProgress(project, work);
+  return recordLocked(project, work, { type: "finish-failed" });
+}
+
+/** Settles a finish whose process died. One that is still under way is left to its owner. */
+export async function reconcileLocked(project: Project, work: Work): Promise<Work> {
+  const intent = work.step.finishing;
+  if (!intent || work.worktree !== project.worktree) return work;
+  // The age guards against a reused process id.
+  if (isAlive(intent.pid) && Date.now() - Date.parse(intent.at) < 3 * HOOK_TIMEOUT_MS) return work;
+  // Git outlives the process that started it, and may not have taken its lock yet.
+  await sleep(100);
+  for (let waited = 0; commitIsRunning(project); waited += 100) {
+    if (waited > 20_000) return work;
+    await sleep(100);
+  }
+  return settleLocked(project, work, intent);
+}

@@ -1,0 +1,215 @@
+/** Everything that can stand between a change and its finish, each with a move that is legal right then. */
+import { MAX_FILE_BYTES } from "../proof/snapshot.ts";
+import { exceeds } from "../scope/size.ts";
+import { quoteShell } from "../system/shell-syntax.ts";
+import { listOf, plural } from "../system/wording.ts";
+import { describeFlag } from "./appraisal.ts";
+import { describeCheck, isFailing } from "./due-checks.ts";
+import type { Work } from "./state.ts";
+import { awaitsTrust, commits, type View } from "./view.ts";
+
+export interface Obstacle {
+  code: keyof typeof RULES;
+  reason: string;
+  /** The next move for the model, and for a person. */
+  model: string;
+  person: string;
+  /** Only a person can remove it. */
+  waits?: true;
+}
+
+type Found = Omit<Obstacle, "code"> | false | undefined;
+
+const TELL_USER = "Stop and tell the user; only they can do this.";
+const waiting = (reason: string, person: string, model = TELL_USER): Found => ({ reason, person, model, waits: true });
+
+/** In the order in which they are best dealt with. */
+const RULES = {
+  problem: ({ problems }: View): Found =>
+    problems.length > 0 && {
+      reason: problems.join("\n"),
+      model: "Repair that line with `edit`, or tell the user.",
+      person: "Repair that line, then run `belay status`.",
+    },
+
+  off: ({ on }: View): Found =>
+    !on && { reason: "Belay is switched off.", model: "Work without the belay tools.", person: "Run `belay on`." },
+
+  away: ({ away, content }: View): Found =>
+    away && {
+      reason: `Work ${away.id} is parked: it belongs to ${placeName(away.branch)}, and HEAD is now on ${placeName(content.snapshot.branch)}.`,
+      model: `Return with \`${wayBack(away)}\`, or tell the user.`,
+      person: `Return with \`${wayBack(away)}\`, or drop it with \`belay abandon\`.`,
+    },
+
+  finishing: ({ work }: View): Found =>
+    work?.step.finishing && {
+      reason: "Another process is committing this change.",
+      model: "Wait a moment, then call belay_verify.",
+      person: "Wait a moment, then run `belay status`.",
+    },
+
+  conflict: ({ operation, content, work }: View): Found => {
+    const { conflicted } = content.snapshot;
+    if (!work || (!operation && conflicted.length === 0)) return false;
+    const move = `Resolve any conflict, \`git add\` the files${operation ? ` and run \`git ${operation} --continue\`` : ""}.`;
+    const where = conflicted.length > 0 ? `, with conflicts in ${listOf(conflicted)}` : "";
+    return { reason: `A ${operation ?? "merge"} is in progress${where}.`, model: move, person: move };
+  },
+
+  parked: ({ work, slice }: View): Found =>
+    work?.step.parked && {
+      reason: `${slice ? `Slice ${slice.id}` : "The change"} is parked after ${plural(work.step.attempts.length, "failed attempt")}. The edits are kept.`,
+      model: "Stop. Tell the user what you tried and what you think is wrong.",
+      person:
+        "Send a new message to resume: ask to split it or to replan, or first pick a stronger model (`/model`, `--model`). " +
+        "Or take over: edit, then `belay verify` and `belay finish`.",
+    },
+
+  question: ({ work }: View): Found =>
+    work?.question !== undefined &&
+    waiting(
+      `A question waits for an answer: ${work.question}`,
+      'Answer in a new message, for example `belay -c -p "your answer"`.',
+      "Stop here. The answer will come as the user's next message.",
+    ),
+
+  "plan-waits": ({ planWaits, planFile, work }: View): Found =>
+    planWaits &&
+    waiting(
+      `${work?.accepted ? "A change to the plan" : "The plan"} waits for approval: ${planFile?.path}`,
+      "Run `belay approve`, or `belay approve --reject <reason>`.",
+      "Call belay_verify to ask for it once; if it still waits, stop and tell the user to run `belay approve`.",
+    ),
+
+  "needs-plan": ({ slice, size, settings: { smallChange } }: View): Found =>
+    !slice &&
+    exceeds(size, smallChange) && {
+      reason:
+        `This request has changed ${plural(size.files, "file")} and ${plural(size.lines, "line")}; beyond ` +
+        `${plural(smallChange.files, "file")} or ${plural(smallChange.lines, "line")} it needs a plan. The edits are kept.`,
+      model: "Call belay_plan, with every file changed so far in the first slice.",
+      person: "Ask the agent for a plan, or take the change as your own with `belay finish`.",
+    },
+
+  drift: ({ drift, slice }: View): Found =>
+    drift.length > 0 && {
+      reason: `Changed outside slice ${slice?.id}: ${listOf(drift)}.`,
+      model:
+        "If you changed them, restore them or add them to this slice with belay_plan. If you did not, leave them as they are and call belay_finish, which asks the user.",
+      person: "Add them to the slice in the plan, restore them, or claim them as yours with `belay waive <path>`.",
+    },
+
+  huge: ({ changes, content }: View): Found => {
+    const huge = changes.map(({ path }) => path).filter((path) => content.snapshot.dirty.get(path)?.kind === "huge");
+    return (
+      huge.length > 0 && {
+        reason: `Belay does not commit files over ${MAX_FILE_BYTES / 2 ** 20} MB: ${listOf(huge)}.`,
+        model: "Remove them if you made them, or add them to .gitignore.",
+        person: "Ignore them, commit them yourself, or claim them with `belay waive <path>`.",
+      }
+    );
+  },
+
+  untrusted: (view: View): Found =>
+    hasSubstance(view) &&
+    awaitsTrust(view) &&
+    view.checks.length > 0 &&
+    waiting("The project's checks have not been confirmed on this machine.", "Run `belay trust`."),
+
+  failed: (view: View): Found => {
+    const failing = view.checks.filter((due) => isFailing(due) && !due.inherited);
+    return (
+      hasSubstance(view) &&
+      failing.length > 0 && {
+        reason: `${failing.map(describeCheck).join(", ")}.`,
+        model: "Fix the cause without weakening a check or a test, then call belay_finish.",
+        person: "Fix the cause and run `belay verify`, or accept the failure with `belay waive <check>`.",
+      }
+    );
+  },
+
+  unproven: (view: View): Found =>
+    hasSubstance(view) &&
+    view.checks.some(({ state }) => state === "pending") && {
+      reason: "The changes are not verified.",
+      model: "Call belay_finish when the change is complete; it runs the checks.",
+      person: "Run `belay verify`, or `belay finish` to verify and commit.",
+    },
+
+  inherited: (view: View): Found => {
+    const names = view.checks.filter(({ inherited }) => inherited).map(({ check }) => check.name);
+    return (
+      hasSubstance(view) &&
+      names.length > 0 &&
+      waiting(
+        `${listOf(names)} failed in the same way before the first edit.`,
+        "Fix it, narrow it in .belay/settings.json, or run `belay waive`; then `belay finish`.",
+        "If fixing this failure is the task, go on. If not, leave it alone: stop and tell the user, who can fix, narrow or waive it.",
+      )
+    );
+  },
+
+  flags: ({ flags }: View): Found =>
+    flags.length > 0 &&
+    waiting(
+      `Flagged, because it could make checks pass for the wrong reason:\n${bullets(flags.map(describeFlag))}`,
+      "Review the flags, then run `belay waive` to accept them and `belay finish`.",
+      "If the task does not call for this, restore it. If it does, call belay_finish, which asks the user; if it still waits, stop and explain why.",
+    ),
+
+  "no-checks": (view: View): Found =>
+    view.changes.length > 0 &&
+    hasNoChecks(view) &&
+    view.work?.step.checkedByHand !== view.content.tree &&
+    waiting(
+      "The project has no checks, so nothing can be proven.",
+      "Add checks with `belay init`, or look the change over and run `belay finish --manual`.",
+      "Call belay_finish, which asks the user; if it still waits, stop and say so. A plan's slice may bring its own checks.",
+    ),
+
+  shared: (view: View): Found => {
+    const open = commits(view) ? view.shared.filter((path) => view.work?.step.dirtAnswers[path] === undefined) : [];
+    return (
+      open.length > 0 &&
+      waiting(
+        `${listOf(open)} had uncommitted changes before the first edit.`,
+        "Run `belay finish` to commit all of it, or `belay finish --no-commit`.",
+        "Call belay_finish, which asks the user; if it still waits, stop and say so.",
+      )
+    );
+  },
+};
+
+/** A slice may have no changes left to commit and still need its proof. */
+function hasSubstance({ changes, work, content }: View): boolean {
+  return changes.length > 0 || work?.step.request?.tree === content.tree;
+}
+
+export function hasNoChecks({ checks, confirmedChecks, proposedChecks }: View): boolean {
+  return checks.length === 0 && !confirmedChecks?.length && !proposedChecks?.length;
+}
+
+export function obstaclesOf(view: View): Obstacle[] {
+  return Object.entries(RULES).flatMap(([code, rule]) => {
+    const found = rule(view);
+    return found ? [{ ...found, code: code as Obstacle["code"] }] : [];
+  });
+}
+
+export function firstOf(view: View, codes: readonly Obstacle["code"][]): Obstacle | undefined {
+  return obstaclesOf(view).find(({ code }) => codes.includes(code));
+}
+
+export function bullets(lines: readonly string[], most = 20): string {
+  const rest = lines.length > most ? [`and ${lines.length - most} more (see \`belay status --json\`)`] : [];
+  return [...lines.slice(0, most), ...rest].map((line) => `- ${line}`).join("\n");
+}
+
+function placeName(branch: string | null): string {
+  return branch === null ? "a detached HEAD" : `branch ${branch}`;
+}
+
+function wayBack({ branch, head }: Work): string {
+  return `git switch ${branch === null ? `--detach ${head?.slice(0, 12)}` : quoteShell(branch)}`;
+}

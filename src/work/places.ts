@@ -1,0 +1,32 @@
+/** Where a work's files are. Light enough to load at every start. */
+import { join } from "node:path";
+import { listFolder } from "../system/files.ts";
+import type { Project } from "../system/project.ts";
+
+export type Shelf = "open" | "closed";
+
+export const WORK_FOLDER = ".belay/work";
+
+export function planPath(id: string): string {
+  return `${WORK_FOLDER}/${id}/PLAN.md`;
+}
+
+export function journalFolder(project: Project, shelf: Shelf): string {
+  return join(project.local, "journals", shelf);
+}
+
+/** Plans in the working tree that this machine has no journal for. */
+export function unknownPlans(project: Project): string[] {
+  const plans = listFolder(join(project.root, WORK_FOLDER));
+  if (plans.length === 0) return [];
+  const known = new Set([
+    ...listFolder(journalFolder(project, "open")),
+    ...listFolder(journalFolder(project, "closed")),
+  ]);
+  return plans.filter((id) => !known.has(`${id}.jsonl`));
+}
+
+/** False when there is certainly no work to resume, which spares a mere question the cost of loading the workflow. */
+export function mayHaveWork(project: Project): boolean {
+  return listFolder(journalFolder(project, "open")).length > 0 || unknownPlans(project).length > 0;
+}

@@ -1,0 +1,92 @@
+import { existsSync, mkdirSync, rmdirSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import writeFileAtomic from "write-file-atomic";
+import { Fault } from "../system/fault.ts";
+import { listFolder, readOptional } from "../system/files.ts";
+import type { Project } from "../system/project.ts";
+import { planPath } from "./places.ts";
+import type { Plan } from "./plan/schema.ts";
+import { PLAN_LIMITS } from "./plan/validate.ts";
+import { finishedSlices, type Work } from "./state.ts";
+
+const MEMORY_FORMAT = 1;
+const VERSION_PATH = ".belay/VERSION";
+
+export type PlanFile =
+  | { ok: true; path: string; text: string; plan: Plan; ticked: string[]; abandoned: boolean }
+  | { ok: false; path: string; problem: string };
+
+/** A missing file stands for the accepted plan, so that `git clean` or a stash loses nothing. */
+export async function readPlanFile(
+  project: Project,
+  work: Pick<Work, "id" | "accepted">,
+): Promise<PlanFile | undefined> {
+  const path = planPath(work.id);
+  try {
+    const text = readOptional(join(project.root, path), PLAN_LIMITS.bytes) ?? work.accepted?.markdown;
+    if (text === undefined) return undefined;
+    assertKnownFormat(project);
+    return await parsePlanFile(path, text);
+  } catch (cause) {
+    if (cause instanceof Fault) return { ok: false, path, problem: cause.message };
+    throw cause;
+  }
+}
+
+let lastParsed: PlanFile | undefined;
+
+export async function parsePlanFile(path: string, text: string): Promise<PlanFile> {
+  if (lastParsed?.ok && lastParsed.path === path && lastParsed.text === text) return lastParsed;
+  const parsed = (await import("./plan/parse.ts")).parsePlan(text);
+  lastParsed = parsed.ok
+    ? { ...parsed, path, text }
+    : { ok: false, path, problem: `${path}:${parsed.line}: ${parsed.cause}` };
+  return lastParsed;
+}
+
+export function assertKnownFormat(project: Project): void {
+  const written = readOptional(join(project.root, VERSION_PATH), 1024)?.trim();
+  if (written === undefined || written === String(MEMORY_FORMAT)) return;
+  throw new Fault(
+    Number(written) > MEMORY_FORMAT
+      ? `${VERSION_PATH}:1: this project uses format ${written}, and this Belay reads format ${MEMORY_FORMAT}. Update Belay.`
+      : `${VERSION_PATH}:1: expected a format number, such as ${MEMORY_FORMAT}.`,
+  );
+}
+
+export function stampFormat(project: Project): void {
+  assertKnownFormat(project);
+  const path = join(project.root, VERSION_PATH);
+  mkdirSync(dirname(path), { recursive: true });
+  if (!existsSync(path)) writeFileAtomic.sync(path, `${MEMORY_FORMAT}\n`);
+}
+
+export function writePlanFile(project: Project, id: string, text: string): void {
+  stampFormat(project);
+  const path = join(project.root, planPath(id));
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileAtomic.sync(path, text);
+}
+
+/** Removes a plan that was never accepted, and whatever was created only to hold it. */
+export function removePlanFile(project: Project, id: string, own: readonly string[]): void {
+  const path = join(project.root, planPath(id));
+  const belay = join(project.root, ".belay");
+  rmSync(path, { force: true });
+  for (const folder of [dirname(path), dirname(dirname(path))]) {
+    if (existsSync(folder) && listFolder(folder).length === 0) rmdirSync(folder);
+  }
+  // Below the git root, the folder is what marks the project.
+  if (project.prefix === "" && own.includes(VERSION_PATH) && listFolder(belay).join() === "VERSION") {
+    rmSync(belay, { recursive: true });
+  }
+}
+
+/** Ticks only show progress; the journal and the trailers hold it. */
+export async function showProgress(project: Project, work: Work, finishing?: string | null): Promise<void> {
+  const file = await readPlanFile(project, work);
+  if (!file?.ok) return;
+  const { setTicks } = await import("./plan/edit.ts");
+  const text = setTicks(file.text, [...finishedSlices(work), ...(finishing ? [finishing] : [])]);
+  if (text !== file.text || !existsSync(join(project.root, file.path))) writePlanFile(project, work.id, text);
+}

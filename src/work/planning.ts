@@ -1,0 +1,198 @@
+/** Proposing, accepting and rejecting a plan. */
+import { withLock } from "../system/lock.ts";
+import type { Project } from "../system/project.ts";
+import { type Actor, type Dialog, done, type Outcome, refused } from "./actor.ts";
+import { describeSlice } from "./describe.ts";
+import type { WorkEvent } from "./events.ts";
+import { bullets, firstOf } from "./obstacles.ts";
+import { describeAmendment } from "./plan/contract.ts";
+import { renderPlan } from "./plan/render.ts";
+import type { Plan, PlanInput } from "./plan/schema.ts";
+import { normalisePlan, validatePlan } from "./plan/validate.ts";
+import { parsePlanFile, removePlanFile, showProgress, writePlanFile } from "./plan-file.ts";
+import { approvalScreen, dropsFailedCheck, objectionsTo, withFinishedSlices } from "./plan-review.ts";
+import { openWorkLocked, positionLocked } from "./position.ts";
+import { finishedSlices, type Work } from "./state.ts";
+import { newWorkId, record, recordLocked, renameLocked } from "./store.ts";
+import { look, type View } from "./view.ts";
+
+interface Draft {
+  plan: Plan;
+  text: string;
+}
+
+/** `belay_plan`: a first plan, or an amendment to the one in force. */
+export async function proposePlan(project: Project, actor: Actor, input: PlanInput): Promise<Outcome> {
+  const view = await look(project);
+  const stop = firstOf(view, ["problem", "off", "away", "finishing"]);
+  if (stop) return refused(stop.reason);
+
+  const plan = withFinishedSlices(normalisePlan(input), view);
+  const invalid = validatePlan(plan).map(({ cause }) => cause);
+  const objections = invalid.length > 0 ? invalid : objectionsTo(plan, view);
+  if (objections.length > 0) {
+    return refused(`The plan was not saved:\n${bullets(objections)}\nCorrect that and call belay_plan again.`);
+  }
+
+  const previous = view.planFile?.ok ? view.planFile.text : undefined;
+  const { rewritePlan } = await import("./plan/edit.ts");
+  await withLock(project.local, async () => {
+    let work = await openWorkLocked(project, await positionLocked(project));
+    if (previous === undefined) work = renameLocked(project, work, newWorkId(plan.title));
+    else if (view.planWaits) recordLocked(project, work, { type: "plan-replaced", markdown: previous });
+    const text = previous === undefined ? renderPlan(plan) : rewritePlan(previous, plan, finishedSlices(work));
+    writePlanFile(project, work.id, text);
+  });
+
+  const proposed = await look(project);
+  if (!proposed.planWaits) return done("The plan is saved. Its contract is unchanged, so it needs no approval.");
+  return reviewAndOpen(proposed, actor);
+}
+
+export async function reviewAndOpen(view: View, actor: Actor): Promise<Outcome> {
+  const verdict = await reviewPlan(view, actor);
+  return verdict.ok ? done(`${verdict.text}\n\n${await introduceSlice(view.project, actor)}`.trim()) : verdict;
+}
+
+/** Puts a waiting plan to whoever may decide. Returns an outcome only when the model cannot go on. */
+export async function settlePlan(view: View, actor: Actor): Promise<Outcome | undefined> {
+  if (!view.planWaits) return undefined;
+  const verdict = await reviewPlan(view, actor);
+  return verdict.ok ? undefined : verdict;
+}
+
+/** Approval has three outcomes. Only "approved" is ok; no answer leaves the plan waiting. */
+export async function reviewPlan(view: View, actor: Actor): Promise<Outcome> {
+  const { work, planFile, settings } = view;
+  if (!work || !planFile?.ok) return refused(planFile?.ok === false ? planFile.problem : "There is no plan.");
+  const objections = objectionsTo(planFile.plan, view);
+  if (objections.length > 0) return refused(`${planFile.path} cannot be accepted:\n${bullets(objections)}`);
+
+  // A setting that came with a clone must not authorise the commands that came with it.
+  const byPolicy = actor.auto || (settings.planReview === "off" && (!work.found || work.accepted !== undefined));
+  if (actor.kind === "model" && byPolicy && !dropsFailedCheck(planFile.plan, view)) {
+    await accept(view, work, planFile, "policy");
+    return done("The plan is accepted, by policy.");
+  }
+  if (actor.dialog) return askApproval(view, work, planFile, actor.dialog);
+  if (actor.kind === "person") {
+    await accept(view, work, planFile, "person");
+    return done(`${approvalScreen(planFile.plan, view)}\n\nThe plan is accepted.`);
+  }
+  const why = byPolicy
+    ? "It drops a check that failed, which only a person may accept."
+    : "Nobody is here to approve it.";
+  return refused(`The plan is saved. ${why} Stop, and tell the user to run \`belay approve\`.`);
+}
+
+async function askApproval(view: View, work: Work, file: Draft & { path: string }, dialog: Dialog): Promise<Outcome> {
+  const undecided = refused("The user has not decided on the plan. Stop here; do not start on it.");
+  let draft: Draft = file;
+  for (;;) {
+    dialog.show(approvalScreen(draft.plan, view));
+    const answer = await dialog.choose({
+      title: work.accepted ? "Accept this change to the plan?" : `Accept the plan "${draft.plan.title}"?`,
+      options: { accept: "Accept", edit: "Edit the Markdown", reject: "Reject, with a reason" },
+    });
+    if (answer === undefined) return undecided;
+    if (answer === "reject") {
+      const reason = await dialog.input("What should change?");
+      if (reason !== undefined) return rejectPlan(view, reason, draft.text);
+    } else if (answer === "edit") {
+      draft = (await editDraft(view, file.path, draft.text, dialog)) ?? draft;
+      if (draft !== file) writePlanFile(view.project, work.id, draft.text);
+    } else {
+      await accept(view, work, draft, "person");
+      const edits = draft === file ? [] : describeAmendment(file.plan, draft.plan);
+      const edited = draft === file ? "" : ` They edited it first; read ${file.path}.\n${bullets(edits)}`;
+      return done(`The user accepted the plan.${edited}`.trim());
+    }
+  }
+}
+
+/** Reopens the editor on the person's own text until it parses, so that a slip costs them nothing. */
+async function editDraft(view: View, path: string, original: string, dialog: Dialog): Promise<Draft | undefined> {
+  let title = path;
+  let text: string | undefined = original;
+  for (;;) {
+    text = await dialog.edit(title, text);
+    if (text === undefined) return undefined;
+    text = `${text.trimEnd()}\n`.replace(/\r?\n/g, original.includes("\r\n") ? "\r\n" : "\n");
+    const parsed = await parsePlanFile(path, text);
+    const objection = parsed.ok ? objectionsTo(parsed.plan, view)[0] : parsed.problem;
+    if (parsed.ok && !objection) return parsed;
+    title = objection ?? path;
+  }
+}
+
+async function accept({ project }: View, work: Work, { plan, text }: Draft, by: "person" | "policy"): Promise<void> {
+  await showProgress(project, await record(project, work, { type: "plan-accepted", plan, markdown: text, by }));
+}
+
+/** The rejected text stays in the journal. The file goes back to the plan in force, or goes away. */
+export async function rejectPlan(view: View, reason: string, text?: string): Promise<Outcome> {
+  const { project, work, planFile, content } = view;
+  if (!work || !planFile?.ok || !view.planWaits) return refused("No plan waits for approval.");
+  const events: WorkEvent[] = [{ type: "plan-rejected", markdown: text ?? planFile.text, reason }];
+  // A plan that Belay did not write is not Belay's to remove.
+  if (work.found && !work.accepted) events.push({ type: "closed", reason: "abandoned" });
+  const after = await record(project, work, ...events);
+  if (work.accepted) {
+    writePlanFile(project, work.id, work.accepted.markdown);
+    await showProgress(project, after);
+  } else if (!work.found) removePlanFile(project, work.id, content.snapshot.own);
+  return refused(describeRejection(reason, work.accepted !== undefined));
+}
+
+export function describeRejection(reason: string, amendment: boolean): string {
+  const what = amendment ? "the change to the plan, so the earlier plan stands" : "the plan";
+  const said = reason.trim() ? `Their reason: ${reason.trim()}` : "They gave no reason.";
+  return `The user rejected ${what}. ${said}`;
+}
+
+/** Adds files to the open slice at a person's word. */
+export async function widenSlice(
+  { project, work, slice, planFile, planWaits }: View,
+  files: readonly string[],
+): Promise<boolean> {
+  if (!work?.accepted || !slice || !planFile?.ok || planWaits) return false;
+  const { addSliceFiles } = await import("./plan/edit.ts");
+  const widened = await parsePlanFile(planFile.path, addSliceFiles(planFile.text, slice.id, files));
+  if (!widened.ok) return false;
+  // They agreed to these files, not to the rest of a plan that policy accepted.
+  await record(project, work, {
+    type: "plan-accepted",
+    plan: widened.plan,
+    markdown: widened.text,
+    by: work.accepted.by,
+  });
+  writePlanFile(project, work.id, widened.text);
+  return true;
+}
+
+/** Lets the user's permission rules see each model-written check before Belay first runs it. */
+export async function admitChecks(
+  { project, work, slice, checks, changes }: View,
+  actor: Actor,
+): Promise<Outcome | undefined> {
+  if (!work || !slice || actor.kind === "person") return undefined;
+  for (const { check } of checks.filter(({ admitted }) => !admitted)) {
+    if (!actor.admit) return refused("This slice has checks that have not run yet. Call belay_verify or belay_finish.");
+    actor.progress?.(`Trying ${check.name}: ${check.run}`);
+    const admission = await actor.admit(check.run);
+    if (!admission.ran) {
+      return refused(
+        `The check \`${check.run}\` was not allowed to run: ${admission.reason}\nReplace it with belay_plan, or tell the user.`,
+      );
+    }
+    const regressionOnly = admission.passed && changes.length === 0;
+    await record(project, work, { type: "check-admitted", slice: slice.id, run: check.run, regressionOnly });
+  }
+  return undefined;
+}
+
+/** Tries the newly opened slice's checks before any edit, and describes the slice. */
+export async function introduceSlice(project: Project, actor: Actor): Promise<string> {
+  const refusal = actor.admit && (await admitChecks(await look(project), actor));
+  return [describeSlice(await look(project)), refusal?.text].filter(Boolean).join("\n\n");
+}

@@ -1,0 +1,129 @@
+/** Finds the work that the checkout is on, and brings its journal up to date with what git and the files now say. */
+import { pendingOperation } from "../proof/commit.ts";
+import { detectChecks } from "../proof/detect.ts";
+import { type Change, type Content, captureContent, changedPaths, diffTrees, treeOfCommit } from "../proof/trees.ts";
+import { NO_SIZE, type Size } from "../scope/size.ts";
+import { isAncestor } from "../system/git.ts";
+import { isAlive } from "../system/lock.ts";
+import type { Project } from "../system/project.ts";
+import type { EventNamed } from "./events.ts";
+import { followHead, isSuccessor, recoverSlices } from "./history.ts";
+import { reconcileLocked } from "./landing.ts";
+import { unknownPlans } from "./places.ts";
+import { readPlanFile, showProgress } from "./plan-file.ts";
+import type { Work } from "./state.ts";
+import { createLocked, discardLocked, newWorkId, openWorksLocked, recordLocked } from "./store.ts";
+import { tidy } from "./tidy.ts";
+import { clearWriter, readWriter, type Writer } from "./writer.ts";
+
+export interface Position {
+  content: Content;
+  work: Work | undefined;
+  /** Since the baseline. */
+  changes: Change[];
+  /** Work that HEAD has left in mid-course. */
+  away: Work | undefined;
+  /** A merge, rebase or the like that is waiting to be concluded. */
+  operation: string | undefined;
+}
+
+export async function positionLocked(project: Project): Promise<Position> {
+  const works: Work[] = [];
+  for (const work of openWorksLocked(project)) works.push(await reconcileLocked(project, work));
+  const writer = readWriter(project);
+  const content = await captureContent(project);
+  const operation = pendingOperation(project);
+
+  const chosen = await choose(
+    project,
+    works.filter(({ closed }) => !closed),
+    content,
+    writer,
+  );
+  let { work } = chosen;
+  if (!work && !chosen.away && !operation) work = await adoptFoundPlan(project, content);
+  if (work && !operation && !work.step.finishing) {
+    const events = await followHead(project, work, content, writer?.phase === "call");
+    if (events.length > 0) work = recordLocked(project, work, ...events);
+    if (events.some(({ type }) => type === "undone")) await showProgress(project, work);
+    if (work.closed) work = undefined;
+  }
+
+  const changes = work ? await diffTrees(project, work.baseline, content.tree) : [];
+  if (work && !operation) work = noteTouched(project, work, changes, writer);
+  if (writer && !isAlive(writer.pid)) clearWriter(project);
+  return { content, work, changes, away: chosen.away, operation };
+}
+
+async function choose(
+  project: Project,
+  works: readonly Work[],
+  content: Content,
+  writer: Writer | undefined,
+): Promise<{ work?: Work; away?: Work }> {
+  const { branch, head } = content.snapshot;
+  const here = works.filter(({ worktree }) => worktree === project.worktree);
+  const own = (branch === null ? here : works).find((work) => work.branch === branch);
+  if (own) return { work: own };
+  const last = here.find(({ left }) => !left);
+  if (!last) return {};
+  // A rebase detaches HEAD until it ends.
+  if (branch === null && pendingOperation(project)) return { work: last };
+  if ((await isBlank(project, last)) || (await isSuccessor(project, last, content))) return { work: last };
+  const inMidRun = writer?.work === last.id && writer.phase !== "idle";
+  return inMidRun || branch === null || !(await isAncestor(project.repo, last.head, head)) ? { away: last } : {};
+}
+
+/** No plan, no edit by the agent and no open question: nothing ties it to a branch. */
+export async function isBlank(project: Project, work: Work): Promise<boolean> {
+  return work.step.touched.length === 0 && !work.question && !(await readPlanFile(project, work));
+}
+
+function noteTouched(project: Project, work: Work, changes: readonly Change[], writer: Writer | undefined): Work {
+  const known = new Set(work.step.touched);
+  const byAgent = writer !== undefined && writer.phase !== "idle";
+  const paths = changes.map(({ path }) => path).filter((path) => byAgent || known.has(path));
+  if (paths.length === known.size && paths.every((path) => known.has(path))) return work;
+  return recordLocked(project, work, { type: "touched", paths });
+}
+
+async function openedEvent(project: Project, content: Content, spent: Size): Promise<EventNamed<"opened">> {
+  const { head, branch } = content.snapshot;
+  const dirt = project.hasGit ? await changedPaths(project, await treeOfCommit(project, head), content.tree) : [];
+  const detected = detectChecks(project.root, project.repo.top);
+  const { prefix, worktree } = project;
+  return { type: "opened", prefix, worktree, branch, head, baseline: content.tree, dirt, detected, spent };
+}
+
+/** Takes the baseline for new work: whatever is dirty now is the user's. */
+export async function openWorkLocked(project: Project, position: Position, spent: Size = NO_SIZE): Promise<Work> {
+  if (position.work) return position.work;
+  const others = openWorksLocked(project).filter(({ worktree, left }) => worktree === project.worktree && !left);
+  for (const other of others) {
+    if (await isBlank(project, other)) discardLocked(project, other);
+    else recordLocked(project, other, { type: "left" });
+  }
+  const work = createLocked(project, newWorkId("change"), await openedEvent(project, position.content, spent));
+  tidy(project);
+  return work;
+}
+
+/** Resumes an unfinished plan that came with the clone or was written by hand. Approval and proof start afresh. */
+async function adoptFoundPlan(project: Project, content: Content): Promise<Work | undefined> {
+  for (const id of unknownPlans(project).reverse()) {
+    const file = await readPlanFile(project, { id });
+    // A squash merge drops the trailers, so a plan with every box ticked is left in peace.
+    if (!file || (file.ok && (file.abandoned || file.ticked.length === file.plan.slices.length))) continue;
+    const recovered = await recoverSlices(project, { id, finished: [] }, null, content.snapshot.head);
+    const done = new Set(recovered.map((event) => event.type === "recovered" && event.slice));
+    if (file.ok && file.plan.slices.every((slice) => done.has(slice.id))) continue;
+    return createLocked(
+      project,
+      id,
+      await openedEvent(project, content, NO_SIZE),
+      { type: "plan-found" },
+      ...recovered,
+    );
+  }
+  return undefined;
+}

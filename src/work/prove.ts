@@ -1,0 +1,134 @@
+import { isTestFile } from "../proof/file-kinds.ts";
+import { SHORT_RUN_MS } from "../proof/results.ts";
+import { runChecks } from "../proof/run-checks.ts";
+import { tryInScratch } from "../proof/scratch.ts";
+import { recordTrust } from "../proof/trust.ts";
+import { pathMatcher } from "../system/globs.ts";
+import type { Project } from "../system/project.ts";
+import { listOf } from "../system/wording.ts";
+import { type Actor, done, type Outcome, refused } from "./actor.ts";
+import { confirmChecks, staleTrustNote } from "./confirm-checks.ts";
+import { describeResults } from "./describe.ts";
+import { type DueCheck, isFailing } from "./due-checks.ts";
+import type { WorkEvent } from "./events.ts";
+import { firstOf, hasNoChecks } from "./obstacles.ts";
+import { adopt, claim } from "./ownership.ts";
+import { admitChecks, reviewAndOpen } from "./planning.ts";
+import { record } from "./store.ts";
+import { awaitsTrust, look, type View } from "./view.ts";
+
+export interface Proving extends Outcome {
+  view: View;
+  /** The change is at fault, so it counts as a failed attempt. */
+  blame: boolean;
+}
+
+/** `belay_verify` and `belay verify`. */
+export async function verify(project: Project, actor: Actor, { all = false } = {}): Promise<Outcome> {
+  if (actor.kind === "person") await adopt(project);
+  const view = await look(project);
+  const stop = firstOf(view, ["problem", "off", "away", ...(actor.kind === "model" ? (["parked"] as const) : [])]);
+  if (stop) return refused(stop.reason);
+  if (actor.kind === "person" || !view.planWaits) return prove(project, actor, all);
+  const verdict = await reviewAndOpen(view, actor);
+  if (!verdict.ok || view.changes.length === 0) return verdict;
+  const proving = await prove(project, actor);
+  return { ok: proving.ok, text: `${verdict.text}\n\n${proving.text}` };
+}
+
+/** Brings every due check to a result for the present content. */
+export async function prove(project: Project, actor: Actor, all = false): Promise<Proving> {
+  const fresh = (): Promise<View> => look(project, { all });
+  let view = await fresh();
+  if (await confirmChecks(view, actor)) view = await fresh();
+  if (awaitsTrust(view) && view.checks.length > 0) {
+    return { ...refused("The project's checks have not been confirmed on this machine."), view, blame: false };
+  }
+  const refusal = await admitChecks(view, actor);
+  if (refusal) return { ...refusal, view, blame: false };
+
+  const due = view.checks.filter(({ state }) => state !== "deferred").map(({ check }) => check);
+  const { moved, restless } = await runChecks(project, due, actor, all);
+  if (restless.length > 0) {
+    const text = `The checks changed ${listOf(restless)} twice running, so no result describes the content. Ignore these files in .gitignore, or make the checks leave them alone.`;
+    return { ...refused(text), view: await fresh(), blame: true };
+  }
+  // Reports and build output are not part of the change. A new test snapshot, or a file the slice names, is.
+  const belongs = view.slice ? pathMatcher(view.slice.files) : isTestFile;
+  const droppings = new Set(
+    moved.filter(({ kind, path }) => kind === "added" && !belongs(path)).map(({ path }) => path),
+  );
+  if (droppings.size > 0) await claim(project, "belay", (path) => droppings.has(path));
+
+  view = await fresh();
+  if (await tryBaseline(view, actor)) view = await fresh();
+  if (await decideInherited(view, actor)) view = await fresh();
+  await remember(view);
+
+  const failing = view.checks.filter(isFailing);
+  const none = hasNoChecks(view) ? "The project has no checks." : "No check covers the changed files.";
+  const text = [describeResults(view.checks) || none, staleTrustNote(view)].filter(Boolean).join("\n");
+  const outcome = failing.length > 0 ? refused(text) : done(text);
+  return { ...outcome, view, blame: failing.some(({ inherited }) => !inherited) };
+}
+
+async function tryBaseline({ project, work, changes, checks }: View, actor: Actor): Promise<boolean> {
+  if (!work || changes.length === 0) return false;
+  let tried = false;
+  for (const due of checks.filter((due) => isFailing(due) && due.owner === "project" && !due.baseline)) {
+    const ms = due.result?.ms ?? 0;
+    if (ms >= SHORT_RUN_MS && actor.dialog) {
+      const answer = await actor.dialog.choose({
+        title: `${due.check.name} did not pass. Was it failing already?`,
+        body: `Belay can run it on the content from before the first edit, in a scratch checkout. That takes about ${Math.round(ms / 1000)} s.`,
+        options: { no: "No, treat it as a new failure", yes: "Try the baseline" },
+      });
+      if (answer !== "yes") continue;
+    } else if (due.state === "timed-out") continue;
+    await tryInScratch(project, work.baseline, due.check, actor);
+    tried = true;
+  }
+  return tried;
+}
+
+async function decideInherited({ project, work, changes, checks }: View, actor: Actor): Promise<boolean> {
+  if (!work || changes.length === 0) return false;
+  let decided = false;
+  for (const due of checks.filter(({ inherited }) => inherited)) {
+    const answer = await actor.dialog?.choose({
+      title: `${due.check.name} failed in the same way before the first edit.`,
+      body: due.result?.excerpt.split("\n").slice(-12).join("\n") ?? "",
+      options: {
+        later: "I will fix it, or narrow the check",
+        waive: "Waive this failure, and remember that",
+        ...(actor.kind === "model" && { assign: "Have the agent fix it" }),
+      },
+    });
+    if (answer === "waive") await rememberWaiver(project, due);
+    if (answer === "assign") await record(project, work, { type: "check-assigned", check: due.key });
+    decided ||= answer === "waive" || answer === "assign";
+  }
+  return decided;
+}
+
+export async function rememberWaiver(project: Project, { key, result }: DueCheck): Promise<void> {
+  if (result)
+    await recordTrust(project, { type: "failure-waived", check: key, status: result.status, marks: result.marks });
+}
+
+async function remember({ project, work, checks, changes, waivers }: View): Promise<void> {
+  const mended = checks.filter(({ key, state }) => state === "passed" && waivers.has(key));
+  if (mended.length > 0)
+    await recordTrust(project, ...mended.map(({ key }) => ({ type: "waiver-ended", check: key }) as const));
+  if (!work) return;
+  const events: WorkEvent[] = checks
+    .filter(({ flaky, key }) => flaky && !work.step.flaky.includes(key))
+    .map(({ key }) => ({ type: "check-flaky", check: key }));
+  for (const due of changes.length > 0 ? checks : []) {
+    const { run } = due.check;
+    if (due.owner === "slice" && isFailing(due) && !work.step.failed.includes(run))
+      events.push({ type: "check-failed", run });
+  }
+  if (changes.length > 0 && work.step.parked && !checks.some(isFailing)) events.push({ type: "attempt-passed" });
+  if (events.length > 0) await record(project, work, ...events);
+}

@@ -1,0 +1,206 @@
+import { NO_SIZE, type Size } from "../scope/size.ts";
+import type { Stamped } from "../system/journal.ts";
+import type { Check } from "../system/settings-schema.ts";
+import type { EventNamed, ProofLabel, WorkEvent } from "./events.ts";
+import type { Plan, Slice } from "./plan/schema.ts";
+
+export interface Finished {
+  slice: string | null;
+  commit: string | null;
+  label: ProofLabel | "recovered";
+  at: string;
+  /** What it changed, and the baseline it started from. Unknown for a recovered slice. */
+  changed?: readonly string[];
+  before?: string;
+}
+
+/** What holds only until the open slice or small change is finished. */
+export interface Step {
+  touched: readonly string[];
+  /** An account of each failed attempt. */
+  attempts: readonly string[];
+  failed: readonly string[];
+  parked: boolean;
+  clearedFlags: readonly string[];
+  flaky: readonly string[];
+  waived: readonly string[];
+  assigned: readonly string[];
+  dirtAnswers: Readonly<Record<string, boolean>>;
+  checkedByHand?: string | undefined;
+  request?: EventNamed<"finish-requested"> | undefined;
+  finishing?: Stamped<EventNamed<"finishing">> | undefined;
+}
+
+export interface Work {
+  id: string;
+  openedAt: string;
+  updatedAt: string;
+  prefix: string;
+  worktree: string;
+  branch: string | null;
+  head: string | null;
+  baseline: string;
+  /** Files that hold uncommitted changes of the user's. */
+  dirt: readonly string[];
+  detected: readonly Check[];
+  spent: Size;
+  accepted?: EventNamed<"plan-accepted"> | undefined;
+  /** The last plan that a person accepted, which a later policy acceptance does not replace. */
+  acceptedByPerson?: Plan | undefined;
+  found: boolean;
+  admitted: readonly EventNamed<"check-admitted">[];
+  finished: readonly Finished[];
+  question?: string | undefined;
+  /** Why the last plan was rejected, until the model has been told. */
+  rejection?: string | undefined;
+  left: boolean;
+  closed?: "done" | "abandoned" | undefined;
+  step: Step;
+}
+
+const NEW_STEP: Step = {
+  touched: [],
+  attempts: [],
+  failed: [],
+  parked: false,
+  clearedFlags: [],
+  flaky: [],
+  waived: [],
+  assigned: [],
+  dirtAnswers: {},
+};
+
+export function startWork(id: string, event: Stamped<EventNamed<"opened">>): Work {
+  const { prefix, worktree, branch, head, baseline, dirt, detected, spent, at } = event;
+  const place = { prefix, worktree, branch, head, baseline, dirt };
+  const empty = { found: false, admitted: [], finished: [], left: false, step: NEW_STEP };
+  return { id, openedAt: at, updatedAt: at, detected, spent, ...place, ...empty };
+}
+
+export function applyEvent(work: Work, event: Stamped<WorkEvent>): Work {
+  return { ...work, updatedAt: event.at, ...changeOf(work, event) };
+}
+
+function changeOf(work: Work, event: Stamped<WorkEvent>): Partial<Work> {
+  const { step } = work;
+  const inStep = (change: Partial<Step>): Partial<Work> => ({ step: { ...step, ...change } });
+  switch (event.type) {
+    case "moved": {
+      const { branch, head, worktree, baseline, dirt } = event;
+      return { branch, head, worktree, baseline, dirt, left: false };
+    }
+    case "left":
+      return { left: true };
+    case "touched":
+      return inStep({ touched: event.paths });
+    case "claimed":
+      return { baseline: event.baseline, dirt: [...new Set([...work.dirt, ...event.paths])] };
+    case "adopted":
+      return { baseline: event.baseline, dirt: without(work.dirt, event.paths) };
+    case "dirt-answered":
+      return inStep({
+        dirtAnswers: { ...step.dirtAnswers, ...Object.fromEntries(event.paths.map((path) => [path, event.commit])) },
+      });
+    case "plan-accepted":
+      // Were policy to reset the count, a model could replan its way round the limit for ever.
+      return event.by === "person"
+        ? {
+            accepted: event,
+            rejection: undefined,
+            acceptedByPerson: event.plan,
+            ...inStep({ attempts: [], parked: false }),
+          }
+        : { accepted: event, rejection: undefined };
+    case "plan-rejected":
+      return { rejection: event.reason };
+    case "plan-found":
+      return { found: true };
+    case "check-admitted":
+      return { admitted: [...work.admitted, event] };
+    case "check-failed":
+      return inStep({ failed: [...step.failed, event.run] });
+    case "check-flaky":
+      return inStep({ flaky: [...step.flaky, event.check] });
+    case "check-waived":
+      return inStep({ waived: [...step.waived, event.check] });
+    case "check-assigned":
+      return inStep({ assigned: [...step.assigned, event.check] });
+    case "flags-cleared":
+      return inStep({ clearedFlags: [...step.clearedFlags, ...event.keys] });
+    case "checked-by-hand":
+      return inStep({ checkedByHand: event.tree });
+    case "attempt-failed":
+      return inStep({ attempts: [...step.attempts, event.account] });
+    case "attempt-passed":
+      return inStep({ attempts: [], parked: false });
+    case "parked":
+      return inStep({ parked: true });
+    case "asked":
+      return { question: event.question };
+    case "resumed":
+      return {
+        question: undefined,
+        rejection: undefined,
+        spent: NO_SIZE,
+        ...(step.parked && inStep({ parked: false, attempts: [] })),
+      };
+    case "finish-requested":
+      return inStep({ request: event });
+    case "finishing":
+      return inStep({ finishing: event });
+    case "finish-failed":
+      return inStep({ finishing: undefined });
+    case "finished": {
+      const { slice, commit, label, changed, at } = event;
+      return {
+        finished: [...work.finished, { slice, commit, label, at, changed, before: work.baseline }],
+        baseline: event.tree,
+        head: commit ?? work.head,
+        dirt: commit ? without(work.dirt, changed) : work.dirt,
+        detected: event.detected,
+        question: undefined,
+        step: NEW_STEP,
+      };
+    }
+    case "recovered":
+      return {
+        finished: [...work.finished, { slice: event.slice, commit: event.commit, label: "recovered", at: event.at }],
+      };
+    case "undone":
+      return {
+        finished: work.finished.filter(({ slice }) => slice !== event.slice),
+        closed: undefined,
+        step: { ...NEW_STEP, touched: step.touched },
+      };
+    case "closed":
+      return { closed: event.reason };
+    case "opened":
+    case "plan-replaced":
+    case "switched":
+      return {};
+  }
+}
+
+function without(paths: readonly string[], removed: readonly string[]): string[] {
+  const gone = new Set(removed);
+  return paths.filter((path) => !gone.has(path));
+}
+
+export function finishedSlices(work: Pick<Work, "finished">): string[] {
+  return work.finished.flatMap(({ slice }) => slice ?? []);
+}
+
+export function remainingSlices(work: Work): Slice[] {
+  const done = new Set(finishedSlices(work));
+  return work.accepted?.plan.slices.filter(({ id }) => !done.has(id)) ?? [];
+}
+
+/** The first unfinished slice that waits for no other. */
+export function openSlice(work: Work): Slice | undefined {
+  const remaining = remainingSlices(work);
+  return remaining.find(({ dependsOn }) => !remaining.some(({ id }) => dependsOn.includes(id)));
+}
+
+export function isComplete(work: Work): boolean {
+  return work.accepted ? remainingSlices(work).length === 0 : work.finished.some(({ slice }) => slice === null);
+}

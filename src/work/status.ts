@@ -1,0 +1,161 @@
+/** The state of the work, as `belay status --json` gives it. */
+import type { FlagKind } from "../proof/flags/find.ts";
+import { type CheckState, isFailing } from "./due-checks.ts";
+import type { ProofLabel } from "./events.ts";
+import { hasNoChecks, type Obstacle, obstaclesOf } from "./obstacles.ts";
+import { remainingSlices } from "./state.ts";
+import { omittedFiles, type View } from "./view.ts";
+
+export type State = "idle" | "working" | "unproven" | "failed" | "proven" | "waiting" | "parked";
+export type ExitCode = 0 | 1 | 2 | 3;
+
+export interface Status {
+  state: State;
+  work: WorkStatus | null;
+  proof: ProofStatus | null;
+  drift: string[];
+  flags: { kind: FlagKind; path: string; detail: string }[];
+  /** What a person would do next. */
+  next: string;
+  /** What stands in the way of finishing, first things first. */
+  obstacles: { code: Obstacle["code"]; reason: string }[];
+  on: boolean;
+}
+
+export interface WorkStatus {
+  id: string;
+  title: string | null;
+  branch: string | null;
+  plan: string | null;
+  slice: string | null;
+  slices: { id: string; title: string; state: "done" | "open" | "todo"; ticked: boolean; commit: string | null }[];
+  changed: string[];
+  attempts: string[];
+}
+
+export interface ProofStatus {
+  label: ProofLabel | "unproven" | "failed";
+  checks: {
+    name: string;
+    run: string;
+    result: CheckState;
+    flaky: boolean;
+    regressionOnly: boolean;
+    log: string | null;
+  }[];
+  /** Files that were there when the checks ran, and that the commit leaves out. */
+  omitted: string[];
+}
+
+export interface Report {
+  status: Status;
+  exitCode: ExitCode;
+  /** What the model should do next. */
+  move: string;
+}
+
+export function proofOf(view: View): ProofStatus {
+  const omitted = omittedFiles(view);
+  const checks = view.checks.map(({ check, state, flaky, regressionOnly, result }) => {
+    return { name: check.name, run: check.run, result: state, flaky, regressionOnly, log: result?.log ?? null };
+  });
+  return { label: labelOf(view, omitted), checks, omitted };
+}
+
+function labelOf(view: View, omitted: readonly string[]): ProofStatus["label"] {
+  const has = (wanted: CheckState): boolean => view.checks.some(({ state }) => state === wanted);
+  if (view.checks.some(isFailing)) return "failed";
+  if (has("pending")) return "unproven";
+  if (has("waived")) return "waived";
+  if (has("passed")) return omitted.length === 0 && view.project.hasGit ? "exact" : "local";
+  if (!hasNoChecks(view)) return "unchecked";
+  return view.work?.step.checkedByHand === view.content.tree ? "manual" : "unproven";
+}
+
+export function reportOf(view: View): Report {
+  const obstacles = obstaclesOf(view);
+  const { work, changes, content } = view;
+  const requested = work?.step.request?.tree === content.tree;
+  const proof = changes.length > 0 || requested ? proofOf(view) : null;
+  const [first] = obstacles;
+  const lead = first ?? clearWay(view, proof !== null, requested);
+  const state = stateOf(view, obstacles, proof, !!lead.waits);
+
+  const slicesRemain = work !== undefined && remainingSlices(work).length > (proof ? 1 : 0);
+  const broken = first?.code === "problem";
+  const exitCode = !view.on ? 0 : broken ? 2 : state === "waiting" ? 3 : first || slicesRemain ? 1 : 0;
+  const status: Status = {
+    state,
+    work: workOf(view),
+    proof,
+    drift: view.drift,
+    flags: view.flags.map(({ kind, path, detail }) => ({ kind, path, detail })),
+    next: lead.person,
+    obstacles: obstacles.map(({ code, reason }) => ({ code, reason })),
+    on: view.on,
+  };
+  return { status, exitCode, move: lead.model };
+}
+
+function stateOf(view: View, obstacles: readonly Obstacle[], proof: ProofStatus | null, waits: boolean): State {
+  const has = (...codes: Obstacle["code"][]): boolean => obstacles.some(({ code }) => codes.includes(code));
+  if (has("problem")) return "failed";
+  if (has("away", "parked")) return "parked";
+  if (waits) return "waiting";
+  if (!proof) return view.slice || has("conflict") ? "working" : "idle";
+  if (proof.label === "failed" || proof.label === "unproven") return proof.label;
+  return (proof.label === "exact" || proof.label === "local") && !has("flags", "conflict") ? "proven" : "working";
+}
+
+function clearWay(view: View, changed: boolean, requested: boolean): Pick<Obstacle, "model" | "person" | "waits"> {
+  if (requested) {
+    const model = "The commit waits for the user. Stop, and tell them that `belay finish` makes it.";
+    return { model, person: "Run `belay finish` to commit.", waits: true };
+  }
+  if (changed) return { model: "Call belay_finish.", person: "Run `belay finish`." };
+  if (view.slice) {
+    const { id } = view.slice;
+    return {
+      model: `Build slice ${id}, then call belay_finish.`,
+      person: `Ask the agent to continue, or build slice ${id} yourself and run \`belay finish\`.`,
+    };
+  }
+  const yours = view.project.hasGit && view.uncommitted.length > 0;
+  return {
+    model: "Nothing is open. Go on with the request, or reply to the user if it is done.",
+    person: `Give the agent a task.${yours ? " To check and commit your own changes, run `belay verify` or `belay finish`." : ""}`,
+  };
+}
+
+function workOf(view: View): WorkStatus | null {
+  const work = view.work ?? view.away;
+  const file = view.planFile?.ok ? view.planFile : undefined;
+  const plan = work?.accepted?.plan ?? file?.plan;
+  if (!work || (!plan && !view.planFile && !view.away && view.changes.length === 0 && !work.question)) return null;
+  const slices = (plan?.slices ?? []).map(({ id, title }) => {
+    const finish = work.finished.find(({ slice }) => slice === id);
+    const state = finish ? "done" : id === view.slice?.id ? "open" : "todo";
+    return { id, title, state, ticked: file?.ticked.includes(id) ?? false, commit: finish?.commit ?? null } as const;
+  });
+  return {
+    id: work.id,
+    title: plan?.title ?? null,
+    branch: work.branch,
+    plan: view.planFile?.path ?? null,
+    slice: view.slice?.id ?? null,
+    slices,
+    changed: view.changes.map(({ path }) => path),
+    attempts: [...work.step.attempts],
+  };
+}
+
+/** What status says when Belay cannot read its own state or take a snapshot. */
+export function faultReport(reason: string): Report {
+  const next = "Put that right, then run `belay status`. `belay doctor` looks for causes.";
+  const obstacles = [{ code: "problem", reason } as const];
+  return {
+    status: { state: "failed", work: null, proof: null, drift: [], flags: [], next, obstacles, on: true },
+    exitCode: 2,
+    move: "Nothing can be proven until this is put right. Reading still works. Tell the user.",
+  };
+}

@@ -1,0 +1,33 @@
+/** What happens when the model says it is done. */
+import { lastDuration, SHORT_RUN_MS } from "../proof/results.ts";
+import { prompt } from "../system/prompts.ts";
+import type { Actor } from "./actor.ts";
+import { failAttempt } from "./attempts.ts";
+import { footer } from "./describe.ts";
+import { firstOf } from "./obstacles.ts";
+import { prove } from "./prove.ts";
+import { reportOf } from "./status.ts";
+import { record } from "./store.ts";
+import { look, type View } from "./view.ts";
+
+export function shouldVerifyOnStop(view: View, personPresent: boolean): boolean {
+  const heldUp = firstOf(view, ["problem", "off", "away", "finishing", "conflict", "parked", "question", "plan-waits"]);
+  if (heldUp || view.changes.length === 0 || !firstOf(view, ["unproven", "failed", "untrusted"])) return false;
+  const { verifyOnStop, style } = view.settings;
+  if (verifyOnStop !== "auto") return verifyOnStop === "always";
+  if (!personPresent) return true;
+  const owed = view.checks.filter(({ state }) => state !== "deferred" && state !== "passed").map(({ check }) => check);
+  return style !== "pair" && (lastDuration(view.project, owed) ?? SHORT_RUN_MS) < SHORT_RUN_MS;
+}
+
+/** Runs the checks. Returns the message that sends the model back, unless they passed or the work is now parked. */
+export async function verifyOnStop(view: View, actor: Actor, claim: string): Promise<string | undefined> {
+  const proving = await prove(view.project, actor);
+  const { work } = proving.view;
+  if (proving.ok && work?.step.attempts.length) await record(view.project, work, { type: "attempt-passed" });
+  if (!proving.blame) return undefined;
+  const count = await failAttempt(proving.view, claim, proving.text);
+  const after = await look(view.project);
+  if (after.work?.step.parked) return undefined;
+  return prompt("sent-back", { results: proving.text, count, footer: footer(reportOf(after)) });
+}

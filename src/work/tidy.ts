@@ -1,0 +1,27 @@
+import { rmSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { listFolder } from "../system/files.ts";
+import type { Project } from "../system/project.ts";
+import { journalIds } from "./store.ts";
+
+const DAY_MS = 24 * 60 * 60_000;
+export const KEPT_LOGS = 100;
+export const KEPT_DAYS = 30;
+
+/** Bounds the local folder. Journals are never removed. */
+export function tidy(project: Project): void {
+  const inside = (...folder: string[]): string[] =>
+    listFolder(join(project.local, ...folder)).map((name) => join(project.local, ...folder, name));
+  const olderThan = (days: number) => (path: string) =>
+    Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Date.now()) > days * DAY_MS;
+
+  // Any other open work may have its baseline in the private object store.
+  const alone = journalIds(project, "open").length === 1;
+  const objects = alone ? listFolder(join(project.local, "objects")).flatMap((fan) => inside("objects", fan)) : [];
+  const stale = [
+    ...inside("logs").slice(0, -KEPT_LOGS),
+    ...inside("tmp").filter(olderThan(1)),
+    ...[...inside("results"), ...objects].filter(olderThan(KEPT_DAYS)),
+  ];
+  for (const path of stale) rmSync(path, { force: true, recursive: true });
+}

@@ -1,0 +1,98 @@
+import { takeBack } from "../proof/commit.ts";
+import { changedPaths, graft, treeOfCommit } from "../proof/trees.ts";
+import { git, gitList, resolveCommit } from "../system/git.ts";
+import { withLock } from "../system/lock.ts";
+import { type Project, toProjectPath } from "../system/project.ts";
+import { done, type Outcome, refused } from "./actor.ts";
+import { showProgress } from "./plan-file.ts";
+import { type Position, positionLocked } from "./position.ts";
+import type { Work } from "./state.ts";
+import { journalIds, readWork, recordLocked, reopenLocked } from "./store.ts";
+
+/** Takes back the last slice or small change. Its edits return to the working tree, and a ref keeps its commit. */
+export function undo(project: Project): Promise<Outcome> {
+  return withLock(project.local, async () => {
+    const position = await positionLocked(project);
+    const { content, operation, away, work: current } = position;
+    if (operation || current?.step.finishing)
+      return refused(`A ${operation ?? "commit"} is in progress. Let it end first.`);
+    const work = away ? undefined : lastFinished(project, position);
+    const last = work?.finished.at(-1);
+    if (!work || !last) return refused("Nothing finished on this branch can be taken back.");
+
+    const { commit, slice } = last;
+    let { head } = content.snapshot;
+    const objection = commit
+      ? await whyNot(project, commit, head)
+      : head !== work.head && "HEAD has moved since it was finished.";
+    if (objection) return refused(objection);
+
+    const parent = commit ? await resolveCommit(project.repo, `${commit}^`) : head;
+    const parentTree = await treeOfCommit(project, parent);
+    const changed = last.changed ?? (await changedPaths(project, parentTree, await treeOfCommit(project, head)));
+    const baseline = await graft(project, current?.baseline ?? content.tree, last.before ?? parentTree, changed);
+    const ref = `refs/belay/undone/${commit?.slice(0, 12)}`;
+    if (commit) {
+      await git(project.repo, ["update-ref", ref, commit]);
+      const names = await gitList(project.repo, [
+        "diff-tree",
+        "-r",
+        "-z",
+        "--root",
+        "--name-only",
+        "--no-commit-id",
+        commit,
+      ]);
+      // HEAD moves before the journal does. After a crash between, following HEAD reopens the slice just the same.
+      head = await takeBack(
+        project,
+        commit,
+        names.map((name) => toProjectPath(project, name)),
+      );
+    }
+
+    if (current && current.id !== work.id) recordLocked(project, current, { type: "closed", reason: "abandoned" });
+    const dirt = project.hasGit ? await changedPaths(project, parentTree, baseline) : [];
+    const { branch } = content.snapshot;
+    const reopened = reopenLocked(
+      project,
+      work,
+      { type: "undone", slice },
+      { type: "moved", branch, head, worktree: project.worktree, baseline, dirt },
+      { type: "touched", paths: [...new Set([...changed, ...(current?.step.touched ?? [])])] },
+    );
+    await showProgress(project, reopened);
+    const kept = commit ? ` The commit is kept as ${ref}.` : "";
+    return done(
+      `Took back ${slice ? `slice ${slice}` : "the last change"}. Its edits are in the working tree, uncommitted.${kept}`,
+    );
+  });
+}
+
+function lastFinished(project: Project, { work, content }: Position): Work | undefined {
+  if (work?.accepted || work?.finished.length) return work;
+  const at = (candidate: Work): string => candidate.finished.at(-1)?.at ?? "";
+  return journalIds(project, "closed")
+    .flatMap((id) => readWork(project, id, "closed") ?? [])
+    .filter(
+      ({ prefix, branch, closed }) =>
+        prefix === project.prefix && branch === content.snapshot.branch && closed === "done",
+    )
+    .sort((a, b) => at(a).localeCompare(at(b)))
+    .at(-1);
+}
+
+async function whyNot(project: Project, commit: string, head: string | null): Promise<string | undefined> {
+  const short = commit.slice(0, 7);
+  const instead = `Use \`git revert ${short}\` instead.`;
+  if (commit !== head) return `${short} is no longer the latest commit. ${instead}`;
+  const pushed = await git(project.repo, [
+    "for-each-ref",
+    "--count=1",
+    "--format=%(refname:short)",
+    "--contains",
+    commit,
+    "refs/remotes",
+  ]);
+  return pushed ? `${short} is already on ${pushed}. ${instead}` : undefined;
+}

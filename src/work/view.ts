@@ -1,0 +1,142 @@
+import { join } from "node:path";
+import { detectChecks } from "../proof/detect.ts";
+import type { Flag } from "../proof/flags/find.ts";
+import { readResults } from "../proof/results.ts";
+import { changedPaths, readTexts, treeOfCommit } from "../proof/trees.ts";
+import { readTrust, sameChecks, type Trust } from "../proof/trust.ts";
+import { addSizes, NO_SIZE, type Size } from "../scope/size.ts";
+import { Fault } from "../system/fault.ts";
+import { withLock } from "../system/lock.ts";
+import { type Project, SETTINGS_PATH } from "../system/project.ts";
+import { mergeSettings, parseSettings, readSettingsFile } from "../system/settings.ts";
+import type { Check, Settings, SettingsFile } from "../system/settings-schema.ts";
+import { driftOf, flagsOf, isCleared, lostChecksFlag, settingsFlag, sizeOf } from "./appraisal.ts";
+import { type DueCheck, dueChecks } from "./due-checks.ts";
+import { contractOf } from "./plan/contract.ts";
+import type { Slice } from "./plan/schema.ts";
+import { type PlanFile, readPlanFile } from "./plan-file.ts";
+import { type Position, positionLocked } from "./position.ts";
+import { openSlice } from "./state.ts";
+
+/** Everything that the rules need to know, read once. */
+export interface View extends Position {
+  project: Project;
+  on: boolean;
+  /** As they were at the baseline, for as long as a change to them stands flagged. */
+  settings: Settings;
+  /** Files that do not parse, each with its line and cause. */
+  problems: string[];
+  planFile: PlanFile | undefined;
+  /** The plan's file holds a contract that nobody has accepted. */
+  planWaits: boolean;
+  slice: Slice | undefined;
+  /** Of the agent's changes over the whole request. Measured only where there is no plan. */
+  size: Size;
+  drift: string[];
+  flags: Flag[];
+  /** Changed files that also hold uncommitted changes of the user's. */
+  shared: string[];
+  /** Files that differ from HEAD. */
+  uncommitted: string[];
+  /** What the settings or detection ask for, when a person has yet to confirm it. */
+  proposedChecks: readonly Check[] | undefined;
+  confirmedChecks: readonly Check[] | undefined;
+  waivers: Trust["waivers"];
+  checks: DueCheck[];
+}
+
+export async function look(project: Project, { all = false } = {}): Promise<View> {
+  const position = await withLock(project.local, () => positionLocked(project));
+  const { work, changes, content } = position;
+  const changed = changes.map(({ path }) => path);
+  const trust = readTrust(project);
+  const slice = work && openSlice(work);
+  const stands = (flag: Flag): boolean => work !== undefined && !isCleared(flag, work, slice);
+
+  const problems: string[] = [];
+  const attempt = (read: () => SettingsFile, report: string[]): SettingsFile => {
+    try {
+      return read();
+    } catch (cause) {
+      if (!(cause instanceof Fault)) throw cause;
+      report.push(cause.message);
+      return {};
+    }
+  };
+  const user = attempt(() => readSettingsFile(project.userSettings), problems);
+  const written = attempt(() => readSettingsFile(join(project.root, SETTINGS_PATH)), problems);
+  let atBaseline = written;
+  if (work && changed.includes(SETTINGS_PATH)) {
+    const text = (await readTexts(project, work.baseline, [SETTINGS_PATH])).get(SETTINGS_PATH);
+    atBaseline = attempt(() => parseSettings(text ?? "", SETTINGS_PATH), []);
+  }
+  const flags = settingsFlag(atBaseline, written).filter(stands);
+  const settings = mergeSettings(user, flags.length > 0 ? atBaseline : written);
+
+  const detected = settings.checks ? [] : detectChecks(project.root, project.repo.top);
+  const earlier = settings.checks ?? work?.detected ?? [];
+  if (work && changes.length > 0) {
+    const commands = [...new Set([...earlier, ...(trust.confirmed ?? [])].map(({ run }) => run))];
+    const found = (await flagsOf(project, work, content.tree, changes, commands)).filter(stands);
+    const explained = settings.checks || found.some(({ kind }) => kind === "checks-changed");
+    flags.push(...found, ...(explained ? [] : lostChecksFlag(earlier, detected).filter(stands)));
+  }
+  const tampered = flags.some(({ kind }) => kind === "checks-changed") && earlier.length > 0;
+  const wanted = settings.checks ?? (tampered ? earlier : detected);
+  const agreed = sameChecks(wanted, trust.confirmed ?? []);
+
+  const planFile = work && (await readPlanFile(project, work));
+  if (planFile && !planFile.ok) problems.push(planFile.problem);
+  const accepted = work?.accepted && contractOf(work.accepted.plan);
+  const touched = new Set(work?.step.touched);
+  const byAgent = changes.filter(({ path }) => touched.has(path));
+  const dirt = new Set(work?.dirt);
+  const headTree = await treeOfCommit(project, content.snapshot.head);
+
+  return {
+    ...position,
+    project,
+    on: trust.on,
+    settings,
+    problems,
+    planFile,
+    planWaits: !!planFile?.ok && contractOf(planFile.plan) !== accepted,
+    slice,
+    size: work && !slice ? addSizes(work.spent, await sizeOf(project, content.tree, byAgent)) : NO_SIZE,
+    drift: slice ? driftOf(slice, changes) : [],
+    flags,
+    shared: changed.filter((path) => dirt.has(path)),
+    uncommitted: await changedPaths(project, headTree, content.tree),
+    proposedChecks: agreed ? undefined : wanted,
+    confirmedChecks: trust.confirmed,
+    waivers: trust.waivers,
+    checks: dueChecks({
+      projectChecks: trust.confirmed?.length ? trust.confirmed : wanted,
+      work,
+      slice,
+      changed,
+      all,
+      results: readResults(project, content.tree),
+      baselineResults: work
+        ? { ...readResults(project, work.baseline, "scratch"), ...readResults(project, work.baseline) }
+        : {},
+      waivers: trust.waivers,
+    }),
+  };
+}
+
+/** True when the project's checks have never been confirmed here, so none of them may run. */
+export function awaitsTrust(view: View): boolean {
+  return !view.confirmedChecks?.length && !!view.proposedChecks?.length;
+}
+
+export function commits(view: View): boolean {
+  return view.project.hasGit && view.settings.commit !== "off";
+}
+
+/** What was checked and will not be in the commit. The settings are left out: the proof names its checks itself. */
+export function omittedFiles({ uncommitted, changes, content, project }: View): string[] {
+  const changed = new Set(changes.map(({ path }) => path));
+  const left = project.hasGit ? uncommitted.filter((path) => !changed.has(path) && path !== SETTINGS_PATH) : [];
+  return [...new Set([...left, ...content.snapshot.opaque])];
+}

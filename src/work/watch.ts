@@ -1,0 +1,147 @@
+/** One agent's hold on a worktree: takes the baseline before its first edit, and sees what each tool call did. */
+import { randomUUID } from "node:crypto";
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { trustPath } from "../proof/trust.ts";
+import { NO_SIZE, type Size } from "../scope/size.ts";
+import { withLock } from "../system/lock.ts";
+import { type Project, SETTINGS_PATH } from "../system/project.ts";
+import { obstaclesOf } from "./obstacles.ts";
+import { planPath } from "./places.ts";
+import { isBlank, openWorkLocked, positionLocked } from "./position.ts";
+import { discardLocked, journalPath } from "./store.ts";
+import { look, type View } from "./view.ts";
+import { clearWriter, readWriter, rivalWriter, setWriter, type Writer } from "./writer.ts";
+
+export class Watch {
+  readonly project: Project;
+  /** The size of the small changes that this request has finished. */
+  spent: Size = NO_SIZE;
+  readonly #agent = randomUUID();
+  readonly #calls = new Set<string>();
+  #seen: { view: View; stamp: string } | undefined;
+  /** The work that this run is on. */
+  #work: string | undefined;
+  #writing = false;
+  #told = new Set<string>();
+
+  constructor(project: Project) {
+    this.project = project;
+  }
+
+  /** Whether this run has made a call that could change a file. */
+  get writing(): boolean {
+    return this.#writing;
+  }
+
+  rival(): Writer | undefined {
+    return rivalWriter(this.project, this.#agent);
+  }
+
+  async look(): Promise<View> {
+    const view = await look(this.project);
+    this.#seen = { view, stamp: this.#stamp(view) };
+    return view;
+  }
+
+  /** The last view, unless HEAD, the plan, the settings or a journal has changed since. */
+  async current(): Promise<View> {
+    return this.#seen && this.#seen.stamp === this.#stamp(this.#seen.view) ? this.#seen.view : this.look();
+  }
+
+  #stamp({ work }: View): string {
+    const { project } = this;
+    const files = [
+      join(project.gitDir, "HEAD"),
+      join(project.gitDir, "logs", "HEAD"),
+      trustPath(project),
+      join(project.root, SETTINGS_PATH),
+    ];
+    if (work) files.push(journalPath(project, work.id), join(project.root, planPath(work.id)));
+    return files.map((file) => statSync(file, { throwIfNoEntry: false, bigint: true })?.ctimeNs).join();
+  }
+
+  /** Takes the writer's lock and makes sure of a baseline. Returns the other agent, if one holds the lock. */
+  async enter({ takeOver = false } = {}): Promise<Writer | undefined> {
+    const holding = this.#writing && readWriter(this.project)?.agent === this.#agent;
+    if (holding && (await this.current()).work) return undefined;
+    const rival = await withLock(this.project.local, async () => {
+      const other = this.rival();
+      if (other && !takeOver) return other;
+      const position = await positionLocked(this.project);
+      const { away, content } = position;
+      // A new request on another branch is new work. Within a run, or on no branch, the work stays parked.
+      const parked = away && (away.id === this.#work || content.snapshot.branch === null);
+      this.#work = parked ? away.id : (await openWorkLocked(this.project, position, this.spent)).id;
+      this.#writing = true;
+      this.#mark();
+      return undefined;
+    });
+    if (!rival) await this.look();
+    return rival;
+  }
+
+  #mark(): void {
+    const phase = this.#calls.size > 0 ? "call" : this.#writing ? "run" : "idle";
+    setWriter(this.project, { agent: this.#agent, phase, work: this.#work });
+  }
+
+  /** Until the call ends, a new commit counts as the agent's. */
+  beginCall(id: string): void {
+    this.#work = this.#seen?.view.work?.id ?? this.#work;
+    this.#calls.add(id);
+    this.#mark();
+  }
+
+  isWatching(id: string): boolean {
+    return this.#calls.has(id);
+  }
+
+  endCall(id: string): void {
+    if (this.#calls.delete(id) && readWriter(this.project)?.agent === this.#agent) this.#mark();
+  }
+
+  /** What the call brought about that the model should know now, each thing said once. */
+  async observe(): Promise<string | undefined> {
+    const before = this.#seen?.view;
+    const view = await this.look();
+    const notes: string[] = [];
+    const uncommitted = new Set(view.uncommitted);
+    const committed = view.changes.filter(({ path }) => !uncommitted.has(path) && !view.shared.includes(path));
+    if (before && before.content.snapshot.head !== view.content.snapshot.head && committed.length > 0) {
+      notes.push("That command made a commit. Its changes stay unproven until the checks pass: call belay_finish.");
+    }
+    const news = obstaclesOf(view).filter(({ code }) => NEWS.includes(code));
+    const keyOf = ({ code, reason }: { code: string; reason: string }): string =>
+      code === "needs-plan" ? code : reason;
+    notes.push(
+      ...news.filter((item) => !this.#told.has(keyOf(item))).map(({ reason, model }) => `${reason}\n${model}`),
+    );
+    this.#told = new Set(news.map(keyOf));
+    return notes.length > 0 ? `Belay: ${notes.join("\n")}` : undefined;
+  }
+
+  /** Ends the run. The lock is kept only while there is unfinished work, and never past `leaving`. */
+  async rest({ leaving = false } = {}): Promise<void> {
+    const { project } = this;
+    try {
+      if (readWriter(project)?.agent !== this.#agent) return;
+      await withLock(project.local, async () => {
+        const { work } = await positionLocked(project);
+        const blank = work && !work.found && (await isBlank(project, work));
+        if (blank) discardLocked(project, work);
+        if (leaving || !work || blank) clearWriter(project);
+        else setWriter(project, { agent: this.#agent, phase: "idle" });
+      });
+    } finally {
+      this.#calls.clear();
+      this.#writing = false;
+      this.#work = undefined;
+      this.#seen = undefined;
+      this.#told.clear();
+      this.spent = NO_SIZE;
+    }
+  }
+}
+
+const NEWS: readonly string[] = ["problem", "away", "plan-waits", "needs-plan", "drift", "huge", "flags"];
