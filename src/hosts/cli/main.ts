@@ -1,0 +1,34 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { errorCode } from "../../system/fault.ts";
+import { PACKAGE_ROOT } from "../../system/package.ts";
+import { findProject, type Project } from "../../system/project.ts";
+import { runProgram } from "../commands/program.ts";
+import { showProgress, terminalDialog, writeLine } from "./terminal.ts";
+
+export async function main(argv: string[]): Promise<void> {
+  const interrupt = new AbortController();
+  // The first Ctrl-C ends the checks in good order. The second ends Belay.
+  process.once("SIGINT", () => interrupt.abort());
+  // `belay status | head` closes the pipe early.
+  process.stdout.on("error", (cause) => {
+    if (errorCode(cause) !== "EPIPE") throw cause;
+  });
+  let project: Promise<Project> | undefined;
+  process.exitCode = await runProgram(argv, {
+    name: "belay",
+    cwd: process.cwd(),
+    project: () => (project ??= findProject(process.cwd())),
+    actor: { kind: "person", dialog: terminalDialog(), signal: interrupt.signal, progress: showProgress },
+    out: (text) => writeLine(process.stdout, text),
+    err: (text) => writeLine(process.stderr, text),
+    piVersion,
+    startPi: [join(PACKAGE_ROOT, "bin", "belay.js")],
+  });
+}
+
+/** Read from the manifest, since loading Pi takes half a second. */
+async function piVersion(): Promise<string | undefined> {
+  const manifest = new URL("../package.json", import.meta.resolve("@earendil-works/pi-coding-agent"));
+  return (JSON.parse(readFileSync(manifest, "utf8")) as { version?: string }).version;
+}

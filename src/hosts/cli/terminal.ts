@@ -1,0 +1,82 @@
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline/promises";
+import { findBash } from "../../system/bash.ts";
+import { errorCode } from "../../system/fault.ts";
+import { git } from "../../system/git.ts";
+import { printable } from "../../system/wording.ts";
+import type { Dialog, Question } from "../../work/actor.ts";
+
+const { stdin, stderr } = process;
+let unfinishedLine = false;
+let lastStep = "";
+
+/** At a terminal, one line that is rewritten. In a log, one line for each step. */
+export function showProgress(line: string): void {
+  const plain = printable(line).replace(/\s+/g, " ");
+  if (stderr.isTTY) {
+    stderr.write(`\r\x1b[K${plain.slice(0, (stderr.columns || 80) - 1)}`);
+    unfinishedLine = true;
+    return;
+  }
+  const step = plain.replace(/, \d+ s(: .*)?$/, "");
+  if (step !== lastStep) stderr.write(`${step}\n`);
+  lastStep = step;
+}
+
+export function writeLine(stream: NodeJS.WriteStream, text: string): void {
+  if (unfinishedLine) stderr.write("\r\x1b[K");
+  unfinishedLine = false;
+  stream.write(`${text}\n`);
+}
+
+/** Ctrl-C and Ctrl-D are no answer. */
+async function readLine(query: string): Promise<string | undefined> {
+  const lines = createInterface({ input: stdin, output: stderr });
+  try {
+    return await lines.question(query);
+  } catch (cause) {
+    if (errorCode(cause) !== "ABORT_ERR") throw cause;
+    stderr.write("\n");
+    return undefined;
+  } finally {
+    lines.close();
+  }
+}
+
+export function terminalDialog(): Dialog | undefined {
+  if (!stdin.isTTY || !stderr.isTTY) return undefined;
+  return {
+    show: (markdown) => writeLine(stderr, `${printable(markdown)}\n`),
+    async choose<T extends string>({ title, body, options }: Question<T>): Promise<T | undefined> {
+      const answers = Object.keys(options) as T[];
+      const list = answers.map((answer, index) => `  ${index + 1}) ${options[answer]}`);
+      writeLine(stderr, printable([title, ...(body ? [body, ""] : []), ...list].join("\n")));
+      for (;;) {
+        const typed = await readLine(`Choose 1-${answers.length}: `);
+        const answer = answers[Number(typed) - 1];
+        if (typed === undefined || answer) return answer;
+      }
+    },
+    input: (title) => readLine(`${printable(title)} `),
+    async edit(title, text) {
+      writeLine(stderr, printable(title));
+      const folder = mkdtempSync(join(tmpdir(), "belay-edit-"));
+      const file = join(folder, "EDIT.md");
+      try {
+        writeFileSync(file, text);
+        const editor = await git({ top: process.cwd(), env: {} }, ["var", "GIT_EDITOR"]);
+        const { execa } = await import("execa");
+        const { failed } = await execa(findBash(), ["-c", `${editor} "$1"`, "belay", file], {
+          stdio: "inherit",
+          reject: false,
+        });
+        const edited = readFileSync(file, "utf8");
+        return failed || edited === text ? undefined : edited;
+      } finally {
+        rmSync(folder, { recursive: true, force: true });
+      }
+    },
+  };
+}

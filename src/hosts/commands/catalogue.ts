@@ -1,0 +1,89 @@
+/** Every command, as data. The command line, `/belay` and the reference page are all made from this. */
+export interface CommandEntry {
+  summary: string;
+  details?: string;
+  argument?: readonly [syntax: string, description: string];
+  options?: readonly (readonly [flags: string, description: string])[];
+  /** Refuses to run from the model's shell or from a check. */
+  human?: true;
+}
+
+export const COMMANDS = {
+  status: { summary: "Show the work, its proof and the next move" },
+  verify: {
+    summary: "Run the confirmed checks on the current changes",
+    details:
+      "A pass on the same content is reused. When the agent has changed nothing, your own uncommitted files are checked.",
+    options: [["--all", "run every project check afresh, deferred ones too"]],
+  },
+  finish: {
+    summary: "Prove the change or open slice, and commit it",
+    details:
+      "When the agent has changed nothing, your own uncommitted files are the change. At a terminal it lists the files and asks first.",
+    options: [
+      ["-m, --message <text>", "the commit message (default: the agent's, else the slice's title)"],
+      ["-y, --yes", "do not ask, and accept any flags"],
+      ["--manual", "where there are no checks, record that you checked it by hand"],
+      ["--no-commit", "finish, and leave the files uncommitted"],
+    ],
+    human: true,
+  },
+  approve: {
+    summary: "Accept the plan that is waiting, or reject it",
+    details: "At a terminal it shows the plan and asks first.",
+    options: [
+      ["--reject <reason...>", "reject it; the reason goes to the model with your next message"],
+      ["-y, --yes", "do not ask"],
+    ],
+    human: true,
+  },
+  waive: {
+    summary: "Accept flags or a failing check, or claim changed files as yours",
+    details:
+      "With no target it accepts every flag, and every failure that was there before the first edit. A waived check is never shown as passed.",
+    argument: [
+      "[target...]",
+      "a failing check's name, a kind of flag, or a path: its flags are accepted, or else it is claimed",
+    ],
+    human: true,
+  },
+  undo: {
+    summary: "Take back the last slice or small change, keeping its edits",
+    details:
+      "The commit is kept under refs/belay/undone/. A commit that is pushed, or is not the latest, is left alone.",
+    human: true,
+  },
+  abandon: {
+    summary: "End the open work, keeping its edits and commits",
+    details: "It also sets a damaged journal aside, whole.",
+    human: true,
+  },
+  init: {
+    summary: "Write the detected checks to .belay/settings.json",
+    details: "Optional: Belay works without the file. Checks that the file already names are left as they are.",
+    options: [["-y, --yes", "also confirm the checks, without asking"]],
+    human: true,
+  },
+  trust: {
+    summary: "Confirm the project's checks on this machine",
+    options: [["-y, --yes", "do not ask"]],
+    human: true,
+  },
+  off: { summary: "Switch Belay off in this project", human: true },
+  on: { summary: "Switch Belay on again", human: true },
+  doctor: { summary: "Look for what would stop Belay here, and say how to fix it" },
+  demo: {
+    summary: "Watch Belay catch a false claim, with a scripted model",
+    details: "It works in a temporary repository, and needs no credentials and no git identity.",
+    options: [["--keep", "keep the temporary repository"]],
+  },
+} as const satisfies Record<string, CommandEntry>;
+
+export type CommandName = keyof typeof COMMANDS;
+
+export const EXIT_CODES = [
+  "Nothing changed, or the changes are proven and finishing is or would be allowed",
+  "Not done: a check failed, a plan is needed, or slices remain",
+  "Usage or environment",
+  "Waiting for a person; the message names the command that resumes",
+] as const;

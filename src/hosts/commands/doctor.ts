@@ -1,0 +1,82 @@
+import { lintCheck } from "../../proof/check-lint.ts";
+import { findBash } from "../../system/bash.ts";
+import { errorText } from "../../system/fault.ts";
+import { git, tryGit } from "../../system/git.ts";
+import { isAtLeast, packageVersions } from "../../system/package.ts";
+import type { Project } from "../../system/project.ts";
+import { assertKnownFormat } from "../../work/plan-file.ts";
+import { look } from "../../work/view.ts";
+import type { Answer, Console } from "./console.ts";
+
+interface Finding {
+  name: string;
+  status: "ok" | "warning" | "error";
+  detail: string;
+  fix?: string;
+}
+
+const ok = (name: string, detail: string): Finding => ({ name, status: "ok", detail });
+const warning = (name: string, detail: string, fix: string): Finding => ({ name, status: "warning", detail, fix });
+const error = (name: string, detail: string, fix?: string): Finding => ({ name, status: "error", detail, fix });
+
+export async function doctor(io: Console): Promise<Answer> {
+  const wanted = packageVersions().pi;
+  const probes: Record<string, () => Promise<Finding | Finding[]>> = {
+    node: async () => ok("node", process.versions.node),
+    pi: async () => {
+      const found = await io.piVersion();
+      return found === wanted
+        ? ok("pi", found)
+        : warning(
+            "pi",
+            `${found ?? "not found"}; Belay is made for ${wanted}`,
+            "Install Belay again, and start it with `belay`.",
+          );
+    },
+    git: async () => {
+      const version = /\d[\d.]*/.exec(await git({ top: io.cwd, env: {} }, ["--version"]))?.[0] ?? "0";
+      return isAtLeast(version, "2.36")
+        ? ok("git", version)
+        : error("git", `${version} is too old`, "Install git 2.36 or later.");
+    },
+    bash: async () => ok("bash", findBash()),
+    repository: async () => examineRepository(await io.project()),
+    state: async () => examineState(await io.project()),
+  };
+  const findings: Finding[] = [];
+  for (const [name, probe] of Object.entries(probes)) {
+    findings.push(...[await probe().catch((cause) => error(name, errorText(cause)))].flat());
+  }
+  const healthy = findings.every(({ status }) => status !== "error");
+  const lines = findings.map(
+    ({ name, status, detail, fix }) =>
+      `${status.padEnd(8)}${name.padEnd(12)}${detail}${fix ? `\n${" ".repeat(20)}${fix}` : ""}`,
+  );
+  return { code: healthy ? 0 : 2, text: lines.join("\n"), json: { ok: healthy, findings } };
+}
+
+async function examineRepository(project: Project): Promise<Finding> {
+  if (!project.hasGit)
+    return warning("repository", `${project.root} is not in one, so commits are off`, "Run `git init`.");
+  const identity = await tryGit(project.repo, ["var", "GIT_COMMITTER_IDENT"]);
+  return identity.ok
+    ? ok("repository", project.root)
+    : warning("repository", "git has no identity to commit with", "Set `git config user.name` and `user.email`.");
+}
+
+async function examineState(project: Project): Promise<Finding[]> {
+  assertKnownFormat(project);
+  const { problems, on, proposedChecks, confirmedChecks } = await look(project);
+  const checks = proposedChecks ?? confirmedChecks ?? [];
+  const findings = problems.map((problem) => error("files", problem, "Repair that line; Belay never rewrites it."));
+  if (problems.length === 0) findings.push(ok("state", project.local));
+  if (!on) findings.push(warning("state", "Belay is switched off here", "Run `belay on`."));
+  if (checks.length === 0)
+    findings.push(warning("checks", "none, so nothing can be proven", "Run `belay init` and name them."));
+  else if (proposedChecks) findings.push(warning("checks", "not confirmed on this machine", "Run `belay trust`."));
+  for (const { name, run } of checks) {
+    const reason = lintCheck(run, { root: project.root, planned: () => false });
+    findings.push(reason ? warning("check", `${name}: ${run}`, reason) : ok("check", `${name}: ${run}`));
+  }
+  return findings;
+}

@@ -1,0 +1,69 @@
+import { Command, CommanderError } from "commander";
+import { errorText } from "../../system/fault.ts";
+import { inModelShell, packageVersions } from "../../system/package.ts";
+import { printable } from "../../system/wording.ts";
+import { COMMANDS, type CommandEntry, type CommandName, EXIT_CODES } from "./catalogue.ts";
+import type { Answer, Console, Invocation } from "./console.ts";
+
+const AGENT_HELP = `
+Anything else starts the Pi coding agent with Belay, and takes all of Pi's arguments:
+  belay                     talk to the agent
+  belay -c                  continue the last conversation
+  belay --auto -p "task"    run headless; --auto authorises checks, plans and commits in advance
+
+Exit codes:
+${EXIT_CODES.map((meaning, code) => `  ${code}  ${meaning}`).join("\n")}`;
+
+/** Runs one command and returns its exit code. */
+export async function runProgram(argv: readonly string[], io: Console): Promise<number> {
+  let code = 0;
+  const program = new Command(io.name)
+    .description("A workflow for the Pi coding agent in which done means proven.")
+    .version(packageVersions().belay, "-v, --version")
+    .configureOutput({ writeOut: (text) => io.out(text.trimEnd()), writeErr: (text) => io.err(text.trimEnd()) })
+    .showHelpAfterError(`Add --help to see the usage.`)
+    .exitOverride();
+  if (io.name === "belay") program.addHelpText("after", AGENT_HELP);
+
+  for (const [name, entry] of Object.entries(COMMANDS) as [CommandName, CommandEntry][]) {
+    const command = program
+      .command(name)
+      .summary(entry.summary)
+      .description(`${entry.summary}. ${entry.details ?? ""}`.trim());
+    if (entry.argument) command.argument(...entry.argument);
+    for (const [flags, description] of entry.options ?? []) command.option(flags, description);
+    command.option("--json", "print one JSON document").action(async () => {
+      const options = command.opts<Invocation["options"]>();
+      const answer = await perform(name, entry, { words: command.args, options }, io).catch((cause) =>
+        failure(errorText(cause)),
+      );
+      if (options.json) io.out(JSON.stringify(answer.json, null, 2));
+      else if (answer.text) (answer.code === 2 && "error" in answer.json ? io.err : io.out)(printable(answer.text));
+      code = answer.code;
+    });
+  }
+  try {
+    await program.parseAsync(argv, { from: "user" });
+    return code;
+  } catch (cause) {
+    if (!(cause instanceof CommanderError)) throw cause;
+    return cause.exitCode === 0 ? 0 : 2;
+  }
+}
+
+function failure(error: string): Answer {
+  return { code: 2, text: error, json: { ok: false, error } };
+}
+
+async function perform(name: CommandName, entry: CommandEntry, invocation: Invocation, io: Console): Promise<Answer> {
+  if (entry.human && inModelShell()) {
+    const instead =
+      name === "finish"
+        ? "The agent calls belay_finish instead."
+        : "Run it in your own terminal, or as /belay inside Pi.";
+    return failure(`\`belay ${name}\` is for a person, and was refused in the agent's shell. ${instead}`);
+  }
+  if (name === "demo") return (await import("./demo.ts")).demo(invocation, io);
+  if (name === "doctor") return (await import("./doctor.ts")).doctor(io);
+  return (await import("./workflow.ts")).runWorkflow(name, invocation, io);
+}

@@ -1,0 +1,134 @@
+/** The extension's entry. It runs at every start of Pi, so the workflow itself is loaded only when it is needed. */
+import { existsSync } from "node:fs";
+import { type ExtensionAPI, type ExtensionContext, getAgentDir, VERSION } from "@earendil-works/pi-coding-agent";
+import { errorText } from "../../system/fault.ts";
+import { inModelShell, packageVersions } from "../../system/package.ts";
+import { findProject, type Project } from "../../system/project.ts";
+import { prompt } from "../../system/prompts.ts";
+import { mayHaveWork } from "../../work/places.ts";
+import { registerRenderers, showStatus, tell } from "./display.ts";
+import type { Runtime } from "./runtime.ts";
+import { registerTools } from "./tools.ts";
+
+const CLAIM = "belay:claim";
+const READERS = new Set(["read", "grep", "find", "ls", "belay_ask"]);
+const VERIFY_KEY = "alt+k";
+
+export default function belay(pi: ExtensionAPI): void {
+  if (!claimPi(pi)) return;
+  const auto = takeAuto();
+  const system = prompt("system");
+  let project: Promise<Project> | undefined;
+  let loading: Promise<Runtime> | undefined;
+  let loaded: Runtime | undefined;
+
+  const projectOf = (ctx: ExtensionContext): Promise<Project> => (project ??= findProject(ctx.cwd, getAgentDir()));
+  const load = async (ctx: ExtensionContext): Promise<Runtime> => {
+    loading ??= Promise.all([import("./runtime.ts"), projectOf(ctx)]).then(
+      ([{ Runtime }, found]) => new Runtime(pi, found, { auto, verifyKey: VERIFY_KEY }),
+    );
+    try {
+      loaded = await loading;
+      return loaded;
+    } catch (cause) {
+      project = loading = undefined;
+      throw cause;
+    }
+  };
+  /** The runtime, if there may be something to resume or to show. */
+  const loadIfNeeded = async (ctx: ExtensionContext): Promise<Runtime | undefined> => {
+    const found = await projectOf(ctx);
+    return loaded || mayHaveWork(found) || (ctx.hasUI && existsSync(found.local)) ? load(ctx) : undefined;
+  };
+  let lastFault = "";
+  const report = (ctx: ExtensionContext, cause: unknown): undefined => {
+    project = loaded && project;
+    showStatus(ctx, "unavailable", "failed");
+    if (!ctx.hasUI) process.exitCode = 2;
+    if (errorText(cause) !== lastFault) tell(pi, ctx, `Belay cannot prove anything here: ${errorText(cause)}`, "error");
+    lastFault = errorText(cause);
+  };
+
+  registerTools(pi, load);
+  registerRenderers(pi);
+
+  pi.on("session_start", (_event, ctx) => {
+    const wanted = packageVersions().pi;
+    if (VERSION !== wanted)
+      tell(
+        pi,
+        ctx,
+        `Belay is made for Pi ${wanted}, and this is Pi ${VERSION}. The \`belay\` command brings its own.`,
+        "warning",
+      );
+    if (!ctx.hasUI) return;
+    if (ctx.modelRegistry.getAvailable().length === 0) ctx.ui.notify(prompt("welcome"), "info");
+    showStatus(ctx, "idle", "idle");
+    loadIfNeeded(ctx)
+      .then((runtime) => runtime?.start(ctx))
+      .catch((cause) => report(ctx, cause));
+  });
+
+  pi.on("before_agent_start", async (event, ctx) => {
+    event.systemPromptOptions.sections.belay = system;
+    try {
+      return await (await loadIfNeeded(ctx))?.beginRequest(ctx, event.messageType === "user");
+    } catch (cause) {
+      return report(ctx, cause);
+    }
+  });
+
+  pi.on("tool_call", async (event, ctx) => {
+    if (READERS.has(event.toolName)) return undefined;
+    // Pi blocks a tool whose guard throws, and Belay's own faults must never do that.
+    const runtime = await load(ctx).catch((cause) => report(ctx, cause));
+    return runtime?.guard(event, ctx);
+  });
+  pi.on("tool_result", (event, ctx) => loaded?.afterTool(event, ctx));
+  pi.on("tool_execution_end", (event) => loaded?.endTool(event.toolCallId));
+  pi.on("agent_before_settle", (event, ctx) => loaded?.beforeSettle(event, ctx));
+  pi.on("agent_settled", (event, ctx) => loaded?.settled(event.aborted, ctx));
+  pi.on("session_compact", (event, ctx) => loaded?.afterCompaction(event.willRetry, ctx));
+  pi.on("session_tree", () => loaded?.forgetBriefing());
+  pi.on("session_shutdown", () => loaded?.shutdown());
+
+  const command = async (args: string, ctx: ExtensionContext): Promise<void> => {
+    const runtime = await load(ctx).catch((cause) => tell(pi, ctx, errorText(cause), "error"));
+    await runtime?.command(args, ctx);
+  };
+  pi.registerCommand("belay", {
+    description: "status, verify, finish, approve, waive, undo and more",
+    getArgumentCompletions: async (prefix) => (await import("./slash.ts")).completions(prefix),
+    handler: command,
+  });
+  pi.registerShortcut(VERIFY_KEY, { description: "Belay: run the checks", handler: (ctx) => command("verify", ctx) });
+  pi.registerCommand("grill-me", {
+    description: "Have the agent interview you about a task before it plans",
+    handler: async (args, ctx) => {
+      // In print mode Pi would exit before the run that this message starts.
+      const settled = ctx.hasUI ? undefined : new Promise<unknown>((resolve) => pi.on("agent_settled", resolve));
+      const topic = args.trim()
+        ? `this task:\n\n${args.trim()}\n\nDo so`
+        : "the task we are discussing, or ask me for one,";
+      pi.sendUserMessage(prompt("grill-me", { topic }), { deliverAs: "followUp" });
+      await settled;
+    },
+  });
+}
+
+/** Belay can be loaded twice, by the launcher and by `pi install`. The first copy answers the second, which stands down. */
+function claimPi(pi: ExtensionAPI): boolean {
+  const claim = { taken: false };
+  pi.events.emit(CLAIM, claim);
+  if (claim.taken) return false;
+  pi.events.on(CLAIM, (later) => Object.assign(later as object, { taken: true }));
+  return true;
+}
+
+/** `--auto` arrives in the environment. No child may inherit it, yet it must outlast `/new` and `/reload`. */
+function takeAuto(): boolean {
+  const key = Symbol.for("belay.auto");
+  if (process.env.BELAY_AUTO === "1" && !inModelShell()) Reflect.set(globalThis, key, true);
+  delete process.env.BELAY_AUTO;
+  return Reflect.get(globalThis, key) === true;
+}

@@ -1,0 +1,96 @@
+/** What the tools, the events and the slash command of one Pi session share: the watch, the person and the status line. */
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { matchesKey } from "@earendil-works/pi-tui";
+import { errorText } from "../../system/fault.ts";
+import type { Project } from "../../system/project.ts";
+import type { Actor } from "../../work/actor.ts";
+import type { Sealed } from "../../work/committing.ts";
+import { headline } from "../../work/describe.ts";
+import { faultReport, type Report, reportOf, type State } from "../../work/status.ts";
+import type { View } from "../../work/view.ts";
+import { Watch } from "../../work/watch.ts";
+import { dialogOf } from "./dialog.ts";
+import { showStatus, type Tone, tell } from "./display.ts";
+
+export class Desk {
+  readonly pi: ExtensionAPI;
+  readonly project: Project;
+  readonly watch: Watch;
+  state: State = "idle";
+  /** Set while checks run outside a tool call, where Pi offers no signal of its own. */
+  job: AbortController | undefined;
+  /** After shutdown, Pi's context throws when touched. */
+  closed = false;
+  readonly #auto: boolean;
+  #line = "";
+  #prompting = false;
+
+  constructor(pi: ExtensionAPI, project: Project, auto: boolean) {
+    this.pi = pi;
+    this.project = project;
+    this.watch = new Watch(project);
+    this.#auto = auto;
+    pi.on("ui_prompt_start", () => {
+      this.#prompting = true;
+    });
+    pi.on("ui_prompt_end", () => {
+      this.#prompting = false;
+    });
+  }
+
+  actor(kind: Actor["kind"], ctx: ExtensionContext, signal?: AbortSignal, alsoShow?: (line: string) => void): Actor {
+    const progress = (line: string): void => {
+      this.#status(ctx, `${line.replace(/: .*/s, "")}${ctx.mode === "tui" ? " (esc cancels)" : ""}`, "working");
+      alsoShow?.(line);
+    };
+    const dialog = dialogOf(this.pi, ctx, signal);
+    return { kind, dialog, auto: this.#auto && kind === "model", signal, progress };
+  }
+
+  tell(ctx: ExtensionContext, text: string, tone?: Tone): void {
+    if (!this.closed) tell(this.pi, ctx, text, tone);
+  }
+
+  #status(ctx: ExtensionContext, line: string, state: State): void {
+    if (!this.closed && line !== this.#line) showStatus(ctx, line, state);
+    this.#line = line;
+  }
+
+  show(ctx: ExtensionContext, source: View | { fault: unknown }): Report {
+    const report = "fault" in source ? faultReport(errorText(source.fault)) : reportOf(source);
+    this.state = report.status.state;
+    this.#status(ctx, "fault" in source ? "cannot prove; see /belay status" : headline(report.status), this.state);
+    return report;
+  }
+
+  /** Looks again and updates the status line. A fault comes back as a report. */
+  async refresh(ctx: ExtensionContext): Promise<Report> {
+    return this.show(ctx, await this.watch.look().catch((fault: unknown) => ({ fault })));
+  }
+
+  finished(ctx: ExtensionContext, { slice, size, commit, subject, proof }: Sealed): void {
+    if (!slice) this.watch.spent = size;
+    // Print mode shows only the model's last words, which prove nothing.
+    if (!ctx.hasUI)
+      this.tell(
+        ctx,
+        `Belay: ${commit ? `committed ${commit.slice(0, 7)}` : "finished, with no commit:"} ${subject} (${proof.label})`,
+      );
+  }
+
+  /** Runs a job that Escape, `/belay cancel` or the end of the session can cancel. */
+  async cancellable<T>(ctx: ExtensionContext, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    const job = new AbortController();
+    this.job = job;
+    const stopListening = ctx.ui.onTerminalInput((data) => {
+      if (!this.#prompting && matchesKey(data, "escape")) job.abort();
+      return undefined;
+    });
+    try {
+      return await work(job.signal);
+    } finally {
+      stopListening();
+      this.job = undefined;
+    }
+  }
+}

@@ -1,0 +1,52 @@
+import { type ExtensionAPI, type ExtensionContext, ExtensionSelectorComponent } from "@earendil-works/pi-coding-agent";
+import { printable } from "../../system/wording.ts";
+import type { Dialog, Question } from "../../work/actor.ts";
+import { tell } from "./display.ts";
+
+/** Without a UI, Pi's dialogs answer "no" at once, which is not a person's answer. So there is no dialog at all. */
+export function dialogOf(pi: ExtensionAPI, ctx: ExtensionContext, signal: AbortSignal | undefined): Dialog | undefined {
+  if (!ctx.hasUI) return undefined;
+  // Over RPC a client sees only the dialog, so what is being decided must be in it.
+  let shown = "";
+  return {
+    show(markdown) {
+      if (ctx.mode === "tui") tell(pi, ctx, markdown, "markdown");
+      else shown = markdown;
+    },
+    async choose<T extends string>({ title, body, options }: Question<T>): Promise<T | undefined> {
+      const answers = Object.keys(options) as T[];
+      const labels = answers.map((answer) => printable(options[answer] ?? ""));
+      const detail = printable([shown, body].filter(Boolean).join("\n\n"));
+      shown = "";
+      const picked = await (ctx.mode === "tui"
+        ? select(ctx, printable(title), detail, labels, signal)
+        : ctx.ui.select(`${printable(title)}\n\n${detail}`.trim(), labels, { signal }));
+      return picked === undefined ? undefined : answers[labels.indexOf(picked)];
+    },
+    input: (title) => ctx.ui.input(printable(title), undefined, { signal }),
+    edit: (title, text) => ctx.ui.editor(printable(title), text),
+  };
+}
+
+/** Pi's own selector, with the details in plain text under the title. */
+function select(
+  ctx: ExtensionContext,
+  title: string,
+  description: string,
+  labels: string[],
+  signal: AbortSignal | undefined,
+): Promise<string | undefined> {
+  if (signal?.aborted) return Promise.resolve(undefined);
+  return ctx.ui.custom<string | undefined>(
+    (_tui, _theme, _keys, done) => {
+      const close = (label?: string): void => {
+        signal?.removeEventListener("abort", dismiss);
+        done(label);
+      };
+      const dismiss = (): void => close();
+      signal?.addEventListener("abort", dismiss);
+      return new ExtensionSelectorComponent(title, labels, close, dismiss, { description });
+    },
+    { blocked: { kind: "question", message: title } },
+  );
+}

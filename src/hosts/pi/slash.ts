@@ -1,0 +1,78 @@
+/** `/belay`: the command line's own commands, with Pi's dialogs for a terminal. */
+import { type ExtensionContext, VERSION } from "@earendil-works/pi-coding-agent";
+import type { AutocompleteItem } from "@earendil-works/pi-tui";
+import { errorText } from "../../system/fault.ts";
+import { inModelShell, PACKAGE_ROOT } from "../../system/package.ts";
+import { COMMANDS } from "../commands/catalogue.ts";
+import { runProgram } from "../commands/program.ts";
+import type { Desk } from "./desk.ts";
+
+export const PI_ONLY = {
+  cancel: "Cancel the checks that are running",
+  takeover: "Take the work over from another agent in this worktree",
+};
+
+export function completions(prefix: string): AutocompleteItem[] | null {
+  const all = [
+    ...Object.entries(COMMANDS).map(([name, { summary }]) => [name, summary] as const),
+    ...Object.entries(PI_ONLY),
+  ];
+  const items = all
+    .filter(([name]) => name.startsWith(prefix) && name !== prefix)
+    .map(([value, description]) => ({ value, label: value, description }));
+  return items.length > 0 ? items : null;
+}
+
+export async function runSlash(desk: Desk, line: string, ctx: ExtensionContext): Promise<void> {
+  const words = [...line.matchAll(/"([^"]*)"|\S+/g)].map(([whole, quoted]) => quoted ?? whole);
+  const [name = "status"] = words;
+  if (name === "cancel") {
+    if (desk.job) desk.job.abort();
+    else if (ctx.isIdle()) desk.tell(ctx, "No checks are running.");
+    else ctx.abort();
+    return;
+  }
+  if (name === "takeover") return takeOver(desk, ctx);
+  if (["verify", "finish", "undo", "demo"].includes(name) && (desk.job || !ctx.isIdle())) {
+    return desk.tell(
+      ctx,
+      `Something is still running. Wait for it or press Escape, then run /belay ${name} again.`,
+      "warning",
+    );
+  }
+
+  const output: string[] = [];
+  const write = (text: string): void => void output.push(text);
+  const run = (signal?: AbortSignal): Promise<number> =>
+    runProgram(words.length > 0 ? words : [name], {
+      name: "/belay",
+      cwd: ctx.cwd,
+      project: async () => desk.project,
+      actor: desk.actor("person", ctx, signal),
+      out: write,
+      err: write,
+      piVersion: async () => VERSION,
+      startPi: [process.argv[1] ?? "", "-e", PACKAGE_ROOT],
+    });
+  const code = await (desk.job || !ctx.isIdle() ? run() : desk.cancellable(ctx, run));
+  const text = output.join("\n").trim();
+  desk.tell(
+    ctx,
+    ctx.hasUI ? text.replace(/`belay (?!-)/g, "`/belay ") : text,
+    code === 0 ? "info" : code === 2 ? "error" : "warning",
+  );
+  if (!ctx.hasUI) process.exitCode = code;
+}
+
+async function takeOver(desk: Desk, ctx: ExtensionContext): Promise<void> {
+  const rival = desk.watch.rival();
+  if (!rival || inModelShell())
+    return desk.tell(ctx, rival ? "Only a person may take over." : "No other agent is writing here.");
+  try {
+    await desk.watch.enter({ takeOver: true });
+    if (ctx.isIdle()) await desk.watch.rest();
+    desk.tell(ctx, `Took over from process ${rival.pid}, which may now only read.`);
+  } catch (cause) {
+    desk.tell(ctx, errorText(cause), "error");
+  }
+}

@@ -1,0 +1,92 @@
+/** Runs the use case behind each of Belay's tools, and words its result. */
+import type { AgentToolResult, AgentToolUpdateCallback, ExtensionToolContext } from "@earendil-works/pi-coding-agent";
+import { errorText } from "../../system/fault.ts";
+import { DEFAULT_TIMEOUT_SECONDS } from "../../system/settings-schema.ts";
+import { quoteShell } from "../../system/shell-syntax.ts";
+import { printable } from "../../system/wording.ts";
+import type { Actor, Admission, Outcome } from "../../work/actor.ts";
+import { ask } from "../../work/ask.ts";
+import { footer } from "../../work/describe.ts";
+import { finish } from "../../work/finish.ts";
+import type { PlanInput } from "../../work/plan/schema.ts";
+import { proposePlan } from "../../work/planning.ts";
+import { verify } from "../../work/prove.ts";
+import type { Status } from "../../work/status.ts";
+import type { Desk } from "./desk.ts";
+
+export interface ToolCall {
+  id: string;
+  signal: AbortSignal | undefined;
+  update: AgentToolUpdateCallback<unknown> | undefined;
+  ctx: ExtensionToolContext;
+}
+
+type Result = Promise<AgentToolResult<Status>>;
+
+export class ToolRuns {
+  readonly #desk: Desk;
+  /** The calls whose nested command has really run. Pi sends no `tool_result` for one that was blocked. */
+  readonly #ranNested = new Set<string>();
+
+  constructor(desk: Desk) {
+    this.#desk = desk;
+  }
+
+  plan(call: ToolCall, input: PlanInput): Result {
+    return this.#run(call, (actor) => proposePlan(this.#desk.project, actor, input));
+  }
+
+  verify(call: ToolCall): Result {
+    return this.#run(call, (actor) => verify(this.#desk.project, actor));
+  }
+
+  finish(call: ToolCall, { summary, message }: { summary: string; message: string }): Result {
+    return this.#run(call, async (actor) => {
+      const outcome = await finish(this.#desk.project, actor, { summary, message });
+      if (outcome.sealed) this.#desk.finished(call.ctx, outcome.sealed);
+      return outcome;
+    });
+  }
+
+  ask(call: ToolCall, { question, options }: { question: string; options?: string[] }): Result {
+    return this.#run(call, (actor) => ask(this.#desk.project, actor, question, options));
+  }
+
+  noteNestedResult(parentId: string): void {
+    this.#ranNested.add(parentId);
+  }
+
+  async #run(call: ToolCall, useCase: (actor: Actor) => Promise<Outcome & { waits?: true }>): Result {
+    const desk = this.#desk;
+    const actor = desk.actor("model", call.ctx, call.signal, (line) =>
+      call.update?.({ content: [{ type: "text", text: printable(line) }], details: undefined }),
+    );
+    const wasParked = desk.state === "parked";
+    const outcome = await useCase({ ...actor, admit: (command) => this.#admit(call, command) }).catch(
+      (cause): Outcome & { waits?: true } => ({ ok: false, text: errorText(cause) }),
+    );
+    const report = await desk.refresh(call.ctx);
+    return {
+      content: [{ type: "text", text: `${outcome.text}\n\n${footer(report, outcome.text)}` }],
+      details: report.status,
+      isError: !outcome.ok,
+      // A model that was told to stop and calls again would otherwise never end.
+      terminate: outcome.waits || (wasParked && !outcome.ok && report.status.state === "parked"),
+    };
+  }
+
+  /** The command goes to the `bash` tool as nearly as possible as written, so that permission rules match it. */
+  async #admit({ id, ctx }: ToolCall, check: string): Promise<Admission> {
+    const { root } = this.#desk.project;
+    const setUp = [
+      ...(ctx.cwd === root ? [] : [`cd ${quoteShell(root)}`]),
+      ...(/[^|]\|[^|]/.test(check) ? ["set -o pipefail"] : []),
+    ];
+    this.#ranNested.delete(id);
+    const command = [...setUp, check].join("\n");
+    const { result, isError } = await ctx.executeTool("bash", { command, timeout: DEFAULT_TIMEOUT_SECONDS });
+    if (this.#ranNested.delete(id)) return { ran: true, passed: !isError };
+    const reason = result.content.map((part) => (part.type === "text" ? part.text : "")).join("\n");
+    return { ran: false, reason: reason.slice(0, 1000) };
+  }
+}

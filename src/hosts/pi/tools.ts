@@ -1,0 +1,56 @@
+import type { ExtensionAPI, ExtensionContext, Theme } from "@earendil-works/pi-coding-agent";
+import { Text } from "@earendil-works/pi-tui";
+import { Type } from "typebox";
+import { prompt } from "../../system/prompts.ts";
+import { printable } from "../../system/wording.ts";
+import { PlanInputSchema } from "../../work/plan/schema.ts";
+import type { Runtime } from "./runtime.ts";
+
+function heading(theme: Theme, verb: string, subject = ""): Text {
+  const [line = ""] = printable(String(subject)).split("\n");
+  return new Text(`${theme.fg("toolTitle", theme.bold(`belay ${verb}`))} ${theme.fg("accent", line)}`, 0, 0);
+}
+
+/** Each is sequential: otherwise Pi would run it alongside the edits in the same message. */
+export function registerTools(pi: ExtensionAPI, load: (ctx: ExtensionContext) => Promise<Runtime>): void {
+  pi.registerTool({
+    name: "belay_plan",
+    label: "Plan",
+    description: prompt("tool-plan"),
+    parameters: PlanInputSchema,
+    executionMode: "sequential",
+    renderCall: ({ title }, theme) => heading(theme, "plan", title),
+    execute: async (id, input, signal, update, ctx) => (await load(ctx)).tools.plan({ id, signal, update, ctx }, input),
+  });
+  pi.registerTool({
+    name: "belay_verify",
+    label: "Verify",
+    description: prompt("tool-verify"),
+    parameters: Type.Object({}),
+    executionMode: "sequential",
+    renderCall: (_input, theme) => heading(theme, "verify"),
+    execute: async (id, _input, signal, update, ctx) => (await load(ctx)).tools.verify({ id, signal, update, ctx }),
+  });
+  pi.registerTool({
+    name: "belay_finish",
+    label: "Finish",
+    description: prompt("tool-finish"),
+    parameters: Type.Object({
+      summary: Type.String({ description: "What you changed and why, in a sentence" }),
+      message: Type.String({ description: "Commit message, in the repository's style" }),
+    }),
+    executionMode: "sequential",
+    renderCall: ({ message }, theme) => heading(theme, "finish", message),
+    execute: async (id, input, signal, update, ctx) =>
+      (await load(ctx)).tools.finish({ id, signal, update, ctx }, input),
+  });
+  pi.registerTool({
+    name: "belay_ask",
+    label: "Ask",
+    description: prompt("tool-ask"),
+    parameters: Type.Object({ question: Type.String(), options: Type.Optional(Type.Array(Type.String())) }),
+    executionMode: "sequential",
+    renderCall: ({ question }, theme) => heading(theme, "ask", question),
+    execute: async (id, input, signal, update, ctx) => (await load(ctx)).tools.ask({ id, signal, update, ctx }, input),
+  });
+}

@@ -1,0 +1,22 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const PACKAGE_ROOT = fileURLToPath(new URL("../..", import.meta.url));
+
+export function packageVersions(): { belay: string; pi: string } {
+  const manifest = JSON.parse(readFileSync(join(PACKAGE_ROOT, "package.json"), "utf8")) as {
+    version: string;
+    peerDependencies: { "@earendil-works/pi-coding-agent": string };
+  };
+  return { belay: manifest.version, pi: manifest.peerDependencies["@earendil-works/pi-coding-agent"] };
+}
+
+export function isAtLeast(version: string, least: string): boolean {
+  return version.localeCompare(least, "en", { numeric: true }) >= 0;
+}
+
+/** Pi sets the first for the model's shell, and not for the user's `!` commands. Belay sets the second for checks. */
+export function inModelShell(): boolean {
+  return Boolean(process.env.PI_SESSION_ID || process.env.BELAY_CHECK);
+}
