@@ -56,7 +56,8 @@ export function testFlags(files: readonly TestFile[]): Flag[] {
     const label = `test ${quote(next.unit.title)}`;
     const skips = surplus(skipsOf(next.unit), skipsOf(old.unit));
     const difference = differences.get(old) ?? compare(undefined, undefined);
-    if (skips.length > 0) flags.push(raise("test-removed", next.path, `${label} was skipped`, [old.unit.title, skips]));
+    const verb = skipsOf(old.unit).length > 0 ? "is skipped on a new condition" : "was skipped";
+    if (skips.length > 0) flags.push(raise("test-removed", next.path, `${label} ${verb}`, [old.unit.title, skips]));
     const edit = editFlag(next.path, old.unit.title, label, missing(difference), difference);
     if (edit) flags.push(edit);
     else if (old.unit.title !== next.unit.title && difference.lost.length === 0 && lostValues(old.unit, next.unit)) {
