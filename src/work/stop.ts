@@ -29,5 +29,5 @@ export async function verifyOnStop(view: View, actor: Actor, claim: string): Pro
   const count = await failAttempt(proving.view, claim, proving.text);
   const after = await look(view.project);
   if (after.work?.step.parked) return undefined;
-  return prompt("sent-back", { results: proving.text, count, footer: footer(reportOf(after)) });
+  return prompt("sent-back", { results: proving.text, count, footer: footer(reportOf(after), proving.text) });
 }

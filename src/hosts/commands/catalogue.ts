@@ -81,6 +81,12 @@ export const COMMANDS = {
 
 export type CommandName = keyof typeof COMMANDS;
 
+/** Acts that exist only as `/belay <act>`. */
+export const PI_ONLY = {
+  cancel: "Cancel the checks that are running",
+  takeover: "Take the work over from another agent in this worktree",
+};
+
 export const EXIT_CODES = [
   "Nothing changed, or the changes are proven and finishing is or would be allowed",
   "Not done: a check failed, a plan is needed, or slices remain",

@@ -3,14 +3,9 @@ import { type ExtensionContext, VERSION } from "@earendil-works/pi-coding-agent"
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { errorText } from "../../system/fault.ts";
 import { inModelShell, PACKAGE_ROOT } from "../../system/package.ts";
-import { COMMANDS } from "../commands/catalogue.ts";
+import { COMMANDS, PI_ONLY } from "../commands/catalogue.ts";
 import { runProgram } from "../commands/program.ts";
 import type { Desk } from "./desk.ts";
-
-export const PI_ONLY = {
-  cancel: "Cancel the checks that are running",
-  takeover: "Take the work over from another agent in this worktree",
-};
 
 export function completions(prefix: string): AutocompleteItem[] | null {
   const all = [
