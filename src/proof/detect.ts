@@ -25,7 +25,9 @@ export function detectChecks(root: string, top: string = root): Check[] {
   const taken = new Set<string>();
   return all.map((candidate) => {
     const { kind, tool, run, readsProse } = candidate;
-    const base = all.some((other) => other !== candidate && other.kind === kind) ? `${kind}-${tool.slice(0, 40)}` : kind;
+    const base = all.some((other) => other !== candidate && other.kind === kind)
+      ? `${kind}-${tool.slice(0, 40)}`
+      : kind;
     let name = base;
     for (let count = 2; taken.has(name); count++) name = `${base}-${count}`;
     taken.add(name);

@@ -41,7 +41,8 @@ const PROGRESS = anyOf(
 const CLUTTER = anyOf(
   /^(?:duration_ms: |type: '(?:test|suite)'|failureType: |generatedMessage: |diff: 'simple'|stack: \|-$)/,
   /^(?:[-=_⎯─━ ]{3,}|\.\.\.|⎯+\[\d+\/\d+\]⎯*|\[ERROR\]|Node\.js v[\d.]+|\.\.\. \d+ more)$/,
-  /^(?:note: run with `RUST_BACKTRACE|For more information about|Some errors have detailed)/,
+  /^(?:note: .*`RUST_BACKTRACE|stack backtrace:|For more information about|Some errors have detailed)/,
+  /^(?:at )?(?:async )?Promise\.\w+ \(index \d+\)$/,
 );
 
 const SUMMARY = anyOf(
@@ -56,7 +57,7 @@ const SUMMARY = anyOf(
 );
 
 const FRAME = anyOf(
-  /^at .*(?::\d+\)?|<anonymous>\)?|\(index \d+\)|\((?:Native Method|Unknown Source)\))(?: \{)?$/,
+  /^at .*(?::\d+\)?|<anonymous>\)?|\((?:Native Method|Unknown Source)\))(?: \{)?$/,
   /^(?:❯ .*:\d+:\d+$|File ".*", line \d+|test at \S+:\d|location: '|\S+\.go:\d+ \+0x|\S+\.py:\d+: in )/,
   /^(?:(?:async |new )?[\w.<>]+(?: \[as \w+\])? \(\S+:\d+:\d+\)|(?:async )?(?:node:|file:)\S+:\d+(?::\d+)?)$/,
   /^(?:new Promise|Array\.\w+) \(<anonymous>\)$/,
@@ -64,6 +65,11 @@ const FRAME = anyOf(
 const FOREIGN =
   /node:[a-z]|node_modules|(?:site|dist)-packages|\/lib\/python\d|<frozen |\/rustc\/|\(<anonymous>\)|\/src\/(?:runtime|testing)\/|^at (?:java|jdk|sun|org\.(?:junit|apache\.maven|gradle|opentest4j))\./;
 const SOURCE = /^(?:> )?\d* *[|│]|^[\^~ ]+$|^Traceback \(most|^@@ |^> /;
+/** The words beside a compiler's carets, which say what it found there. */
+const CARET_LABEL = /^\| [ |-]*\^+ +[a-z]/;
+const DIFF = /^[+-] /;
+/** Go and Rust name a frame's function on one line and its place on the next. */
+const FRAME_PLACE = /^\t\S+\.go:\d+(?: \+0x\w+)?$|^ +at \S+\.rs:\d+/;
 const PYTEST_TITLE = /^_+ .*[^_ ].* _+$/;
 
 const FAILURE = anyOf(
@@ -71,7 +77,7 @@ const FAILURE = anyOf(
   /\b(?:FAIL|FAILED|FAILURE|ERROR|ERR!)(?!\w)|(?:Error|Exception)(?::|$| \[)|\b[Ff]ail(?:ed|ure|s)?\b/,
   /(?:^|\s)(?:error|fatal|panic)(?:[:[]| TS\d)|^(?:npm )?error |^\d+:\d+ +error |\bpanicked at\b/,
   /^\S+\.[A-Za-z]\w*(?::\d+(?::\d+)?[: ]|\(\d+,\d+\):)(?!.*(?:[Ww]arning|note:))|^\S+ \S+ ━{3}/,
-  /: command not found|Segmentation fault|\b[Tt]imed out\b/,
+  /: command not found|Segmentation fault|\b[Tt]imed out\b|coverage threshold/,
 );
 
 /** Output as a terminal would leave it: no colours, and of a line that was redrawn, only the last state. */
@@ -97,6 +103,7 @@ export function classifyLines(lines: readonly string[]): OutputLine[] {
   return lines.map((text, at) => {
     const line = text.trimStart().slice(0, MATCHED_CHARS);
     const previous = lines[at - 1] ?? "";
+    const next = (lines[at + 1] ?? "").slice(0, MATCHED_CHARS);
     if (line === "") return { text, kind: "blank" };
     if (/^(?:={3}|-+ Captured)/.test(text)) inFailure = inPytestSource = false;
     // After a blank line, only indented text and diffs belong to the failure above.
@@ -107,12 +114,19 @@ export function classifyLines(lines: readonly string[]): OutputLine[] {
       inPytestSource = true;
       kind = "failure";
     } else if (inPytestSource && kind !== "gap" && kind !== "noise" && kind !== "summary") {
-      kind = /^E(?: |$)/.test(text) ? "failure" : /^(?:>|\S+:\d+:)/.test(text) ? "context" : "other";
+      // pytest prints whole functions; the failing line, the one before it and its place are enough.
+      const locates =
+        next.startsWith(">") || (/^(?:>|\S+:\d+:)/.test(text.slice(0, MATCHED_CHARS)) && !FOREIGN.test(line));
+      kind = /^E(?: |$)/.test(text) ? "failure" : locates ? "context" : "noise";
     } else if (kind !== "gap" && /^ +File "/.test(previous) && text.startsWith("    ")) {
       kind = FOREIGN.test(previous) ? "noise" : "context";
-    } else if (kind === "other" && /^ *[\^~]+$/.test(lines[at + 1] ?? "")) {
+    } else if (kind !== "gap" && FRAME_PLACE.test(next)) {
+      kind = FOREIGN.test(next) ? "noise" : "context";
+    } else if (inFailure && CARET_LABEL.test(line)) {
+      kind = "detail";
+    } else if (kind === "other" && /^ *[\^~]+$/.test(next)) {
       kind = "context";
-    } else if (kind === "other" && inFailure) {
+    } else if (kind === "other" && (inFailure || DIFF.test(line))) {
       kind = "detail";
     }
     if (kind === "failure") inFailure = true;

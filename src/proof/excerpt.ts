@@ -84,7 +84,14 @@ function render(lines: readonly OutputLine[], kept: ReadonlySet<number>): string
   const shown: string[] = [];
   let next = 0;
   for (const at of [...[...kept].sort((a, b) => a - b), lines.length]) {
-    if (at > next) shown.push(`[… ${at - next} ${at - next === 1 ? "line" : "lines"} omitted]`);
+    if (at > next) {
+      const marker = `[… ${at - next} ${at - next === 1 ? "line" : "lines"} omitted]`;
+      const omitted = lines
+        .slice(next, at)
+        .map(({ text }) => text)
+        .join("\n");
+      shown.push(omitted.length <= marker.length ? omitted : marker);
+    }
     const line = lines[at];
     if (line) shown.push(line.text);
     next = at + 1;
@@ -134,7 +141,7 @@ function withoutRoots(output: string, roots: readonly string[]): string {
 
 const VOLATILE: readonly (readonly [pattern: RegExp, replacement: string])[] = [
   [/\s+/g, " "],
-  [/^_+ | _+$| ━+$/g, ""],
+  [/^_+ | _+$| ━+$|^\|[ |^-]+/g, ""],
   [/^(not ok|ok) \d+|^\d+\) /, "$1"],
   [/\d{4}-\d\d-\d\d[T ]\d\d[:_]\d\d[:_]\d\d(?:[.,_]\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?/g, "<time>"],
   [/(?:^\[?|\d{4}\/\d\d\/\d\d )\d\d:\d\d:\d\d(?:\.\d{1,9})?/g, "<time>"],
@@ -142,20 +149,22 @@ const VOLATILE: readonly (readonly [pattern: RegExp, replacement: string])[] = [
     /(?:\/tmp|\/var\/folders\/[^/]{1,40}\/[^/]{1,40}\/T|\\Temp)[\\/]{1,2}(?:pytest-of-[^/\\]{1,40}[/\\])?[\w.-]+/g,
     "<temp>",
   ],
-  [/\b0x[\da-f]{8,16}\b|(?<=[\w;])@[\da-f]{6,8}\b/gi, "<address>"],
+  [/\b0x[\da-f]{9,16}\b|\bpc=0x[\da-f]+|(?<=[\w;])@[\da-f]{6,8}\b/gi, "<address>"],
   [/(\bpid[ :=]{1,2}|\(node:|\bgoroutine |\bprocess |^thread '[^']*' \(|: line \d{1,9}: )\d+/gi, "$1"],
   [/(localhost|127\.0\.0\.1|\[::1?\]):\d{5}\b/g, "$1"],
   [/(\.[A-Za-z]\w{0,9})(?::\d+(?::\d+)?|\(\d+,\d+\)|:\[\d+,\d+\])/g, "$1"],
   [/(^\[ERROR\] [\w.$>]+):\d+/, "$1"],
-  [/\bline \d+|(?<=FAILED) \[ ?\d+%\]$/g, ""],
+  [/(?<=FAILED) \[ ?\d+%\]$/, ""],
+  // pytest cuts this message at the terminal's width, perhaps in the middle of a root.
+  [/^((?:FAILED|ERROR) \S+) - .*\.\.\.$/, "$1"],
   [/ \([\d.]{1,20} ?m?s\)$/, ""],
 ];
-const DURATION = / ?\b\d{1,9}(?:\.\d{1,9})? ?(?:[nµm]?s|sec|seconds?)\b/g;
+const DURATION_OR_LINE = /\bline \d+| ?\b\d{1,9}(?:\.\d{1,9})? ?(?:[nµm]?s|sec|seconds?)\b/g;
 const STATES_VALUE = /^(?:[+-] |E )|expect|actual|received|assert|\b(?:got|want|left|right)\b/i;
 const NAMES_TEST = /^(?:[×✕] |FAIL )|Time elapsed/;
 
 function normalise(text: string): string {
   const line = VOLATILE.reduce((rest, [pattern, replacement]) => rest.replace(pattern, replacement), text.trim());
   // In an assertion, "5s" is the value under test.
-  return STATES_VALUE.test(line) && !NAMES_TEST.test(line) ? line : line.replace(DURATION, "");
+  return STATES_VALUE.test(line) && !NAMES_TEST.test(line) ? line : line.replace(DURATION_OR_LINE, "");
 }
