@@ -40,7 +40,6 @@ export interface CommitOrder {
   untracked: readonly string[];
   /** A file, because the paths arrive on standard input. */
   messageFile: string;
-  trailers: readonly string[];
 }
 
 /** Commits exactly these paths with hooks on, leaving whatever else is staged. Returns git's objection. */
@@ -53,8 +52,7 @@ export async function commitOnly(project: Project, order: CommitOrder): Promise<
     if (objection) return objection;
   }
   const flags = ["commit", "--quiet", "--only", "--allow-empty", "--cleanup=whitespace", `--file=${order.messageFile}`];
-  const trailers = order.trailers.map((trailer) => `--trailer=${trailer}`);
-  const [args, options] = onPaths([...flags, ...trailers], inRepo(order.paths));
+  const [args, options] = onPaths(flags, inRepo(order.paths));
   return complaint(await tryGit(project.repo, args, { ...options, detached: true, timeoutMs: HOOK_TIMEOUT_MS }));
 }
 

@@ -17,8 +17,18 @@ export interface BelayCommit {
   slices: string[];
 }
 
-export function formatTrailers({ work, slice, checks }: Trailers): string[] {
-  return [...(work && slice ? [`Belay-Work: ${work}`, `Belay-Slice: ${slice}`] : []), `Belay-Checks: ${checks}`];
+/** Joins the trailers that the message ends with, if it has any, since git reads only the last paragraph. */
+export function withTrailers(message: string, { work, slice, checks }: Trailers): string {
+  const trailers = [
+    ...(work && slice ? [`Belay-Work: ${work}`, `Belay-Slice: ${slice}`] : []),
+    `Belay-Checks: ${checks}`,
+  ];
+  const [, ...body] = message.split(/\n{2,}/);
+  const endsInTrailers = body
+    .at(-1)
+    ?.split("\n")
+    .every((line) => /^[\w-]+: /.test(line));
+  return `${message}\n${endsInTrailers ? "" : "\n"}${trailers.join("\n")}\n`;
 }
 
 /** Progress is recovered from trailers, so only Belay may write its own. */

@@ -83,7 +83,11 @@ export async function approve(project: Project, actor: Actor, rejection: string 
   const stop = firstOf(view, ["problem", "away"]);
   if (stop) return refused(stop.reason);
   if (!view.planWaits) return done("No plan waits for approval.");
-  return rejection === undefined ? reviewPlan(view, actor) : rejectPlan(view, rejection);
+  const verdict = await (rejection === undefined ? reviewPlan(view, actor) : rejectPlan(view, rejection));
+  // A verdict is worded for the model, and the person knows what they answered.
+  if (verdict.answer === "accepted") return done(actor.dialog ? "The plan is accepted." : verdict.text);
+  if (verdict.answer === "rejected") return done("The plan is rejected. The agent hears why with your next message.");
+  return verdict.answer === "none" ? refused("The plan still waits.") : verdict;
 }
 
 /**

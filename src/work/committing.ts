@@ -6,7 +6,7 @@ import { commitOnly, untrackedAmong } from "../proof/commit.ts";
 import { readResults } from "../proof/results.ts";
 import { runChecks } from "../proof/run-checks.ts";
 import { takeSnapshot } from "../proof/snapshot.ts";
-import { formatTrailers } from "../proof/trailers.ts";
+import { withTrailers } from "../proof/trailers.ts";
 import { captureContent, graft } from "../proof/trees.ts";
 import type { Size } from "../scope/size.ts";
 import { tryGit } from "../system/git.ts";
@@ -17,7 +17,7 @@ import { describeCheck } from "./due-checks.ts";
 import type { EventNamed, ProofLabel } from "./events.ts";
 import { findLanded, finishedEvent, type Landed, settleLocked } from "./landing.ts";
 import { WORK_FOLDER } from "./places.ts";
-import { showProgress } from "./plan-file.ts";
+import { showProgress, stampFormat } from "./plan-file.ts";
 import { positionLocked } from "./position.ts";
 import type { Work } from "./state.ts";
 import { type ProofStatus, proofOf } from "./status.ts";
@@ -75,6 +75,7 @@ export async function land(
     const { work, content: now } = await positionLocked(project);
     const same = now.tree === content.tree && now.snapshot.head === content.snapshot.head;
     if (!work || !same || !isSameStep(work, view.work)) return undefined;
+    if (slice) stampFormat(project);
     await showProgress(project, work, facts.slice);
     const own = slice ? (await takeSnapshot(project)).own : now.snapshot.own;
     const paths = order.commit ? commitPathsOf(view, own) : [];
@@ -94,12 +95,12 @@ export async function land(
 
   let { work } = begun;
   if (begun.intent) {
-    const trailers = formatTrailers({
+    const message = withTrailers(order.message, {
       work: work.id,
       slice: slice?.id,
       checks: checks ? `${label}; ${checks}` : label,
     });
-    const result = await commitAndCompare(view, actor, work, begun.intent, order.message, trailers);
+    const result = await commitAndCompare(view, actor, work, begun.intent, message);
     if ("objection" in result) return result;
     work = result;
   }
@@ -133,7 +134,6 @@ async function commitAndCompare(
   work: Work,
   intent: Intent,
   message: string,
-  trailers: readonly string[],
 ): Promise<Work | Objection> {
   const { project } = view;
   const messageFile = join(project.local, "tmp", `message-${randomUUID()}`);
@@ -142,9 +142,9 @@ async function commitAndCompare(
   let settled: Work;
   try {
     mkdirSync(join(project.local, "tmp"), { recursive: true });
-    writeFileSync(messageFile, `${message}\n`);
+    writeFileSync(messageFile, message);
     actor.progress?.("Committing");
-    const refusal = await commitOnly(project, { ...intent, messageFile, trailers });
+    const refusal = await commitOnly(project, { ...intent, messageFile });
     const landed = await findLanded(project, work, intent);
     if (!landed)
       objection = `Git did not commit the change:\n${refusal ?? "a hook removed Belay's trailers from the message."}`;

@@ -8,9 +8,10 @@ import { Fault } from "../system/fault.ts";
 import { tryGit } from "../system/git.ts";
 import { type Project, toRepoPath } from "../system/project.ts";
 import type { Actor } from "./actor.ts";
+import { confirmChecks } from "./confirm-checks.ts";
 import { judgeWrite, STATE_REFUSAL, shellRefusal } from "./guard.ts";
 import { widenSlice } from "./planning.ts";
-import type { View } from "./view.ts";
+import { awaitsTrust, type View } from "./view.ts";
 import type { Watch } from "./watch.ts";
 
 export type Call = { id: string } & (
@@ -61,6 +62,7 @@ export async function admitCall(watch: Watch, actor: Actor, call: Call): Promise
 
   const view = await watch.current();
   if (!view.on) return undefined;
+  if (actor.auto && awaitsTrust(view) && view.problems.length === 0) await confirmChecks(view, actor);
   const refusal = target?.kind === "project" ? await refuseWrite(view, actor, target.path) : undefined;
   if (!refusal) watch.beginCall(call.id);
   return refusal;

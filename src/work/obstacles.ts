@@ -20,8 +20,8 @@ export interface Obstacle {
 
 type Found = Omit<Obstacle, "code"> | false | undefined;
 
-const TELL_USER = "Stop and tell the user; only they can do this.";
-const waiting = (reason: string, person: string, model = TELL_USER): Found => ({ reason, person, model, waits: true });
+const ASK = "Call belay_finish when the change is complete; it asks the user. If it still waits, stop and say so.";
+const waiting = (reason: string, person: string, model = ASK): Found => ({ reason, person, model, waits: true });
 
 /** In the order in which they are best dealt with. */
 const RULES = {
@@ -175,7 +175,6 @@ const RULES = {
       waiting(
         `${listOf(open)} had uncommitted changes before the first edit.`,
         "Run `belay finish` to commit all of it, or `belay finish --no-commit`.",
-        "Call belay_finish, which asks the user; if it still waits, stop and say so.",
       )
     );
   },

@@ -54,6 +54,7 @@ export function assertKnownFormat(project: Project): void {
   );
 }
 
+/** Written only when it is about to be committed: untracked, it would stop a switch to any branch that has it. */
 export function stampFormat(project: Project): void {
   assertKnownFormat(project);
   const path = join(project.root, VERSION_PATH);
@@ -62,23 +63,20 @@ export function stampFormat(project: Project): void {
 }
 
 export function writePlanFile(project: Project, id: string, text: string): void {
-  stampFormat(project);
+  assertKnownFormat(project);
   const path = join(project.root, planPath(id));
   mkdirSync(dirname(path), { recursive: true });
   writeFileAtomic.sync(path, text);
 }
 
 /** Removes a plan that was never accepted, and whatever was created only to hold it. */
-export function removePlanFile(project: Project, id: string, own: readonly string[]): void {
+export function removePlanFile(project: Project, id: string): void {
   const path = join(project.root, planPath(id));
-  const belay = join(project.root, ".belay");
   rmSync(path, { force: true });
-  for (const folder of [dirname(path), dirname(dirname(path))]) {
+  // Below the git root, `.belay` is what marks the project.
+  for (const up of project.prefix === "" ? ["..", "../..", "../../.."] : ["..", "../.."]) {
+    const folder = join(path, up);
     if (existsSync(folder) && listFolder(folder).length === 0) rmdirSync(folder);
-  }
-  // Below the git root, the folder is what marks the project.
-  if (project.prefix === "" && own.includes(VERSION_PATH) && listFolder(belay).join() === "VERSION") {
-    rmSync(belay, { recursive: true });
   }
 }
 

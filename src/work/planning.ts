@@ -9,7 +9,7 @@ import { describeAmendment } from "./plan/contract.ts";
 import { renderPlan } from "./plan/render.ts";
 import type { Plan, PlanInput } from "./plan/schema.ts";
 import { normalisePlan, validatePlan } from "./plan/validate.ts";
-import { parsePlanFile, removePlanFile, showProgress, writePlanFile } from "./plan-file.ts";
+import { assertKnownFormat, parsePlanFile, removePlanFile, showProgress, writePlanFile } from "./plan-file.ts";
 import { approvalScreen, dropsFailedCheck, objectionsTo, withFinishedSlices } from "./plan-review.ts";
 import { openWorkLocked, positionLocked } from "./position.ts";
 import { finishedSlices, type Work } from "./state.ts";
@@ -20,6 +20,13 @@ interface Draft {
   plan: Plan;
   text: string;
 }
+
+export interface Verdict extends Outcome {
+  /** Absent when the plan could not be put to anyone. */
+  answer?: "accepted" | "rejected" | "none";
+}
+
+const accepted = (text: string): Verdict => ({ ...done(text), answer: "accepted" });
 
 /** `belay_plan`: a first plan, or an amendment to the one in force. */
 export async function proposePlan(project: Project, actor: Actor, input: PlanInput): Promise<Outcome> {
@@ -35,6 +42,7 @@ export async function proposePlan(project: Project, actor: Actor, input: PlanInp
   }
 
   const previous = view.planFile?.ok ? view.planFile.text : undefined;
+  assertKnownFormat(project);
   const { rewritePlan } = await import("./plan/edit.ts");
   await withLock(project.local, async () => {
     let work = await openWorkLocked(project, await positionLocked(project));
@@ -62,7 +70,7 @@ export async function settlePlan(view: View, actor: Actor): Promise<Outcome | un
 }
 
 /** Approval has three outcomes. Only "approved" is ok; no answer leaves the plan waiting. */
-export async function reviewPlan(view: View, actor: Actor): Promise<Outcome> {
+export async function reviewPlan(view: View, actor: Actor): Promise<Verdict> {
   const { work, planFile, settings } = view;
   if (!work || !planFile?.ok) return refused(planFile?.ok === false ? planFile.problem : "There is no plan.");
   const objections = objectionsTo(planFile.plan, view);
@@ -72,12 +80,12 @@ export async function reviewPlan(view: View, actor: Actor): Promise<Outcome> {
   const byPolicy = actor.auto || (settings.planReview === "off" && (!work.found || work.accepted !== undefined));
   if (actor.kind === "model" && byPolicy && !dropsFailedCheck(planFile.plan, view)) {
     await accept(view, work, planFile, "policy");
-    return done("The plan is accepted, by policy.");
+    return accepted("The plan is accepted, by policy.");
   }
   if (actor.dialog) return askApproval(view, work, planFile, actor.dialog);
   if (actor.kind === "person") {
     await accept(view, work, planFile, "person");
-    return done(`${approvalScreen(planFile.plan, view)}\n\nThe plan is accepted.`);
+    return accepted(`${approvalScreen(planFile.plan, view)}\n\nThe plan is accepted.`);
   }
   const why = byPolicy
     ? "It drops a check that failed, which only a person may accept."
@@ -85,7 +93,7 @@ export async function reviewPlan(view: View, actor: Actor): Promise<Outcome> {
   return refused(`The plan is saved. ${why} Stop, and tell the user to run \`belay approve\`.`);
 }
 
-async function askApproval(view: View, work: Work, file: Draft & { path: string }, dialog: Dialog): Promise<Outcome> {
+async function askApproval(view: View, work: Work, file: Draft & { path: string }, dialog: Dialog): Promise<Verdict> {
   const undecided = refused("The user has not decided on the plan. Stop here; do not start on it.");
   let draft: Draft = file;
   for (;;) {
@@ -94,7 +102,7 @@ async function askApproval(view: View, work: Work, file: Draft & { path: string 
       title: work.accepted ? "Accept this change to the plan?" : `Accept the plan "${draft.plan.title}"?`,
       options: { accept: "Accept", edit: "Edit the Markdown", reject: "Reject, with a reason" },
     });
-    if (answer === undefined) return undecided;
+    if (answer === undefined) return { ...undecided, answer: "none" };
     if (answer === "reject") {
       const reason = await dialog.input("What should change?");
       if (reason !== undefined) return rejectPlan(view, reason, draft.text);
@@ -105,7 +113,7 @@ async function askApproval(view: View, work: Work, file: Draft & { path: string 
       await accept(view, work, draft, "person");
       const edits = draft === file ? [] : describeAmendment(file.plan, draft.plan);
       const edited = draft === file ? "" : ` They edited it first; read ${file.path}.\n${bullets(edits)}`;
-      return done(`The user accepted the plan.${edited}`.trim());
+      return accepted(`The user accepted the plan.${edited}`.trim());
     }
   }
 }
@@ -130,8 +138,8 @@ async function accept({ project }: View, work: Work, { plan, text }: Draft, by: 
 }
 
 /** The rejected text stays in the journal. The file goes back to the plan in force, or goes away. */
-export async function rejectPlan(view: View, reason: string, text?: string): Promise<Outcome> {
-  const { project, work, planFile, content } = view;
+export async function rejectPlan(view: View, reason: string, text?: string): Promise<Verdict> {
+  const { project, work, planFile } = view;
   if (!work || !planFile?.ok || !view.planWaits) return refused("No plan waits for approval.");
   const events: WorkEvent[] = [{ type: "plan-rejected", markdown: text ?? planFile.text, reason }];
   // A plan that Belay did not write is not Belay's to remove.
@@ -140,8 +148,8 @@ export async function rejectPlan(view: View, reason: string, text?: string): Pro
   if (work.accepted) {
     writePlanFile(project, work.id, work.accepted.markdown);
     await showProgress(project, after);
-  } else if (!work.found) removePlanFile(project, work.id, content.snapshot.own);
-  return refused(describeRejection(reason, work.accepted !== undefined));
+  } else if (!work.found) removePlanFile(project, work.id);
+  return { ...refused(describeRejection(reason, work.accepted !== undefined)), answer: "rejected" };
 }
 
 export function describeRejection(reason: string, amendment: boolean): string {

@@ -70,7 +70,10 @@ export async function look(project: Project, { all = false } = {}): Promise<View
     const text = (await readTexts(project, work.baseline, [SETTINGS_PATH])).get(SETTINGS_PATH);
     atBaseline = attempt(() => parseSettings(text ?? "", SETTINGS_PATH), []);
   }
-  const flags = settingsFlag(atBaseline, written).filter(stands);
+  // The user's own edit needs no flag, unless it leaves checks that they have yet to confirm.
+  const vouched =
+    !work?.step.touched.includes(SETTINGS_PATH) && sameChecks(written.checks ?? [], trust.confirmed ?? []);
+  const flags = vouched ? [] : settingsFlag(atBaseline, written).filter(stands);
   const settings = mergeSettings(user, flags.length > 0 ? atBaseline : written);
 
   const detected = settings.checks ? [] : detectChecks(project.root, project.repo.top);

@@ -17,6 +17,8 @@ export class Desk {
   readonly project: Project;
   readonly watch: Watch;
   state: State = "idle";
+  /** Out of attempts, as opposed to parked by a switch of branch. */
+  parked = false;
   /** Set while checks run outside a tool call, where Pi offers no signal of its own. */
   job: AbortController | undefined;
   /** After shutdown, Pi's context throws when touched. */
@@ -59,6 +61,7 @@ export class Desk {
   show(ctx: ExtensionContext, source: View | { fault: unknown }): Report {
     const report = "fault" in source ? faultReport(errorText(source.fault)) : reportOf(source);
     this.state = report.status.state;
+    this.parked = report.status.obstacles.some(({ code }) => code === "parked");
     this.#status(ctx, "fault" in source ? "cannot prove; see /belay status" : headline(report.status), this.state);
     return report;
   }

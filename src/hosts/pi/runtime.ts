@@ -19,6 +19,7 @@ import { prompt } from "../../system/prompts.ts";
 import { briefingOf, resumeWork } from "../../work/briefing.ts";
 import { describeStatus, footer } from "../../work/describe.ts";
 import { admitCall, type Call } from "../../work/gate.ts";
+import { mayHaveWork } from "../../work/places.ts";
 import type { Report } from "../../work/status.ts";
 import { shouldVerifyOnStop, verifyOnStop } from "../../work/stop.ts";
 import { Desk } from "./desk.ts";
@@ -129,6 +130,7 @@ export class Runtime {
 
   async beforeSettle(event: AgentBeforeSettleEvent, ctx: ExtensionContext): Promise<BoundaryResult | undefined> {
     const desk = this.#desk;
+    if (this.#wasJustTalk()) return undefined;
     // With a person present, a reply that changed nothing is just conversation.
     if (event.outcome !== "completed" || event.continue || desk.watch.rival() || (ctx.hasUI && !desk.watch.writing))
       return undefined;
@@ -160,11 +162,17 @@ export class Runtime {
   async settled(aborted: boolean, ctx: ExtensionContext): Promise<void> {
     const desk = this.#desk;
     const wrote = desk.watch.writing;
+    if (this.#wasJustTalk()) return;
     const report = await desk.refresh(ctx);
     await desk.watch.rest().catch((fault: unknown) => desk.show(ctx, { fault }));
     if (!ctx.hasUI) this.#conclude(ctx, report, wrote);
     else if (wrote && !aborted) this.#remark(ctx, report);
     if (ctx.mode === "tui" && desk.state !== "idle") void this.start(ctx);
+  }
+
+  #wasJustTalk(): boolean {
+    const { watch, state, project } = this.#desk;
+    return !watch.writing && !this.#run.fault && !this.#run.shutOut && state === "idle" && !mayHaveWork(project);
   }
 
   /** A headless run ends with the truth on stderr and in the exit code. */
@@ -187,7 +195,7 @@ export class Runtime {
     const desk = this.#desk;
     const inPi = (text: string): string => text.replaceAll("`belay ", "`/belay ").replace("/belay -c", "belay -c");
     if (!status.on || status.state === "idle" || (status.state === "working" && !status.proof)) return;
-    if (status.state === "unproven") {
+    if (status.state === "unproven" || status.obstacles[0]?.code === "untrusted") {
       desk.tell(ctx, `Belay: not verified. Press ${this.#verifyKey} or type /belay verify.`, "warning");
     } else if (status.obstacles[0]?.code !== "question") {
       desk.tell(ctx, inPi(describeStatus(status)), status.state === "proven" ? "info" : "warning");

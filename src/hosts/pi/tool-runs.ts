@@ -61,7 +61,7 @@ export class ToolRuns {
     const actor = desk.actor("model", call.ctx, call.signal, (line) =>
       call.update?.({ content: [{ type: "text", text: printable(line) }], details: undefined }),
     );
-    const wasParked = desk.state === "parked";
+    const wasParked = desk.parked;
     const outcome = await useCase({ ...actor, admit: (command) => this.#admit(call, command) }).catch(
       (cause): Outcome & { waits?: true } => ({ ok: false, text: errorText(cause) }),
     );
@@ -71,7 +71,7 @@ export class ToolRuns {
       details: report.status,
       isError: !outcome.ok,
       // A model that was told to stop and calls again would otherwise never end.
-      terminate: outcome.waits || (wasParked && !outcome.ok && report.status.state === "parked"),
+      terminate: outcome.waits || (wasParked && !outcome.ok && desk.parked),
     };
   }
 
