@@ -7,11 +7,16 @@ const MAX_LINES_OF_ONE_FAILURE = 30;
 /** The longest marker for omitted lines, with its line break. */
 const MARKER_CHARS = 26;
 const MAX_MARKS = 200;
+const NODE_FRAME = /^\s{1,20}at (?:\S+ ){0,3}\(?node:\S*$/;
 
 /** The part of a check's output that says what to fix, in 2,500 characters at most. */
 export function excerpt(output: string): string {
   const plain = plainLines(output);
-  const whole = plain.join("\n").replace(/^\n+/, "").trimEnd();
+  const whole = plain
+    .filter((line) => !NODE_FRAME.test(line))
+    .join("\n")
+    .replace(/^\n+/, "")
+    .trimEnd();
   if (whole.length <= MAX_CHARS) return whole;
 
   const lines = classifyLines(plain)

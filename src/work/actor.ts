@@ -12,8 +12,8 @@ export interface Dialog {
   choose<T extends string>(question: Question<T>): Promise<T | undefined>;
   input(title: string): Promise<string | undefined>;
   edit(title: string, text: string): Promise<string | undefined>;
-  /** Shows Markdown that is too long for a question. */
-  show(markdown: string): void;
+  /** Shows what the next question is about, where that is too long to be part of it. */
+  show(text: string): void;
 }
 
 export type Admission = { ran: true; passed: boolean } | { ran: false; reason: string };

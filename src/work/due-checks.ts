@@ -52,7 +52,7 @@ export function dueChecks(facts: CheckFacts): DueCheck[] {
     return owed ? standing(facts, check, "project", atEnd && !isLast && !all) : [];
   });
   const extra = [...named].filter((run) => !projectChecks.some((check) => check.run === run));
-  const nameOf = (index: number): string => `${slice?.id} check${extra.length > 1 ? ` ${index + 1}` : ""}`;
+  const nameOf = (index: number): string => `${slice?.id}#${index + 1}`;
   return [...ofProject, ...extra.map((run, index) => standing(facts, { name: nameOf(index), run }, "slice", false))];
 }
 

@@ -65,7 +65,7 @@ async function attemptFinish(project: Project, actor: Actor, order: FinishOrder)
     refused(actor.kind === "model" ? `${text}\n${await failAttempt(at, summary, text)}` : text);
 
   if (commits(view) && order.commit !== false) {
-    actor.progress?.("Running the pre-commit hook, if there is one");
+    actor.progress?.("Running any pre-commit hook");
     const objection = await rehearse(view, actor);
     if (objection) return fail(view, `The pre-commit hook rejected the change:\n${objection}`);
   }

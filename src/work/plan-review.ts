@@ -3,9 +3,7 @@ import { isAbsolute } from "node:path";
 import { lintCheck } from "../proof/check-lint.ts";
 import { pathMatcher } from "../system/globs.ts";
 import { toRepoPath } from "../system/project.ts";
-import { bullets } from "./obstacles.ts";
 import { describeAmendment, sameSlice } from "./plan/contract.ts";
-import { renderPlan } from "./plan/render.ts";
 import type { Plan } from "./plan/schema.ts";
 import { finishedSlices } from "./state.ts";
 import type { View } from "./view.ts";
@@ -54,16 +52,48 @@ export function dropsFailedCheck(plan: Plan, { work, slice }: View): boolean {
   return slice.checks.some((run) => work.step.failed.includes(run) && !remaining.has(run));
 }
 
-/** The whole plan the first time; after that, only the difference. */
+/** The whole plan the first time; after that, only the difference. Plain text, since markup could hide a part. */
 export function approvalScreen(plan: Plan, view: View): string {
   const accepted = view.work?.accepted?.plan;
   if (accepted)
-    return `# Change to "${accepted.title}"\n\n${bullets(describeAmendment(accepted, plan), Number.POSITIVE_INFINITY)}`;
+    return [
+      `Change to the plan: ${accepted.title}`,
+      ...describeAmendment(accepted, plan).map((line) => `  ${line}`),
+    ].join("\n");
+
+  const finished = view.work ? finishedSlices(view.work) : [];
   const project = view.confirmedChecks?.length ? view.confirmedChecks : (view.proposedChecks ?? []);
-  const checks =
-    bullets(
-      project.map(({ run }) => `\`${run}\``),
-      100,
-    ) || "None. Only the slices' own checks can prove this work.";
-  return `${renderPlan(plan, view.work ? finishedSlices(view.work) : [])}\n## The project's checks\n${checks}`;
+  const part = (name: string, lines: readonly string[]): string[] =>
+    lines.length > 1
+      ? [`${name}:`, ...lines.map((line) => `  ${line}`)]
+      : lines.filter(Boolean).map((line) => `${name}: ${line}`);
+  return [
+    `Plan: ${plan.title}`,
+    ...part("Goal", [plan.goal]),
+    ...part("Users", [plan.users]),
+    ...part("Constraints", plan.constraints),
+    ...part("Assumptions", plan.assumptions),
+    ...part("Rejected", plan.rejected),
+    ...part(
+      "Criteria",
+      plan.criteria.map(({ id, text }) => `${id}  ${text}`),
+    ),
+    "Slices:",
+    ...plan.slices.flatMap(({ id, title, criteria, dependsOn, files, checks }) => {
+      const notes = [
+        ...criteria,
+        ...dependsOn.map((other) => `after ${other}`),
+        ...(finished.includes(id) ? ["finished"] : []),
+      ];
+      return [
+        `  ${id}  ${title}${notes.length > 0 ? ` (${notes.join(", ")})` : ""}`,
+        `      files: ${files.join(", ")}`,
+        ...checks.map((check) => `      check: ${check.replaceAll("\n", `\n${" ".repeat(13)}`)}`),
+      ];
+    }),
+    ...part(
+      "The project's checks",
+      project.length > 0 ? project.map(({ run }) => run) : ["none; only the slices' own can prove this work"],
+    ),
+  ].join("\n");
 }

@@ -48,7 +48,7 @@ async function readLine(query: string): Promise<string | undefined> {
 export function terminalDialog(): Dialog | undefined {
   if (!stdin.isTTY || !stderr.isTTY) return undefined;
   return {
-    show: (markdown) => writeLine(stderr, `${printable(markdown)}\n`),
+    show: (text) => writeLine(stderr, `${printable(text)}\n`),
     async choose<T extends string>({ title, body, options }: Question<T>): Promise<T | undefined> {
       const answers = Object.keys(options) as T[];
       const list = answers.map((answer, index) => `  ${index + 1}) ${options[answer]}`);

@@ -25,6 +25,9 @@ export class Desk {
   closed = false;
   readonly #auto: boolean;
   #line = "";
+  #headline = "idle";
+  /** The slice, which stays in view whatever else the line says. */
+  #place = "";
   #prompting = false;
 
   constructor(pi: ExtensionAPI, project: Project, auto: boolean) {
@@ -32,17 +35,23 @@ export class Desk {
     this.project = project;
     this.watch = new Watch(project);
     this.#auto = auto;
-    pi.on("ui_prompt_start", () => {
+    pi.on("ui_prompt_start", (_event, ctx) => {
       this.#prompting = true;
+      if (this.watch.writing || this.job) this.#status(ctx, `${this.#place}waiting for you`, "waiting");
     });
-    pi.on("ui_prompt_end", () => {
+    pi.on("ui_prompt_end", (_event, ctx) => {
       this.#prompting = false;
+      this.#status(ctx, this.#headline, this.state);
     });
   }
 
   actor(kind: Actor["kind"], ctx: ExtensionContext, signal?: AbortSignal, alsoShow?: (line: string) => void): Actor {
     const progress = (line: string): void => {
-      this.#status(ctx, `${line.replace(/: .*/s, "")}${ctx.mode === "tui" ? " (esc cancels)" : ""}`, "working");
+      this.#status(
+        ctx,
+        `${this.#place}${line.replace(/: .*/s, "")}${ctx.mode === "tui" ? " (esc cancels)" : ""}`,
+        "working",
+      );
       alsoShow?.(line);
     };
     const dialog = dialogOf(this.pi, ctx, signal);
@@ -62,7 +71,9 @@ export class Desk {
     const report = "fault" in source ? faultReport(errorText(source.fault)) : reportOf(source);
     this.state = report.status.state;
     this.parked = report.status.obstacles.some(({ code }) => code === "parked");
-    this.#status(ctx, "fault" in source ? "cannot prove; see /belay status" : headline(report.status), this.state);
+    this.#headline = "fault" in source ? "cannot prove; see /belay status" : headline(report.status);
+    this.#place = report.status.work?.slice ? `${this.#headline.split(" · ")[0]} · ` : "";
+    this.#status(ctx, this.#headline, this.state);
     return report;
   }
 

@@ -9,9 +9,9 @@ export function dialogOf(pi: ExtensionAPI, ctx: ExtensionContext, signal: AbortS
   // Over RPC a client sees only the dialog, so what is being decided must be in it.
   let shown = "";
   return {
-    show(markdown) {
-      if (ctx.mode === "tui") tell(pi, ctx, markdown, "markdown");
-      else shown = markdown;
+    show(text) {
+      if (ctx.mode === "tui") tell(pi, ctx, text);
+      else shown = text;
     },
     async choose<T extends string>({ title, body, options }: Question<T>): Promise<T | undefined> {
       const answers = Object.keys(options) as T[];

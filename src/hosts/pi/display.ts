@@ -1,5 +1,5 @@
-import { type ExtensionAPI, type ExtensionContext, getMarkdownTheme } from "@earendil-works/pi-coding-agent";
-import { Markdown, Text } from "@earendil-works/pi-tui";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { Text } from "@earendil-works/pi-tui";
 import { printable } from "../../system/wording.ts";
 import type { State } from "../../work/status.ts";
 
@@ -8,7 +8,7 @@ export const MESSAGE_TYPE = "belay";
 
 interface Note {
   text: string;
-  tone: Tone | "markdown";
+  tone: Tone;
 }
 
 const COLOURS = {
@@ -27,16 +27,15 @@ export function showStatus(ctx: ExtensionContext, text: string, state: State): v
 }
 
 /** Says something to the person, and not to the model. */
-export function tell(pi: ExtensionAPI, ctx: ExtensionContext, text: string, tone: Note["tone"] = "info"): undefined {
+export function tell(pi: ExtensionAPI, ctx: ExtensionContext, text: string, tone: Tone = "info"): undefined {
   if (ctx.mode === "tui") pi.appendEntry<Note>("belay-note", { text: printable(text), tone });
-  else if (ctx.hasUI) ctx.ui.notify(printable(text), tone === "markdown" ? "info" : tone);
+  else if (ctx.hasUI) ctx.ui.notify(printable(text), tone);
   else console.error(printable(text));
 }
 
 export function registerRenderers(pi: ExtensionAPI): void {
   pi.registerEntryRenderer<Note>("belay-note", ({ data }, _options, theme) => {
     if (!data) return undefined;
-    if (data.tone === "markdown") return new Markdown(data.text, 1, 0, getMarkdownTheme());
     const [first = "", ...rest] = data.text.split("\n");
     return new Text([theme.fg(data.tone === "info" ? "accent" : data.tone, first), ...rest].join("\n"), 1, 0);
   });

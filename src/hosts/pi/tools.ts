@@ -1,4 +1,4 @@
-import type { ExtensionAPI, ExtensionContext, Theme } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext, Theme, ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { Text } from "@earendil-works/pi-tui";
 import { Type } from "typebox";
 import { prompt } from "../../system/prompts.ts";
@@ -11,6 +11,22 @@ function heading(theme: Theme, verb: string, subject = ""): Text {
   return new Text(`${theme.fg("toolTitle", theme.bold(`belay ${verb}`))} ${theme.fg("accent", line)}`, 0, 0);
 }
 
+const COLLAPSED_LINES = 12;
+
+/** The last line tells the model its next move; the person has the status line for that. */
+const renderResult: NonNullable<ToolDefinition["renderResult"]> = ({ content }, { expanded }, theme, { keyHint }) => {
+  const text = content.map((part) => (part.type === "text" ? part.text : "")).join("\n");
+  const lines = printable(text)
+    .replace(/\nState: .*$/, "")
+    .trim()
+    .split("\n");
+  const hidden = lines.length - COLLAPSED_LINES;
+  // A failure's name is at the top, and its summary and log at the end.
+  if (!expanded && hidden > 1)
+    lines.splice(3, hidden, `… ${hidden} more lines, ${keyHint("app.tools.expand", "to expand")}`);
+  return new Text(lines.map((line) => theme.fg("toolOutput", line)).join("\n"), 0, 0);
+};
+
 /** Each is sequential: otherwise Pi would run it alongside the edits in the same message. */
 export function registerTools(pi: ExtensionAPI, load: (ctx: ExtensionContext) => Promise<Runtime>): void {
   pi.registerTool({
@@ -20,6 +36,7 @@ export function registerTools(pi: ExtensionAPI, load: (ctx: ExtensionContext) =>
     parameters: PlanInputSchema,
     executionMode: "sequential",
     renderCall: ({ title }, theme) => heading(theme, "plan", title),
+    renderResult,
     execute: async (id, input, signal, update, ctx) => (await load(ctx)).tools.plan({ id, signal, update, ctx }, input),
   });
   pi.registerTool({
@@ -29,6 +46,7 @@ export function registerTools(pi: ExtensionAPI, load: (ctx: ExtensionContext) =>
     parameters: Type.Object({}),
     executionMode: "sequential",
     renderCall: (_input, theme) => heading(theme, "verify"),
+    renderResult,
     execute: async (id, _input, signal, update, ctx) => (await load(ctx)).tools.verify({ id, signal, update, ctx }),
   });
   pi.registerTool({
@@ -41,6 +59,7 @@ export function registerTools(pi: ExtensionAPI, load: (ctx: ExtensionContext) =>
     }),
     executionMode: "sequential",
     renderCall: ({ message }, theme) => heading(theme, "finish", message),
+    renderResult,
     execute: async (id, input, signal, update, ctx) =>
       (await load(ctx)).tools.finish({ id, signal, update, ctx }, input),
   });
@@ -51,6 +70,7 @@ export function registerTools(pi: ExtensionAPI, load: (ctx: ExtensionContext) =>
     parameters: Type.Object({ question: Type.String(), options: Type.Optional(Type.Array(Type.String())) }),
     executionMode: "sequential",
     renderCall: ({ question }, theme) => heading(theme, "ask", question),
+    renderResult,
     execute: async (id, input, signal, update, ctx) => (await load(ctx)).tools.ask({ id, signal, update, ctx }, input),
   });
 }

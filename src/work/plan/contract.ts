@@ -3,10 +3,20 @@ import { codeSpan } from "./inline.ts";
 import { idKey, oneLine } from "./normalise.ts";
 import type { Plan, Slice } from "./schema.ts";
 
-/** What acceptance binds to. Journals store it, so a change to this recipe revokes every accepted plan. */
+/** A Markdown formatter in a commit hook swaps emphasis marks and adds escapes, and that must not revoke a plan. */
+function meaning(text: string | undefined): string | undefined {
+  return (
+    text &&
+    oneLine(text)
+      .replace(/\\(?=[\W_])/g, "")
+      .replaceAll("_", "*")
+  );
+}
+
+/** What acceptance binds to. */
 export function contractOf(plan: Plan): string {
-  const criteria = plan.criteria.map(({ id, text }) => `${id}: ${oneLine(text)}`).sort();
-  return digest([oneLine(plan.goal), criteria, plan.slices.map(termsOf)]);
+  const criteria = plan.criteria.map(({ id, text }) => `${id}: ${meaning(text)}`).sort();
+  return digest([meaning(plan.goal), criteria, plan.slices.map(termsOf)]);
 }
 
 export function sameSlice(a: Slice, b: Slice): boolean {
@@ -21,7 +31,7 @@ function termsOf(slice: Slice): unknown {
 
 /** One line for each difference between the contracts, and none when they are the same. Nothing is shortened. */
 export function describeAmendment(before: Plan, after: Plan): string[] {
-  const goal = oneLine(after.goal) === oneLine(before.goal) ? [] : [`Goal: now "${oneLine(after.goal)}"`];
+  const goal = meaning(after.goal) === meaning(before.goal) ? [] : [`Goal: now "${oneLine(after.goal)}"`];
   return [...goal, ...criteriaChanges(before, after), ...slicesChanges(before.slices, after.slices)];
 }
 
@@ -31,7 +41,7 @@ function* criteriaChanges(before: Plan, after: Plan): Generator<string> {
   for (const [id, text] of old) if (!now.has(id)) yield `${id}: removed, was "${text}"`;
   for (const [id, text] of now) {
     if (!old.has(id)) yield `${id}: new criterion "${text}"`;
-    else if (old.get(id) !== text) yield `${id}: now "${text}", was "${old.get(id)}"`;
+    else if (meaning(old.get(id)) !== meaning(text)) yield `${id}: now "${text}", was "${old.get(id)}"`;
   }
 }
 

@@ -26,7 +26,7 @@ export function renderTitle(title: string): string {
 
 export function renderSection(plan: Plan, name: SectionName, ticked: readonly string[] = []): string {
   const body = renderBody(plan, name, ticked);
-  return body && `## ${HEADINGS[name]}\n${body}`;
+  return body && `## ${HEADINGS[name]}\n\n${body}`;
 }
 
 export function renderBody(plan: Plan, name: SectionName, ticked: readonly string[] = []): string {

@@ -44,3 +44,8 @@ test("never changes the contract without a line to show for it", () => {
   });
   fc.assert(shown, RUNS);
 });
+
+test("a Markdown formatter's emphasis marks and escapes leave the contract as it was", () => {
+  const [before, after] = ["Match */* and type/*", "Match _/_ and type/\\*"].map((goal) => ({ ...PLAN, goal }));
+  expect([contractOf(after), describeAmendment(before, after)]).toEqual([contractOf(before), []]);
+});

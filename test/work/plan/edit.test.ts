@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { addSliceFiles, markAbandoned, rewritePlan, setTicks } from "../../../src/work/plan/edit.ts";
 import { renderPlan } from "../../../src/work/plan/render.ts";
-import { edited, PLAN, parsed, RUNS, TEXT, validPlans, withSlice } from "./samples.ts";
+import { edited, PLAN, parsed, RUNS, TEXT, validPlans, WRITTEN, withSlice } from "./samples.ts";
 
 const windows = (text: string) => `\uFEFF${text.replaceAll("\n", "\r\n")}`;
 const BROKEN = edited("Check: `", "Chek: `");
@@ -58,7 +58,7 @@ test("rewritePlan keeps unchanged slices, notes and unknown sections", () => {
     "  - Depends on: S1\n  - Note: loud",
     NOTED,
   );
-  const expected = edited("## Constraints\n- No new dependencies", "## Users\nAna", moved);
+  const expected = edited("## Constraints\n- No new dependencies", "## Users\n\nAna", moved);
   expect(rewritePlan(windows(NOTED), plan, ["S1"])).toBe(windows(expected));
 });
 
@@ -72,7 +72,7 @@ test("rewritePlan keeps the notes of a removed slice, and comments in a changed 
 
 test("rewritePlan repairs a plan that does not parse", () => {
   const own = "\n## Risks\nBurns.\n";
-  expect(rewritePlan(windows(BROKEN + own), PLAN, ["S1"])).toBe(windows(TEXT + own));
+  expect(rewritePlan(windows(BROKEN + own), PLAN, ["S1"])).toBe(windows(WRITTEN + own));
 });
 
 test("every edit of a valid plan reads back as asked", () => {

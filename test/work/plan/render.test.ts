@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { renderPlan } from "../../../src/work/plan/render.ts";
-import { PLAN, parsed, RUNS, TEXT, validPlans } from "./samples.ts";
+import { PLAN, parsed, RUNS, validPlans, WRITTEN } from "./samples.ts";
 
 test("writes the documented form and leaves out what is empty", () => {
-  expect(renderPlan(PLAN, ["s1"])).toBe(TEXT);
+  expect(renderPlan(PLAN, ["s1"])).toBe(WRITTEN);
 });
 
 test("keeps a slice written inside the goal as text", () => {

@@ -163,3 +163,6 @@ export const validPlans: fc.Arbitrary<Plan> = fc
   .filter((plan) => validatePlan(plan).length === 0);
 
 export const RUNS = { seed: 7, numRuns: 150 };
+
+/** As Belay writes it, and as Markdown formatters leave it: with a blank line under each heading. */
+export const WRITTEN = TEXT.replace(/^## .*\n/gm, "$&\n");
