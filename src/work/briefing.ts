@@ -4,7 +4,8 @@ import { type Project, SETTINGS_PATH } from "../system/project.ts";
 import { prompt } from "../system/prompts.ts";
 import { listOf } from "../system/wording.ts";
 import type { Actor } from "./actor.ts";
-import { describeSlice, footer } from "./describe.ts";
+import { describeResults, describeSlice, footer } from "./describe.ts";
+import { isFailing } from "./due-checks.ts";
 import { bullets } from "./obstacles.ts";
 import { claim } from "./ownership.ts";
 import { describeRejection, settlePlan } from "./planning.ts";
@@ -47,5 +48,6 @@ export function briefingOf(view: View, personPresent: boolean): string {
   if (report.status.state === "idle") return slow;
   const changed =
     view.changes.length > 0 ? `Changed and not finished: ${listOf(view.changes.map(({ path }) => path))}` : "";
-  return [describeSlice(view), changed, slow, footer(report)].filter(Boolean).join("\n\n");
+  const failures = describeResults(view.checks.filter(isFailing));
+  return [describeSlice(view), changed, failures, slow, footer(report, failures)].filter(Boolean).join("\n\n");
 }

@@ -73,7 +73,7 @@ export const WORK_EVENTS = {
   /** Known as finished only from a commit's trailers. */
   recovered: Type.Object({ slice: Text, commit: ObjectId }),
   /** The last finish was taken back, by `belay undo` or by moving the branch. */
-  undone: Type.Object({ slice: TextOrNull }),
+  undone: Type.Object({ slice: TextOrNull, message: Type.Optional(Text) }),
   closed: Type.Object({ reason: Type.Enum(["done", "abandoned"]) }),
 };
 

@@ -60,7 +60,9 @@ async function attemptFinish(project: Project, actor: Actor, order: FinishOrder)
   const saved = view.work.step.request;
   const summary = order.summary ?? saved?.summary ?? "";
   const message =
-    withoutTrailers(order.message ?? saved?.message ?? "") || withoutTrailers(summary) || defaultMessage(view);
+    withoutTrailers(order.message ?? saved?.message ?? view.work.step.undoneMessage ?? "") ||
+    withoutTrailers(summary) ||
+    defaultMessage(view);
   const fail = async (at: View, text: string): Promise<Finish> =>
     refused(actor.kind === "model" ? `${text}\n${await failAttempt(at, summary, text)}` : text);
 

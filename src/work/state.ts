@@ -27,6 +27,8 @@ export interface Step {
   assigned: readonly string[];
   dirtAnswers: Readonly<Record<string, boolean>>;
   checkedByHand?: string | undefined;
+  /** Of the commit that was taken back. */
+  undoneMessage?: string | undefined;
   request?: EventNamed<"finish-requested"> | undefined;
   finishing?: Stamped<EventNamed<"finishing">> | undefined;
 }
@@ -170,7 +172,7 @@ function changeOf(work: Work, event: Stamped<WorkEvent>): Partial<Work> {
       return {
         finished: work.finished.filter(({ slice }) => slice !== event.slice),
         closed: undefined,
-        step: { ...NEW_STEP, touched: step.touched },
+        step: { ...NEW_STEP, touched: step.touched, undoneMessage: event.message },
       };
     case "closed":
       return { closed: event.reason };

@@ -32,6 +32,7 @@ export function undo(project: Project): Promise<Outcome> {
     const changed = last.changed ?? (await changedPaths(project, parentTree, await treeOfCommit(project, head)));
     const baseline = await graft(project, current?.baseline ?? content.tree, last.before ?? parentTree, changed);
     const ref = `refs/belay/undone/${commit?.slice(0, 12)}`;
+    const message = commit && (await git(project.repo, ["log", "-1", "--no-show-signature", "--format=%B", commit]));
     if (commit) {
       await git(project.repo, ["update-ref", ref, commit]);
       const names = await gitList(project.repo, [
@@ -57,7 +58,7 @@ export function undo(project: Project): Promise<Outcome> {
     const reopened = reopenLocked(
       project,
       work,
-      { type: "undone", slice },
+      { type: "undone", slice, message: message ?? undefined },
       { type: "moved", branch, head, worktree: project.worktree, baseline, dirt },
       { type: "touched", paths: [...new Set([...changed, ...(current?.step.touched ?? [])])] },
     );

@@ -175,3 +175,10 @@ test("a plan accepted by policy clears an edited assertion in its files, but not
   ]);
   expect([run.code, commits(box)]).toEqual([3, 1]);
 });
+
+test("a new conversation opens with the failure that stands", async () => {
+  const box = await shop({ maxAttempts: 1 });
+  await box.agent([broken, "All tests pass."]);
+  const { told } = await box.agent(["I see."]);
+  expect(told).toMatch(/Check test failed.*-1 == 3.*Full log: /s);
+});

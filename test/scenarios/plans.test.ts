@@ -138,7 +138,7 @@ test("the user's permission extension can refuse a model-written check, which th
 
 test("undo takes back the last slice and loses nothing, even after the plan is complete", async () => {
   const box = await shop();
-  await box.agent([plan(twoSlices()), start, finish(), ring, finish("Ring")]);
+  await box.agent([plan(twoSlices()), start, finish(), ring, finish("Ring the bell")]);
   const undone = box.git("rev-parse", "HEAD");
   box.sh("echo dear > diary.txt && git add diary.txt");
   expect((await box.belay(["undo"])).code).toBe(0);
@@ -150,7 +150,7 @@ test("undo takes back the last slice and loses nothing, even after the plan is c
   expect(box.git("for-each-ref", "--format=%(objectname)", "refs/belay")).toBe(undone);
   expect(await status(box)).toMatchObject({ drift: [], work: { slice: "S2", changed: ["ring.js"] } });
   await box.belay(["finish"]);
-  expect([commits(box), message(box)]).toEqual([2, expect.stringContaining("Belay-Slice: S2")]);
+  expect([commits(box), message(box)]).toEqual([2, expect.stringMatching(/^Ring the bell\n.*Belay-Slice: S2/s)]);
 
   box.git("update-ref", "refs/remotes/origin/main", "HEAD");
   expect(await box.belay(["undo"])).toMatchObject({ code: 1, stdout: expect.stringContaining("git revert") });

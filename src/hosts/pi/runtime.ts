@@ -196,7 +196,11 @@ export class Runtime {
     const inPi = (text: string): string => text.replaceAll("`belay ", "`/belay ").replace("/belay -c", "belay -c");
     if (!status.on || status.state === "idle" || (status.state === "working" && !status.proof)) return;
     if (status.state === "unproven" || status.obstacles[0]?.code === "untrusted") {
-      desk.tell(ctx, `Belay: not verified. Press ${this.#verifyKey} or type /belay verify.`, "warning");
+      desk.tell(
+        ctx,
+        `Belay: not verified. Press ${this.#verifyKey} to verify, or type /belay finish to verify and commit.`,
+        "warning",
+      );
     } else if (status.obstacles[0]?.code !== "question") {
       desk.tell(ctx, inPi(describeStatus(status)), status.state === "proven" ? "info" : "warning");
     }
