@@ -1,0 +1,69 @@
+import { MAX_SETTINGS_BYTES } from "../../src/system/settings.ts";
+import { DEFAULT_SETTINGS, SettingsFileSchema } from "../../src/system/settings-schema.ts";
+import { code, page, table } from "./markdown.ts";
+
+/** The part of JSON Schema that the page shows. */
+interface Schema {
+  type?: string;
+  description?: string;
+  default?: unknown;
+  const?: unknown;
+  enum?: unknown[];
+  anyOf?: Schema[];
+  items?: Schema;
+  properties?: Record<string, Schema>;
+  patternProperties?: Record<string, Schema>;
+  required?: string[];
+  minimum?: number;
+  exclusiveMinimum?: number;
+  maximum?: number;
+  maxItems?: number;
+  maxLength?: number;
+}
+
+export function settingsPage(): string {
+  return page("Settings", "src/system/settings-schema.ts", [
+    "`.belay/settings.json` in the project overrides `belay/settings.json` in Pi's agent folder (`~/.pi/agent`), key by key. Both files are optional.",
+    `Comments and trailing commas are accepted and kept. A file may be up to ${MAX_SETTINGS_BYTES / 1024} KB of UTF-8. One that does not parse is reported with its line, and never rewritten.`,
+    "## Keys",
+    "`a.b` is the key `b` of the object `a`, and `a[].b` is the key `b` of each item in the list `a`.",
+    table(["Key", "Value", "Default", "Meaning"], keyRows(SettingsFileSchema as Schema, "", DEFAULT_SETTINGS)),
+    "## Defaults",
+    `\`\`\`json\n${JSON.stringify(DEFAULT_SETTINGS, null, 2)}\n\`\`\``,
+  ]);
+}
+
+/** A row for every key below `path`, however deep. */
+export function keyRows(schema: Schema, path: string, defaults?: unknown): string[][] {
+  if (schema.items) return keyRows(schema.items, `${path}[]`);
+  if (schema.anyOf) return schema.anyOf.flatMap((choice) => keyRows(choice, path, defaults));
+  const freelyNamed = Object.values(schema.patternProperties ?? {}).map((child) => ["<name>", child] as const);
+  return [...Object.entries(schema.properties ?? {}), ...freelyNamed].flatMap(([key, child]) => {
+    const name = path ? `${path}.${key}` : key;
+    const fallback: unknown = Object(defaults)[key] ?? child.default;
+    const below = keyRows(child, name, fallback);
+    // An object that only groups keys has nothing to say for itself.
+    if (child.properties && !child.description) return below;
+    const shown = fallback === undefined || child.properties ? "" : literal(fallback);
+    const row = [code(name), values(child), schema.required?.includes(key) ? "required" : shown];
+    return [[...row, child.description ?? ""], ...below];
+  });
+}
+
+function values(schema: Schema): string {
+  if (schema.enum) return schema.enum.map(literal).join(", ");
+  if (schema.anyOf) return schema.anyOf.map(values).join(" or ");
+  if ("const" in schema) return literal(schema.const);
+  const limits = [
+    schema.minimum !== undefined && `at least ${schema.minimum}`,
+    schema.exclusiveMinimum !== undefined && `above ${schema.exclusiveMinimum}`,
+    schema.maximum !== undefined && `at most ${schema.maximum}`,
+    schema.maxItems !== undefined && `at most ${schema.maxItems} items`,
+    schema.maxLength !== undefined && `at most ${schema.maxLength} characters`,
+  ];
+  return [schema.items ? `list of ${values(schema.items)}` : schema.type, ...limits].filter(Boolean).join(", ");
+}
+
+function literal(value: unknown): string {
+  return code(JSON.stringify(value));
+}

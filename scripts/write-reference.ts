@@ -1,0 +1,18 @@
+/** `npm run docs`: writes the pages that are made from the code. */
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { PACKAGE_ROOT } from "../src/system/package.ts";
+import { commandsPage } from "./reference/commands.ts";
+import { settingsPage } from "./reference/settings.ts";
+
+/** Each page's text, by its path in the package. */
+export async function referencePages(): Promise<Record<string, string>> {
+  return { "docs/commands.md": await commandsPage(), "docs/settings.md": settingsPage() };
+}
+
+if (import.meta.main) {
+  for (const [path, text] of Object.entries(await referencePages())) {
+    writeFileSync(join(PACKAGE_ROOT, path), text);
+    console.log(`Wrote ${path}`);
+  }
+}
