@@ -1,0 +1,38 @@
+/** What a question costs, beside bare Pi. Takes the number of rounds. */
+import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
+import { bash } from "../test/support/steps.ts";
+import { type Cost, medianCosts } from "./cost.ts";
+import { atMost, type Figure, figure, repeats } from "./figures.ts";
+import { BARE_PI, BELAY, onStage } from "./stage.ts";
+
+const FILES = { "package.json": '{ "scripts": { "test": "node sum.js" } }\n', "sum.js": "1 + 2;\n" };
+
+export function measure(args: readonly string[]): Promise<Figure[]> {
+  return onStage(FILES, async (stage) => {
+    const ask = async (start: string[], ...commands: string[]): Promise<Cost> => {
+      const run = await stage.agent(start, [...commands.map(bash), "It adds."], ["What does sum.js do?"]);
+      assert.equal(run.script.requests.length, commands.length + 1);
+      return run;
+    };
+    const { bare, belay, bareLooking, belayLooking } = await medianCosts(repeats(args, 7), {
+      bare: () => ask(BARE_PI),
+      belay: () => ask(BELAY),
+      bareLooking: () => ask(BARE_PI, "cat sum.js"),
+      belayLooking: () => ask(BELAY, "cat sum.js"),
+    });
+    // Belay cannot tell that this command only reads, so it takes a baseline first.
+    await ask(BELAY, "node sum.js");
+    const left = readdirSync(stage.cwd).filter((name) => name !== ".git" && !(name in FILES));
+    return [
+      figure("One request, CPU: bare Pi", bare.cpuMs, "ms"),
+      figure("One request, CPU: Belay", belay.cpuMs, "ms"),
+      atMost("One request, CPU: Belay to bare Pi", belay.cpuMs / bare.cpuMs, 1.3, "×"),
+      figure("One request, peak memory: bare Pi", bare.peakMb, "MB"),
+      atMost("One request, peak memory: added by Belay", belay.peakMb - bare.peakMb, 30, "MB"),
+      figure("With a shell command, CPU: Belay to bare Pi", belayLooking.cpuMs / bareLooking.cpuMs, "×"),
+      figure("With a shell command, peak memory: added by Belay", belayLooking.peakMb - bareLooking.peakMb, "MB"),
+      atMost("Files that the questions left in the working tree", left.length, 0),
+    ];
+  });
+}
