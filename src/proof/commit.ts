@@ -1,7 +1,17 @@
-import { existsSync, lstatSync, rmSync } from "node:fs";
-import { join } from "node:path";
-import { listFolder } from "../system/files.ts";
-import { type GitResult, git, gitList, onPaths, resolveCommit, tryGit } from "../system/git.ts";
+import { existsSync, lstatSync, mkdirSync, rmSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { digest } from "../system/digest.ts";
+import { readOptional } from "../system/files.ts";
+import {
+  type GitOptions,
+  type GitResult,
+  git,
+  gitList,
+  onPaths,
+  type Repo,
+  resolveCommit,
+  tryGit,
+} from "../system/git.ts";
 import { isAlive } from "../system/lock.ts";
 import { type Project, toRepoPath } from "../system/project.ts";
 import { excerpt } from "./excerpt.ts";
@@ -48,12 +58,12 @@ export async function commitOnly(project: Project, order: CommitOrder): Promise<
   const fresh = order.untracked.filter((path) => isThere(project, path));
   if (fresh.length > 0) {
     const [args, options] = onPaths(["add", "--intent-to-add", "--force"], inRepo(fresh));
-    const objection = complaint(await tryGit(project.repo, args, { ...options, detached: true }));
+    const objection = complaint(await writing(project, tryGit, args, options));
     if (objection) return objection;
   }
   const flags = ["commit", "--quiet", "--only", "--allow-empty", "--cleanup=whitespace", `--file=${order.messageFile}`];
   const [args, options] = onPaths(flags, inRepo(order.paths));
-  return complaint(await tryGit(project.repo, args, { ...options, detached: true, timeoutMs: HOOK_TIMEOUT_MS }));
+  return complaint(await writing(project, tryGit, args, { ...options, timeoutMs: HOOK_TIMEOUT_MS }));
 }
 
 function isThere(project: Project, path: string): boolean {
@@ -65,30 +75,73 @@ export async function unstage(project: Project, paths: readonly string[]): Promi
   if (paths.length === 0) return;
   const repoPaths = paths.map((path) => toRepoPath(project, path));
   const [args, options] = onPaths(["reset", "--quiet"], repoPaths);
-  await git(project.repo, args, { ...options, detached: true });
+  await writing(project, git, args, options);
 }
 
 /** Moves the branch from its tip back to the parent. The files keep the commit's content. */
 export async function takeBack(project: Project, commit: string, paths: readonly string[]): Promise<string | null> {
   const parent = await resolveCommit(project.repo, `${commit}^`);
   const move = parent ? ["HEAD", parent, commit] : ["-d", "HEAD", commit];
-  await git(project.repo, ["update-ref", "-m", "reset: taken back by Belay", ...move], { detached: true });
+  await writing(project, git, ["update-ref", "-m", "reset: taken back by Belay", ...move]);
   await unstage(project, paths);
   return parent;
 }
 
+const MAX_TRACE_BYTES = 256 * 1024 * 1024;
+/** Git takes a lock within this long of a line in its trace. */
+const TRACE_GAP_MS = 2_000;
+
+function tracePath(project: Project): string {
+  return join(project.local, "tmp", `trace-${digest(project.worktree)}`);
+}
+
 /**
- * True while a `git commit --only` is running. One that was killed leaves `next-index-<pid>.lock` beside
- * `index.lock`; its pid shows that both are stale, and they are removed.
+ * Runs a command that locks the user's index or branch. It outlives Belay, and its trace tells a later process
+ * whether it still runs, has ended or was killed: git's locks do not name their owner.
  */
-export function commitIsRunning(project: Project): boolean {
-  for (const name of listFolder(project.gitDir)) {
-    const pid = /^next-index-(\d+)\.lock$/.exec(name)?.[1];
-    if (!pid) continue;
-    if (isAlive(Number(pid))) return true;
-    for (const lock of ["index.lock", name]) rmSync(join(project.gitDir, lock), { force: true });
+async function writing<T>(
+  project: Project,
+  run: (repo: Repo, args: readonly string[], options: GitOptions) => Promise<T>,
+  args: readonly string[],
+  options: GitOptions = {},
+): Promise<T> {
+  const trace = tracePath(project);
+  mkdirSync(dirname(trace), { recursive: true });
+  clearAfterGit(project);
+  const env = { GIT_TRACE2_EVENT: trace, GIT_TRACE2_PARENT_SID: "" };
+  try {
+    return await run(project.repo, args, { ...options, env, detached: true });
+  } finally {
+    clearAfterGit(project);
   }
-  return false;
+}
+
+/** Removes the locks of a git that Belay started and that was killed. Returns false while that git still runs. */
+export function clearAfterGit(project: Project): boolean {
+  const path = tracePath(project);
+  const lastSign = statSync(path, { throwIfNoEntry: false })?.mtimeMs;
+  if (lastSign === undefined) return true;
+  const trace = readOptional(path, MAX_TRACE_BYTES) ?? "";
+  // A session id ends in the process id. Those of the commands that hooks run hold a slash.
+  const [, session, hex] = /"sid":"([^"/]+-P([0-9a-f]{8}))"/.exec(trace) ?? [];
+  if (hex && !trace.includes(`"event":"atexit","sid":"${session}"`)) {
+    const pid = Number.parseInt(hex, 16);
+    // The age guards against a reused process id.
+    if (isAlive(pid) && Date.now() - lastSign < HOOK_TIMEOUT_MS) return false;
+    for (const lock of locksOf(project, pid)) {
+      // A later lock belongs to some other command, which may be running now.
+      const taken = statSync(lock, { throwIfNoEntry: false })?.mtimeMs;
+      if (taken !== undefined && taken <= lastSign + TRACE_GAP_MS) rmSync(lock, { force: true });
+    }
+  }
+  rmSync(path, { force: true });
+  return true;
+}
+
+function locksOf({ gitDir, commonDir }: Project, pid: number): string[] {
+  const branch = /^ref: (refs\/.+)/.exec(readOptional(join(gitDir, "HEAD"), 4096) ?? "")?.[1];
+  const locked = ["index", `next-index-${pid}`, "HEAD"].map((name) => join(gitDir, name));
+  return [...locked, ...(branch ? [join(commonDir, branch)] : [])].map((file) => `${file}.lock`);
 }
 
 const OPERATIONS = [

@@ -1,4 +1,4 @@
-import { mkdirSync } from "node:fs";
+import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import lockfile from "proper-lockfile";
 import { errorCode, Fault } from "./fault.ts";
@@ -35,8 +35,20 @@ export async function withLock<T>(folder: string, job: () => Promise<T> | T): Pr
 
 export function isAlive(pid: number): boolean {
   try {
-    return process.kill(pid, 0);
+    return process.kill(pid, 0) && !isZombie(pid);
   } catch (cause) {
     return errorCode(cause) === "EPERM";
+  }
+}
+
+/** A dead process answers signals until its parent reaps it, and in a container with no init nothing ever does. */
+function isZombie(pid: number): boolean {
+  if (process.platform !== "linux" || pid === process.pid) return false;
+  try {
+    // The state follows the program's name, which may itself hold a bracket.
+    return /\) [ZX] [^)]*$/.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
+  } catch (cause) {
+    // With no /proc to ask, it is taken to be alive.
+    return errorCode(cause) === "ESRCH";
   }
 }

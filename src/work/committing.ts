@@ -15,7 +15,7 @@ import { listOf } from "../system/wording.ts";
 import type { Actor } from "./actor.ts";
 import { describeCheck } from "./due-checks.ts";
 import type { EventNamed, ProofLabel } from "./events.ts";
-import { findLanded, finishedEvent, type Landed, settleLocked } from "./landing.ts";
+import { findLanded, finishedEvent, intendLocked, type Landed, settle } from "./landing.ts";
 import { WORK_FOLDER } from "./places.ts";
 import { showProgress, stampFormat } from "./plan-file.ts";
 import { positionLocked } from "./position.ts";
@@ -89,7 +89,7 @@ export async function land(
       paths,
       untracked: await untrackedAmong(project, paths),
     };
-    return { work: recordLocked(project, work, intent), intent };
+    return { work: intendLocked(project, work, intent), intent };
   });
   if (!begun) return undefined;
 
@@ -153,8 +153,8 @@ async function commitAndCompare(
       objection = `A git hook changed ${listOf(landed.altered)} during the commit, and the result could not be proven. The commit was taken back; the edits are kept.`;
     }
   } finally {
+    settled = await settle(project, work, proven);
     rmSync(messageFile, { force: true });
-    settled = await withLock(project.local, () => settleLocked(project, work, proven));
   }
   if (settled.finished.length > work.finished.length) return settled;
   return { objection: objection ?? "The branch moved during the commit.", blame: !objection?.includes("index.lock") };

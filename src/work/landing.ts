@@ -1,11 +1,11 @@
 /** The step from `git commit` to the journal. A crash anywhere in it ends in one proven commit or none. */
 import { setTimeout as sleep } from "node:timers/promises";
-import { commitIsRunning, HOOK_TIMEOUT_MS, takeBack, unstage } from "../proof/commit.ts";
+import { clearAfterGit, HOOK_TIMEOUT_MS, takeBack, unstage } from "../proof/commit.ts";
 import { detectChecks } from "../proof/detect.ts";
 import { belayCommits } from "../proof/trailers.ts";
 import { changedPaths, graft, treeOfCommit } from "../proof/trees.ts";
 import { isAncestor, resolveCommit } from "../system/git.ts";
-import { isAlive } from "../system/lock.ts";
+import { isAlive, withLock } from "../system/lock.ts";
 import type { Project } from "../system/project.ts";
 import type { EventNamed } from "./events.ts";
 import { showProgress } from "./plan-file.ts";
@@ -37,8 +37,23 @@ export function finishedEvent(
   return { type: "finished", slice, summary, label, tree, changed, commit, detected };
 }
 
+/** The works that this process is committing now. Its id in a journal does not say so: a fault may have ended that. */
+const underWay = new Set<string>();
+
+/** Records what is about to be committed. The caller must go on to `settle`, whatever happens. */
+export function intendLocked(project: Project, work: Work, intent: Intent): Work {
+  const intending = recordLocked(project, work, intent);
+  underWay.add(work.id);
+  return intending;
+}
+
+/** If this fails, the next look at the work settles it. */
+export function settle(project: Project, work: Work, intent: Intent): Promise<Work> {
+  return withLock(project.local, () => settleLocked(project, work, intent)).finally(() => underWay.delete(work.id));
+}
+
 /** Records the intended commit if it landed as proven. Otherwise puts everything back as it was before. */
-export async function settleLocked(project: Project, work: Work, intent: Intent): Promise<Work> {
+async function settleLocked(project: Project, work: Work, intent: Intent): Promise<Work> {
   const landed = await findLanded(project, work, intent);
   const head = await resolveCommit(project.repo, "HEAD");
   if (landed?.altered.length === 0) {
@@ -54,15 +69,16 @@ export async function settleLocked(project: Project, work: Work, intent: Intent)
   return recordLocked(project, work, { type: "finish-failed" });
 }
 
-/** Settles a finish whose process died. One that is still under way is left to its owner. */
+/** Settles a finish that a crash or a fault cut short. One that is still under way is left to its owner. */
 export async function reconcileLocked(project: Project, work: Work): Promise<Work> {
   const intent = work.step.finishing;
   if (!intent || work.worktree !== project.worktree) return work;
   // The age guards against a reused process id.
-  if (isAlive(intent.pid) && Date.now() - Date.parse(intent.at) < 3 * HOOK_TIMEOUT_MS) return work;
-  // Git outlives the process that started it, and may not have taken its lock yet.
+  const recent = Date.now() - Date.parse(intent.at) < 3 * HOOK_TIMEOUT_MS;
+  if (intent.pid === process.pid ? underWay.has(work.id) : recent && isAlive(intent.pid)) return work;
+  // Git outlives the process that started it, and may not have begun its trace yet.
   await sleep(100);
-  for (let waited = 0; commitIsRunning(project); waited += 100) {
+  for (let waited = 0; !clearAfterGit(project); waited += 100) {
     if (waited > 20_000) return work;
     await sleep(100);
   }
