@@ -1,0 +1,178 @@
+/** A repository with Belay's use cases called in process, in the order in which a host calls them. */
+import { execFileSync, spawnSync } from "node:child_process";
+import { cpSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect } from "vitest";
+import { writeCache } from "../../src/system/cache-file.ts";
+import { findProject, type Project } from "../../src/system/project.ts";
+import type { Actor, Dialog } from "../../src/work/actor.ts";
+import { resumeWork } from "../../src/work/briefing.ts";
+import { admitCall, type Call } from "../../src/work/gate.ts";
+import { reportOf } from "../../src/work/status.ts";
+import { shouldVerifyOnStop, verifyOnStop } from "../../src/work/stop.ts";
+import { look } from "../../src/work/view.ts";
+import { Watch } from "../../src/work/watch.ts";
+import { readWriter, writerPath } from "../../src/work/writer.ts";
+
+/** Fails on the word "bad". Writes down what it passed, unless it runs in a scratch checkout. */
+const CHECK = `if grep -H bad *.txt; then exit 1; fi; if [ -d .git ]; then echo $(grep -H '' *.txt) >> .git/passed; fi`;
+
+export const START = { "a.txt": "first", "other.txt": "first", "diary.txt": "first" };
+export const SETTINGS = { checks: [{ name: "test", run: CHECK }], smallChange: { files: 2 }, maxAttempts: 2 };
+
+/** Who decides: `--auto`, a person at the dialogs, or a person who comes by later with subcommands. */
+export type Presence = "auto" | "present" | "away";
+
+export class Injected extends Error {}
+
+const ANSWERS = ["accept", "commit", "keep", "claim", "once", "later"];
+const ENDED_PID = spawnSync("git", ["--version"]).pid;
+
+export class World {
+  readonly project: Project;
+  readonly presence: Presence;
+  /** What each file was last given, by anyone. */
+  readonly files: Record<string, string>;
+  /** Commits that a person made, or that have been audited. */
+  readonly #known: Set<string>;
+  /** The label of each commit of Belay's that this world has audited. */
+  readonly labels: string[] = [];
+  /** Hears each line of progress and the title of each dialog. */
+  onStep: (line: string) => void = () => {};
+  /** How many more times Belay may reach for the repository before every such attempt throws. */
+  fuse = Number.POSITIVE_INFINITY;
+  #watch: Watch;
+  #inRun = false;
+  #edits: number;
+
+  /** A copy of a folder, or of another world as a restart would find it. */
+  static async from(source: string | World, presence: Presence) {
+    const folder = typeof source === "string" ? source : source.project.root;
+    const root = mkdtempSync(join(dirname(folder), "world-"));
+    cpSync(folder, root, { recursive: true, preserveTimestamps: true });
+    return new World(await findProject(root), presence, typeof source === "string" ? undefined : source);
+  }
+
+  private constructor(project: Project, presence: Presence, parent: World | undefined) {
+    const { repo } = project;
+    this.project = Object.defineProperty(project, "repo", {
+      get: () => {
+        if (this.fuse-- <= 0) throw new Injected();
+        return repo;
+      },
+    });
+    this.presence = presence;
+    this.files = { ...(parent?.files ?? START) };
+    this.#known = new Set(parent ? parent.#known : [this.git("rev-parse", "HEAD")]);
+    this.#edits = parent ? parent.#edits : 0;
+    this.#watch = new Watch(this.project);
+    this.restart();
+  }
+
+  git(...args: string[]) {
+    return execFileSync("git", args, { cwd: this.project.root, encoding: "utf8", stdio: "pipe" }).trim();
+  }
+
+  /** No text is written twice, so an old pass cannot cover it by chance. */
+  save(path: string, quality: "good" | "bad") {
+    this.files[path] = `${quality}${++this.#edits}`;
+    writeFileSync(join(this.project.root, path), `${this.files[path]}\n`);
+  }
+
+  commitByHand(path: string) {
+    this.git("add", "--", path);
+    this.git("commit", "--quiet", "--allow-empty", "--message", "Mine", "--", path);
+    this.#known.add(this.git("rev-parse", "HEAD"));
+  }
+
+  actor(kind: Actor["kind"]): Actor {
+    const dialog: Dialog = {
+      choose: async ({ title, options }) => {
+        this.onStep(title);
+        return ANSWERS.find((answer) => answer in options) as never;
+      },
+      input: async () => undefined,
+      edit: async () => undefined,
+      show: () => {},
+    };
+    return {
+      kind,
+      auto: kind === "model" && this.presence === "auto",
+      dialog: this.presence === "present" ? dialog : undefined,
+      progress: (line) => this.onStep(line),
+    };
+  }
+
+  async report() {
+    return reportOf(await look(this.project));
+  }
+
+  async newMessage() {
+    await this.#watch.rest();
+    await resumeWork(this.project, this.actor("model"));
+    this.#inRun = true;
+  }
+
+  /** One tool call of the model's, if the guard lets it through. */
+  async call(job: (actor: Actor) => unknown, call: Call = { id: "call", kind: "workflow" }) {
+    if (!this.#inRun) await this.newMessage();
+    if (await admitCall(this.#watch, this.actor("model"), call)) return;
+    try {
+      await job(this.actor("model"));
+      await this.#watch.observe();
+    } finally {
+      this.#watch.endCall(call.id);
+    }
+  }
+
+  write(path: string, quality: "good" | "bad") {
+    return this.call(() => this.save(path, quality), {
+      id: "call",
+      kind: "write",
+      path: join(this.project.root, path),
+    });
+  }
+
+  /** The model says that it is done. The run goes on if Belay sends it back. */
+  async stop() {
+    if (!this.#inRun) return;
+    const view = await this.#watch.look();
+    if (shouldVerifyOnStop(view, this.presence === "present") && !(await this.#watch.enter())) {
+      if (await verifyOnStop(view, this.actor("model"), "All done")) return;
+    }
+    await this.#watch.rest();
+    this.#inRun = false;
+  }
+
+  /** The agent's lock stays behind, in the name of a process that has ended. */
+  restart() {
+    const writer = readWriter(this.project);
+    if (writer) writeCache(writerPath(this.project), { ...writer, pid: ENDED_PID });
+    this.#watch = new Watch(this.project);
+    this.#inRun = false;
+  }
+
+  /** Compares the files and the new commits with what was written and what the check passed. */
+  audit() {
+    const read = (path: string) => readFileSync(join(this.project.root, path), "utf8").trim();
+    const onDisk = Object.fromEntries(Object.keys(this.files).map((path) => [path, read(path)]));
+    expect(onDisk, "an edit was lost").toEqual(this.files);
+
+    for (const commit of this.git("rev-list", "HEAD").split("\n")) {
+      if (this.#known.has(commit)) continue;
+      this.#known.add(commit);
+      const shown = this.git("show", "--name-only", "--format=%B", commit, "--").split("\n");
+      const label = /^Belay-Checks: (\w+)/m.exec(shown.join("\n"))?.[1] ?? "none";
+      const whole = this.git("grep", "", commit, "--", "*.txt").replaceAll(`${commit}:`, "").split("\n");
+      const changed = whole.filter((entry) => shown.includes(entry.split(":")[0] ?? ""));
+      if (changed.length === 0 && label !== "exact") continue;
+      // A `local` proof vouches for the files that the commit changes, and an `exact` one for all of them.
+      const covers = (pass: string[]) =>
+        label === "exact" ? `${pass.sort()}` === `${whole.sort()}` : changed.every((entry) => pass.includes(entry));
+      const passes = read(".git/passed").split("\n");
+      const proven = passes.some((line) => covers(line.split(" ")));
+      expect(proven, `a commit labelled ${label} holds ${whole}; the check passed ${passes.join(" | ")}`).toBe(true);
+      this.labels.push(label);
+    }
+  }
+}
