@@ -1,4 +1,4 @@
-import { appendFileSync, mkdirSync, truncateSync } from "node:fs";
+import { appendFileSync, mkdirSync, readFileSync, truncateSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Static, TObject } from "typebox";
 import { Check } from "typebox/value";
@@ -26,17 +26,20 @@ export class DamagedJournal extends Fault {
 /** Only a last line that a crash cut short is dropped; any other damage is reported. */
 export function parseJournal<S extends EventSchemas>(text: string, path: string, schemas: S): Stamped<EventOf<S>>[] {
   const events: Stamped<EventOf<S>>[] = [];
-  for (const [index, line] of withoutTornLine(text).split("\n").entries()) {
+  for (const [index, line] of withoutTornLine(text)
+    .split(/\r\n?|\n/)
+    .entries()) {
     if (line.trim() === "") continue;
     const damaged = (cause: string): Fault => new DamagedJournal(path, index + 1, cause);
     const parsed = parseLine(line);
     if ("error" in parsed) throw damaged(`not valid JSON (${parsed.error})`);
-    const { v, type } = Object(parsed.value) as { v?: unknown; type?: unknown };
+    const { v, at, type } = Object(parsed.value) as Record<string, unknown>;
     if (typeof v === "number" && v > VERSION) {
       throw new Fault(`${path}:${index + 1}: written by a newer Belay (format ${v}). Update Belay.`);
     }
     const schema = v === VERSION && Object.hasOwn(schemas, String(type)) ? schemas[String(type)] : undefined;
     if (!schema) throw damaged("not an event that Belay knows");
+    if (typeof at !== "string") throw damaged('"at" must be a time');
     if (!Check(schema, parsed.value)) throw damaged(firstProblem(schema, parsed.value)?.cause ?? "not a valid event");
     events.push(parsed.value as Stamped<EventOf<S>>);
   }
@@ -52,15 +55,32 @@ export function appendToJournal(path: string, events: readonly { type: string }[
   mkdirSync(dirname(path), { recursive: true });
   const text = readOptional(path, MAX_JOURNAL_BYTES) ?? "";
   const whole = withoutTornLine(text);
-  if (whole !== text) truncateSync(path, Buffer.byteLength(whole));
+  // Latin-1 has one character for each byte, so the offset is right whatever an editor did to the encoding.
+  if (whole !== text) truncateSync(path, lastLineStart(readFileSync(path, "latin1")));
   const at = new Date().toISOString();
   const lines = events.map((event) => `${JSON.stringify({ v: VERSION, at, ...event })}\n`).join("");
   appendFileSync(path, whole === "" || whole.endsWith("\n") ? lines : `\n${lines}`, { flush: true });
 }
 
+function lastLineStart(text: string): number {
+  return Math.max(text.lastIndexOf("\n"), text.lastIndexOf("\r")) + 1;
+}
+
 function withoutTornLine(text: string): string {
-  const end = text.lastIndexOf("\n") + 1;
-  return end === text.length || "value" in parseLine(text.slice(end)) ? text : text.slice(0, end);
+  const start = lastLineStart(text);
+  return isTorn(text.slice(start)) ? text.slice(0, start) : text;
+}
+
+/** A crash leaves an object that never closes, or zeros. Anything else was put there, and must not be cut off. */
+function isTorn(line: string): boolean {
+  if (line.endsWith("\0")) return true;
+  if (!line.startsWith("{")) return false;
+  let depth = 0;
+  for (const [token] of line.matchAll(/"[^"\\]*(?:\\.[^"\\]*)*"?|[{}]/gs)) {
+    if (token === "{") depth++;
+    if (token === "}" && --depth === 0) return false;
+  }
+  return true;
 }
 
 function parseLine(line: string): { value: unknown } | { error: string } {

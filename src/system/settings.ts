@@ -35,6 +35,10 @@ export function parseSettings(source: string, path: string): SettingsFile {
   const fault = (offset: number, cause: string): Fault =>
     new Fault(`${path}:${text.slice(0, offset).split(/\r\n?|\n/).length}: ${cause}.`);
 
+  // Bytes in another encoding would reach the shell changed, and be lost when the file is next written.
+  const garbled = text.search(/[\uFFFD\0]/);
+  if (garbled >= 0) throw fault(garbled, "not UTF-8 text. Save the file as UTF-8");
+
   const errors: ParseError[] = [];
   const tree = parseTree(text, errors, LENIENT);
   if (errors[0]) {
@@ -86,7 +90,7 @@ export function mergeSettings(user: SettingsFile, project: SettingsFile): Settin
 }
 
 /** Sets `checks` in place, keeping comments and line endings. A file that does not parse is left alone. */
-export function writeChecks(path: string, checks: readonly Check[]): void {
+export function writeChecks(path: string, checks: readonly Check[] | undefined): void {
   const source = readOptional(path, MAX_SETTINGS_BYTES) ?? "{}\n";
   parseSettings(source, path);
   const text = source.replace(BOM, "");
