@@ -7,10 +7,20 @@ export type PathMatcher = (path: string) => boolean;
  * Every pattern is also tried as a literal, since real paths such as `app/[id]/page.tsx` look like globs.
  */
 export function pathMatcher(patterns: readonly string[]): PathMatcher {
-  const included = patterns.filter((pattern) => !pattern.startsWith("!")).map(onePattern);
-  const excluded = patterns.filter((pattern) => pattern.startsWith("!")).map((pattern) => onePattern(pattern.slice(1)));
+  const included = patterns.filter((pattern) => !pattern.startsWith("!")).map(matcherOf);
+  const excluded = patterns.filter((pattern) => pattern.startsWith("!")).map((pattern) => matcherOf(pattern.slice(1)));
   const onlyExcludes = included.length === 0 && excluded.length > 0;
   return (path) => (onlyExcludes || included.some((test) => test(path))) && !excluded.some((test) => test(path));
+}
+
+const compiled = new Map<string, PathMatcher>();
+
+/** A guard matches the same few patterns at every edit, and compiling them costs far more than matching. */
+function matcherOf(pattern: string): PathMatcher {
+  if (compiled.size > 5_000) compiled.clear();
+  const matcher = compiled.get(pattern) ?? onePattern(pattern);
+  compiled.set(pattern, matcher);
+  return matcher;
 }
 
 function onePattern(written: string): PathMatcher {
@@ -20,8 +30,12 @@ function onePattern(written: string): PathMatcher {
   if (!/[*?[{]/.test(pattern)) return literal;
   // Parentheses name route groups in web frameworks far more often than they form a pattern.
   const escaped = pattern.replace(/[()]/g, "\\$&");
+  // Brackets name a route's parameter, as in `app/[user-id]/**`, as often as they form a class.
+  const readings = [...new Set([escaped, escaped.replace(/[[\]]/g, "\\$&")])];
   // `src/*` means the files in src, while `packages/*/src` means those folders.
-  const glob = picomatch(pattern.endsWith("*") ? escaped : [escaped, `${escaped}/**`], { dot: true });
+  const glob = picomatch(pattern.endsWith("*") ? readings : readings.flatMap((one) => [one, `${one}/**`]), {
+    dot: true,
+  });
   // A leading ** also reaches the parts of the repository above the project root.
   const anywhere = pattern.startsWith("**");
   return (path) => literal(path) || glob(anywhere ? path.replace(/^(\.\.\/)+/, "") : path);
