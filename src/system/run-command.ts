@@ -61,7 +61,12 @@ export async function runCommand(command: string, options: CommandOptions): Prom
     const cause = await child;
     throw new Fault(`Cannot run \`${command}\` in ${options.cwd}: ${cause.originalMessage}`, { cause });
   }
-  for (const stream of [child.stdout, child.stderr]) stream.on("data", (chunk: Buffer) => log.add(chunk));
+  for (const stream of [child.stdout, child.stderr]) {
+    stream.on("data", (chunk: Buffer) => {
+      log.add(chunk);
+      release(chunk);
+    });
+  }
   const drained = new Promise((resolve) => child.stdout.once("close", resolve));
   const stopProgress = reportProgress(log, options.onLine);
 
@@ -83,6 +88,12 @@ export async function runCommand(command: string, options: CommandOptions): Prom
   const output = log.close();
   if (stopped) return { status: ending, exitCode: undefined, ms, output };
   return { status: ending === 0 ? "passed" : ending === 127 ? "not-found" : "failed", exitCode: ending, ms, output };
+}
+
+/** Frees a chunk now. Left to the garbage collector, those of a noisy command pile up to 70 MB. */
+function release({ buffer, length }: Buffer): void {
+  // Each read from a pipe has memory of its own. Node pools only buffers of less than half the pool.
+  if (buffer instanceof ArrayBuffer && length > buffer.byteLength / 2) buffer.transfer(0);
 }
 
 /** The exit code (none after a signal), or the reason to stop waiting for one. */
