@@ -1,4 +1,5 @@
-import { existsSync, lstatSync, mkdirSync, rmSync, statSync } from "node:fs";
+import { randomUUID } from "node:crypto";
+import { existsSync, lstatSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { digest } from "../system/digest.ts";
 import { readOptional } from "../system/files.ts";
@@ -74,8 +75,16 @@ function isThere(project: Project, path: string): boolean {
 export async function unstage(project: Project, paths: readonly string[]): Promise<void> {
   if (paths.length === 0) return;
   const repoPaths = paths.map((path) => toRepoPath(project, path));
-  const [args, options] = onPaths(["reset", "--quiet"], repoPaths);
-  await writing(project, git, args, options);
+  const [args, { input }] = onPaths(["reset", "--quiet"], repoPaths);
+  // In a file, because a git that Belay died too soon to feed would read no paths, and reset the whole index.
+  const list = join(project.local, "tmp", `paths-${randomUUID()}`);
+  mkdirSync(dirname(list), { recursive: true });
+  writeFileSync(list, input);
+  try {
+    await writing(project, git, [...args, `--pathspec-from-file=${list}`]);
+  } finally {
+    rmSync(list, { force: true });
+  }
 }
 
 /** Moves the branch from its tip back to the parent. The files keep the commit's content. */

@@ -31,12 +31,16 @@ elif [ "$here" = "$target" ]; then
 fi
 `;
 
+/** A git whose parent dies as it starts never gets its input. */
 const GIT_SHIM = `#!/bin/sh
 for word; do case $word in -* | *=*) ;; *) break ;; esac; done
-point "before git $word" < /dev/null
+if [ -f "$HOME/armed" ]; then
+  point "before git $word" < /dev/null
+  [ -f "$HOME/armed" ] || exec < /dev/null
+fi
 "$REAL_GIT" "$@"
 code=$?
-point "after git $word" < /dev/null
+if [ -f "$HOME/armed" ]; then point "after git $word" < /dev/null; fi
 exit $code
 `;
 
