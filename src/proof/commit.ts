@@ -17,6 +17,7 @@ import { isAlive } from "../system/lock.ts";
 import { type Project, toRepoPath } from "../system/project.ts";
 import { excerpt } from "./excerpt.ts";
 import type { Watcher } from "./run-checks.ts";
+import type { Snapshot } from "./snapshot.ts";
 import { withIndex } from "./trees.ts";
 
 export const HOOK_TIMEOUT_MS = 20 * 60_000;
@@ -28,15 +29,35 @@ function complaint(result: GitResult): string | undefined {
 /** Lets a formatting hook do its work before the checks, on an index that holds only these paths. Returns its objection. */
 export function rehearseHook(
   project: Project,
-  head: string | null,
+  snapshot: Snapshot,
   paths: readonly string[],
   { signal }: Watcher,
 ): Promise<string | undefined> {
-  return withIndex(project, project.repo, head, async (repo) => {
-    const input = paths.map((path) => `${toRepoPath(project, path)}\0`).join("");
-    await git(repo, ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], { input });
+  return withStaged(project, snapshot, paths, async (repo) => {
     const args = ["hook", "run", "--ignore-missing", "pre-commit"];
     return complaint(await tryGit(repo, args, { signal, timeoutMs: HOOK_TIMEOUT_MS }));
+  });
+}
+
+/** Runs a job on a temporary index that holds HEAD and these paths. */
+function withStaged<T>(
+  project: Project,
+  { head, dirty }: Snapshot,
+  paths: readonly string[],
+  job: (repo: Repo) => Promise<T>,
+): Promise<T> {
+  return withIndex(project, project.repo, head, async (repo) => {
+    const { gone = [], kept = [] } = Object.groupBy(paths, (path) =>
+      dirty.get(path)?.kind === "gone" ? "gone" : "kept",
+    );
+    for (const [flag, list] of [
+      ["--force-remove", gone],
+      ["--remove", kept],
+    ] as const) {
+      const input = list.map((path) => `${toRepoPath(project, path)}\0`).join("");
+      if (input) await git(repo, ["update-index", "--add", flag, "--replace", "-z", "--stdin"], { input });
+    }
+    return job(repo);
   });
 }
 
@@ -47,6 +68,7 @@ export async function untrackedAmong(project: Project, paths: readonly string[])
 }
 
 export interface CommitOrder {
+  snapshot: Snapshot;
   paths: readonly string[];
   untracked: readonly string[];
   /** A file, because the paths arrive on standard input. */
@@ -56,14 +78,20 @@ export interface CommitOrder {
 /** Commits exactly these paths with hooks on, leaving whatever else is staged. Returns git's objection. */
 export async function commitOnly(project: Project, order: CommitOrder): Promise<string | undefined> {
   const inRepo = (paths: readonly string[]): string[] => paths.map((path) => toRepoPath(project, path));
+  const commit = ["commit", "--quiet", "--allow-empty", "--cleanup=whitespace", `--file=${order.messageFile}`];
+  // `--only` takes what is on disk, so it cannot remove a file that is now a folder or is merely no longer tracked.
+  if (order.paths.some((path) => order.snapshot.dirty.get(path)?.kind === "gone" && isThere(project, path))) {
+    return withStaged(project, order.snapshot, order.paths, async (repo) =>
+      complaint(await writing({ ...project, repo }, tryGit, commit, { timeoutMs: HOOK_TIMEOUT_MS })),
+    );
+  }
   const fresh = order.untracked.filter((path) => isThere(project, path));
   if (fresh.length > 0) {
     const [args, options] = onPaths(["add", "--intent-to-add", "--force"], inRepo(fresh));
     const objection = complaint(await writing(project, tryGit, args, options));
     if (objection) return objection;
   }
-  const flags = ["commit", "--quiet", "--only", "--allow-empty", "--cleanup=whitespace", `--file=${order.messageFile}`];
-  const [args, options] = onPaths(flags, inRepo(order.paths));
+  const [args, options] = onPaths([...commit, "--only"], inRepo(order.paths));
   return complaint(await writing(project, tryGit, args, { ...options, timeoutMs: HOOK_TIMEOUT_MS }));
 }
 

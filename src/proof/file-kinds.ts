@@ -40,6 +40,8 @@ const LITTER = words(`node_modules __pycache__ .pytest_cache .mypy_cache .ruff_c
   .ipynb_checkpoints .nyc_output .gradle .turbo .parcel-cache .DS_Store Thumbs.db .coverage .eslintcache`);
 const LITTER_NAME = /\.py[co]$|^\..+\.sw[a-p]$|.~$|^\.#|^#.+#$|^\.coverage\.|^(?:npm-debug|yarn-error)\.log$/;
 
+const HAND_MADE_PACKAGE = /^(?:(?!node_modules\/)[^/]+\/)*(?:_*fixtures?_*|testdata|cases)\//;
+
 const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
 
 /** A test, or a fixture or snapshot that belongs to one. */
@@ -85,7 +87,7 @@ export function isGenerated(path: string, text?: string): boolean {
 
 /** Tool droppings that nobody commits, ignored or not. Names that may be source, such as `build`, are never litter. */
 export function isLitter(path: string): boolean {
-  return (
-    path.split("/").some((part) => LITTER.has(part) || part.endsWith(".egg-info")) || LITTER_NAME.test(nameOf(path))
-  );
+  // Tests of resolvers and bundlers keep hand-made packages among their fixtures.
+  const parts = path.split("/").filter((part) => part !== "node_modules" || !HAND_MADE_PACKAGE.test(path));
+  return parts.some((part) => LITTER.has(part) || part.endsWith(".egg-info")) || LITTER_NAME.test(nameOf(path));
 }

@@ -53,6 +53,7 @@ export async function takeSnapshot(project: Project): Promise<Snapshot> {
   let head: string | null = null;
   let branch: string | null = null;
   const paths = new Set<string>();
+  const dropped = new Set<string>();
   const own: string[] = [];
   const opaque: string[] = [];
   const conflicted: string[] = [];
@@ -73,13 +74,19 @@ export async function takeSnapshot(project: Project): Promise<Snapshot> {
     if (repoPath.endsWith("/") || (path.includes("\uFFFD") && !existsSync(join(project.root, path)))) opaque.push(path);
     else if (isOwnFile(path)) own.push(path);
     else paths.add(path);
+    // After `git rm --cached`, a file that is not ignored is listed again as untracked.
+    if (kind === "1" && name === "D.") dropped.add(path);
+    if (kind === "?") dropped.delete(path);
   }
   // The settings decide what counts as proof, so they are watched even where git ignores them.
   if (existsSync(join(project.root, SETTINGS_PATH))) paths.add(SETTINGS_PATH);
   if (paths.size > MAX_DIRTY_FILES) throw tooMany([...paths]);
 
   const dirty = new Map<string, DirtyFile>();
-  for (const path of [...paths].sort()) dirty.set(path, await describeFile(join(project.root, path)));
+  for (const path of [...paths].sort()) {
+    const gone = dropped.has(path) && path !== SETTINGS_PATH;
+    dirty.set(path, gone ? { kind: "gone", content: "" } : await describeFile(join(project.root, path)));
+  }
   return { head, branch, dirty, own, opaque, conflicted, fingerprint: digest([head, [...dirty]]) };
 }
 

@@ -35,7 +35,7 @@ export function withTrailers(message: string, { work, slice, checks }: Trailers)
 export function withoutTrailers(message: string): string {
   return message
     .replaceAll("\0", "")
-    .split(/\r\n?|\n/)
+    .split(/\r\n?|[\n\u2028\u2029]/)
     .filter((line) => !/^\s*Belay-(Work|Slice|Checks)\s*:/i.test(line))
     .join("\n")
     .trim();

@@ -10,13 +10,16 @@ import type { Result } from "./results.ts";
 
 export const AuthoritySchema = Type.Enum(["person", "policy"]);
 
+/** A check, and how it failed. */
+export const WaiverSchema = Type.Object({
+  check: Type.String(),
+  status: Type.Enum(["passed", "failed", "timed-out", "not-found"]),
+  marks: Type.Array(Type.String()),
+});
+
 const TRUST_EVENTS = {
   "checks-confirmed": Type.Object({ checks: Type.Array(CheckSchema), by: AuthoritySchema }),
-  "failure-waived": Type.Object({
-    check: Type.String(),
-    status: Type.Enum(["passed", "failed", "timed-out", "not-found"]),
-    marks: Type.Array(Type.String()),
-  }),
+  "failure-waived": WaiverSchema,
   "waiver-ended": Type.Object({ check: Type.String() }),
   switched: Type.Object({ on: Type.Boolean() }),
 };

@@ -83,3 +83,9 @@ export function toRepoPath(project: Project, path: string): string {
 export function toProjectPath(project: Project, path: string): string {
   return project.prefix ? posix.relative(`/${project.prefix}`, `/${path}`) : path;
 }
+
+/** True for an untracked file that git's ignore rules cover. */
+export async function isIgnored(project: Project, path: string): Promise<boolean> {
+  const input = `./${toRepoPath(project, path)}\0`;
+  return (await tryGit(project.repo, ["check-ignore", "--stdin", "-z"], { input })).ok;
+}

@@ -14,3 +14,8 @@ export function listOf(items: readonly string[], most = 10): string {
 export function printable(text: string): string {
   return stripVTControlCharacters(text.replaceAll("\r\n", "\n")).replace(/[^\P{Cc}\n\t]|\p{Bidi_Control}/gu, "\uFFFD");
 }
+
+export function bullets(lines: readonly string[], most = 20): string {
+  const rest = lines.length > most ? [`and ${lines.length - most} more`] : [];
+  return [...lines.slice(0, most), ...rest].map((line) => `- ${line}`).join("\n");
+}

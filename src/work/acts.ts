@@ -10,13 +10,13 @@ import { withLock } from "../system/lock.ts";
 import { type Project, SETTINGS_PATH } from "../system/project.ts";
 import { mergeSettings, readSettingsFile, writeChecks } from "../system/settings.ts";
 import type { Check } from "../system/settings-schema.ts";
-import { listOf } from "../system/wording.ts";
+import { bullets, listOf } from "../system/wording.ts";
 import { type Actor, done, type Outcome, refused } from "./actor.ts";
 import { describeFlag } from "./appraisal.ts";
 import { listChecks } from "./confirm-checks.ts";
 import { isFailing } from "./due-checks.ts";
 import type { WorkEvent } from "./events.ts";
-import { bullets, firstOf } from "./obstacles.ts";
+import { firstOf } from "./obstacles.ts";
 import { claim } from "./ownership.ts";
 import { readPlanFile, stampFormat, writePlanFile } from "./plan-file.ts";
 import { rejectPlan, reviewPlan } from "./planning.ts";
@@ -33,7 +33,7 @@ export interface Unconfirmed extends Outcome {
 function projectChecks(project: Project): { checks: Check[]; written: boolean } {
   const file = readSettingsFile(join(project.root, SETTINGS_PATH));
   const { checks } = mergeSettings(readSettingsFile(project.userSettings), file);
-  return { checks: checks ?? detectChecks(project.root, project.repo.top), written: file.checks !== undefined };
+  return { checks: checks ?? detectChecks(project.root, project.repo.top), written: !!file.checks?.length };
 }
 
 /** Settings that the user edited by hand are theirs, and no part of the agent's change. */
@@ -64,9 +64,11 @@ export async function trust(project: Project, actor: Actor, yes: boolean): Promi
 
 /** Writes the detected checks into the settings, where they can be edited and shared, and has them confirmed. */
 export async function init(project: Project, actor: Actor, yes: boolean): Promise<Outcome> {
-  const { checks, written } = projectChecks(project);
+  const { checks: wanted, written } = projectChecks(project);
+  const checks = wanted.length > 0 ? wanted : detectChecks(project.root, project.repo.top);
   stampFormat(project);
-  if (!written) writeChecks(join(project.root, SETTINGS_PATH), checks);
+  // An empty list would switch detection off.
+  if (!written) writeChecks(join(project.root, SETTINGS_PATH), checks.length > 0 ? checks : undefined);
   await claimSettings(project);
   const wrote = written
     ? `${SETTINGS_PATH} names its checks already, and was left as it is.`
@@ -118,9 +120,9 @@ export async function waive(project: Project, targets: readonly { word: string; 
   );
   const flags = view.flags.filter(({ kind, path }) => everything || words.has(kind) || covers(path));
   for (const due of checks.filter(({ inherited }) => inherited || !work)) await rememberWaiver(project, due);
-  const events: WorkEvent[] = checks
-    .filter(({ inherited }) => !inherited)
-    .map(({ key }) => ({ type: "check-waived", check: key }));
+  const events: WorkEvent[] = checks.flatMap(({ key, result, inherited }) =>
+    result && !inherited ? { type: "check-waived", check: key, status: result.status, marks: result.marks } : [],
+  );
   if (flags.length > 0) events.push({ type: "flags-cleared", keys: flags.map(({ key }) => key) });
   if (work && checks.length > 0) events.push({ type: "attempt-passed" });
   if (work && events.length > 0) await record(project, work, ...events);

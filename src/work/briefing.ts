@@ -2,11 +2,10 @@
 import { lastDuration, SHORT_RUN_MS } from "../proof/results.ts";
 import { type Project, SETTINGS_PATH } from "../system/project.ts";
 import { prompt } from "../system/prompts.ts";
-import { listOf } from "../system/wording.ts";
+import { bullets, listOf } from "../system/wording.ts";
 import type { Actor } from "./actor.ts";
 import { describeResults, describeSlice, footer } from "./describe.ts";
 import { isFailing } from "./due-checks.ts";
-import { bullets } from "./obstacles.ts";
 import { claim } from "./ownership.ts";
 import { describeRejection, settlePlan } from "./planning.ts";
 import { reportOf } from "./status.ts";
@@ -30,6 +29,11 @@ export async function resumeWork(project: Project, actor: Actor): Promise<string
   if (view.changes.some(({ path }) => theirs(path))) {
     await claim(project, "belay", theirs);
     view = await look(project);
+  }
+  // Files that they only verified by hand are still theirs, so the agent may not commit them unasked.
+  const paths = [...(view.work?.step.adopted ?? [])];
+  if (view.work && paths.length > 0) {
+    await record(project, view.work, { type: "claimed", paths, baseline: view.work.baseline, by: "belay" });
   }
   if (actor.auto) await settlePlan(view, { ...actor, dialog: undefined });
   return notes;

@@ -1,10 +1,10 @@
 /** The one question that finishing asks. A single answer covers the commit, the flags and the user's own edits. */
-import { listOf } from "../system/wording.ts";
+import { bullets, listOf } from "../system/wording.ts";
 import type { Actor } from "./actor.ts";
 import { describeFlag } from "./appraisal.ts";
 import { describeCheck } from "./due-checks.ts";
 import type { WorkEvent } from "./events.ts";
-import { bullets, type Obstacle } from "./obstacles.ts";
+import type { Obstacle } from "./obstacles.ts";
 import { commits, omittedFiles, type View } from "./view.ts";
 
 export interface FinishOrder {

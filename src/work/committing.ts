@@ -144,7 +144,7 @@ async function commitAndCompare(
     mkdirSync(join(project.local, "tmp"), { recursive: true });
     writeFileSync(messageFile, message);
     actor.progress?.("Committing");
-    const refusal = await commitOnly(project, { ...intent, messageFile });
+    const refusal = await commitOnly(project, { ...intent, snapshot: view.content.snapshot, messageFile });
     const landed = await findLanded(project, work, intent);
     if (!landed)
       objection = `Git did not commit the change:\n${refusal ?? "a hook removed Belay's trailers from the message."}`;

@@ -1,8 +1,7 @@
 /** Words for the model and for people. Hosts only colour and place them. */
 import { prompt } from "../system/prompts.ts";
-import { listOf } from "../system/wording.ts";
+import { bullets, listOf } from "../system/wording.ts";
 import { type DueCheck, describeCheck, isFailing } from "./due-checks.ts";
-import { bullets } from "./obstacles.ts";
 import type { Report, Status } from "./status.ts";
 import type { View } from "./view.ts";
 

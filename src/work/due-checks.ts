@@ -65,7 +65,8 @@ function standing(facts: CheckFacts, check: Check, owner: DueCheck["owner"], def
   const failsAs = (known: Parameters<typeof isSameFailure>[1] | undefined): boolean =>
     excusable && result !== undefined && known !== undefined && isSameFailure(result, known);
   const failed = result !== undefined && result.status !== "passed";
-  const waived = failed && (step?.waived.includes(key) || failsAs(facts.waivers.get(key)));
+  const waivedHere = failed && step?.waived.some((waiver) => waiver.check === key && isSameFailure(result, waiver));
+  const waived = failed && (waivedHere || failsAs(facts.waivers.get(key)));
   const admission = facts.work?.admitted.find(({ slice, run }) => slice === facts.slice?.id && run === check.run);
   return {
     check,

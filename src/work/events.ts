@@ -1,5 +1,5 @@
 import { Type } from "typebox";
-import { AuthoritySchema } from "../proof/trust.ts";
+import { AuthoritySchema, WaiverSchema } from "../proof/trust.ts";
 import type { EventOf } from "../system/journal.ts";
 import { CheckSchema } from "../system/settings-schema.ts";
 import { PlanSchema } from "./plan/schema.ts";
@@ -36,6 +36,8 @@ export const WORK_EVENTS = {
   left: Type.Object({}),
   /** The changed files that the agent, and not the user, may have changed. */
   touched: Type.Object({ paths: Texts }),
+  /** Files of a revert, a cherry-pick or a resolved conflict. They need proof, but are neither size nor drift. */
+  replayed: Type.Object({ paths: Texts }),
   claimed: Type.Object({ paths: Texts, baseline: ObjectId, by: Type.Enum(["person", "belay"]) }),
   adopted: Type.Object({ paths: Texts, baseline: ObjectId }),
   "dirt-answered": Type.Object({ paths: Texts, commit: Type.Boolean() }),
@@ -51,7 +53,7 @@ export const WORK_EVENTS = {
   /** One of the slice's own checks failed on its changes. */
   "check-failed": Type.Object({ run: Text }),
   "check-flaky": Type.Object({ check: Text }),
-  "check-waived": Type.Object({ check: Text }),
+  "check-waived": WaiverSchema,
   /** A person asked the agent to fix a check that was failing already. */
   "check-assigned": Type.Object({ check: Text }),
   "flags-cleared": Type.Object({ keys: Texts }),
@@ -69,6 +71,8 @@ export const WORK_EVENTS = {
   /** Written before `git commit`, so that a crash between commit and journal can be reconciled. */
   finishing: Type.Object({ ...Finish, pid: Type.Integer(), paths: Texts, untracked: Texts }),
   "finish-failed": Type.Object({}),
+  /** A hook or git itself would not take this content. */
+  "commit-refused": Type.Object({ tree: ObjectId, reason: Text }),
   finished: Type.Object({ ...Finish, commit: Commit, detected: Type.Array(CheckSchema) }),
   /** Known as finished only from a commit's trailers. */
   recovered: Type.Object({ slice: Text, commit: ObjectId }),

@@ -54,8 +54,11 @@ async function attemptFinish(project: Project, actor: Actor, order: FinishOrder)
   if (await settleDrift(view, actor)) view = await look(project);
   const stop = blocked(view, BEFORE_CHECKS);
   if (stop) return stop;
-  if (!view.work || (!view.slice && view.changes.length === 0))
-    return done("Nothing has changed, so there is nothing to finish.");
+  if (!view.work || (!view.slice && view.changes.length === 0)) {
+    const theirs = actor.kind === "model" && project.hasGit && view.uncommitted.length > 0;
+    const hint = theirs ? " The uncommitted files are the user's, who commits them with `/belay finish`." : "";
+    return done(`Nothing has changed, so there is nothing to finish.${hint}`);
+  }
 
   const saved = view.work.step.request;
   const summary = order.summary ?? saved?.summary ?? "";
@@ -69,14 +72,15 @@ async function attemptFinish(project: Project, actor: Actor, order: FinishOrder)
   if (commits(view) && order.commit !== false) {
     actor.progress?.("Running any pre-commit hook");
     const objection = await rehearse(view, actor);
-    if (objection) return fail(view, `The pre-commit hook rejected the change:\n${objection}`);
+    if (objection)
+      return fail(view, await noteRefusal(project, `The pre-commit hook rejected the change:\n${objection}`));
   }
   const proving = await prove(project, actor);
   view = proving.view;
   if (proving.blame) return fail(view, proving.text);
   if (!proving.ok || !view.work) return refused(proving.text);
   // The hook or the checks may have changed files, so everything is judged again.
-  const open = obstaclesOf(view).filter(({ code }) => binds(code));
+  const open = obstaclesOf(view).filter(({ code }) => binds(code) && code !== "refused");
   if (view.checks.some(({ state }) => state === "pending")) return undefined;
   const late = open.find(({ code }) => !FOR_THE_PROMPT.includes(code));
   if (late) return refused(late.reason);
@@ -100,15 +104,25 @@ async function attemptFinish(project: Project, actor: Actor, order: FinishOrder)
 
   const landing = await land(view, actor, { ...consent, summary });
   if (landing === undefined) return undefined;
-  if ("objection" in landing) return landing.blame ? fail(view, landing.objection) : refused(landing.objection);
+  if ("objection" in landing) {
+    const reason = await noteRefusal(project, landing.objection);
+    return landing.blame ? fail(view, reason) : refused(reason);
+  }
   const next = view.slice && actor.kind === "model" ? await introduceSlice(project, actor) : "";
   return { ...done([describeSealed(landing), next].filter(Boolean).join("\n\n")), sealed: landing };
+}
+
+/** Kept in the journal, since passing checks would otherwise say that nothing stands in the way. */
+async function noteRefusal(project: Project, reason: string): Promise<string> {
+  const { work, content } = await look(project);
+  if (work) await record(project, work, { type: "commit-refused", tree: content.tree, reason });
+  return reason;
 }
 
 /** Many formatting hooks exit with 1 after fixing a file, and pass the second time. */
 async function rehearse(view: View, actor: Actor): Promise<string | undefined> {
   const run = (at: View): Promise<string | undefined> =>
-    rehearseHook(at.project, at.content.snapshot.head, commitPathsOf(at, at.content.snapshot.own), actor);
+    rehearseHook(at.project, at.content.snapshot, commitPathsOf(at, at.content.snapshot.own), actor);
   const objection = await run(view);
   if (!objection) return undefined;
   const after = await look(view.project);

@@ -5,8 +5,7 @@ import { judgeShell, type ShellVerdict } from "../proof/shell-guard.ts";
 import { readTrust } from "../proof/trust.ts";
 import { locate } from "../scope/locate.ts";
 import { Fault } from "../system/fault.ts";
-import { tryGit } from "../system/git.ts";
-import { type Project, toRepoPath } from "../system/project.ts";
+import { isIgnored, type Project } from "../system/project.ts";
 import type { Actor } from "./actor.ts";
 import { confirmChecks } from "./confirm-checks.ts";
 import { judgeWrite, STATE_REFUSAL, shellRefusal } from "./guard.ts";
@@ -64,7 +63,7 @@ export async function admitCall(watch: Watch, actor: Actor, call: Call): Promise
   if (!view.on) return undefined;
   if (actor.auto && awaitsTrust(view) && view.problems.length === 0) await confirmChecks(view, actor);
   const refusal = target?.kind === "project" ? await refuseWrite(view, actor, target.path) : undefined;
-  if (!refusal) watch.beginCall(call.id);
+  if (!refusal) watch.beginCall(call.id, call.kind !== "write");
   return refusal;
 }
 
@@ -82,10 +81,7 @@ async function refuseWrite(view: View, actor: Actor, path: string): Promise<stri
   const verdict = judgeWrite(view, path);
   if (verdict.kind === "allow" || (verdict.kind === "outside" && !actor.dialog)) return undefined;
   const { project, slice } = view;
-  const ignored = await tryGit(project.repo, ["check-ignore", "--stdin", "-z"], {
-    input: `./${toRepoPath(project, path)}\0`,
-  });
-  if (ignored.ok) return undefined;
+  if (await isIgnored(project, path)) return undefined;
   if (verdict.kind === "refuse") return verdict.reason;
 
   const answer = await actor.dialog?.choose({

@@ -1,8 +1,8 @@
 /** Follows HEAD: what moved it, and what that means for the baseline. */
 import { belayCommits } from "../proof/trailers.ts";
 import { type Content, changedPaths, graft, treeOfCommit } from "../proof/trees.ts";
-import { isAncestor, resolveCommit, tryGit } from "../system/git.ts";
-import type { Project } from "../system/project.ts";
+import { gitList, isAncestor, resolveCommit, tryGit } from "../system/git.ts";
+import { type Project, toProjectPath } from "../system/project.ts";
 import type { WorkEvent } from "./events.ts";
 import { finishedSlices, type Work } from "./state.ts";
 
@@ -38,21 +38,32 @@ export async function isSuccessor(project: Project, work: Work, { snapshot }: Co
   return from === work.branch || /^[0-9a-f]{40,}$/.test(from);
 }
 
-const BRINGS_IN = /^(pull|merge|rebase|cherry-pick|revert|checkout|reset|Branch)\b/;
-const CONCLUDES = /^commit \((merge|cherry-pick)\)|^commit: Revert "/;
+const BRINGS_IN = /^(pull|merge|rebase|checkout|reset|Branch)\b/;
+const REPLAYS = /^(cherry-pick|revert|commit \((merge|cherry-pick)\)|commit: Revert "|[^:]*\(continue\))/;
 
-/** The files that the agent committed itself, out of the parser's sight. They stay unproven. */
-async function smuggledPaths(project: Project, work: Work, head: string | null): Promise<Set<string> | "all"> {
+/** Files in the agent's own commits. They stay unproven. */
+interface Held {
+  /** Committed out of the parser's sight. */
+  smuggled: Set<string>;
+  /** Reverted, cherry-picked, or resolved by hand in a merge or rebase. */
+  replayed: Set<string>;
+}
+
+/** Undefined when the reflog cannot tell. */
+async function heldPaths(project: Project, work: Work, head: string | null): Promise<Held | undefined> {
   const moves = await reflog(project, "HEAD");
   const start = work.head === null ? moves.length : moves.findIndex(({ commit }) => commit === work.head);
-  if (start < 0 || moves[0]?.commit !== head) return "all";
-  const touched = new Set(work.step.touched);
-  const held = new Set<string>();
+  if (start < 0 || moves[0]?.commit !== head) return undefined;
+  const held: Held = { smuggled: new Set(), replayed: new Set() };
   for (const [index, { commit, action }] of moves.slice(0, start).entries()) {
-    if (BRINGS_IN.test(action)) continue;
-    const before = await treeOfCommit(project, moves[index + 1]?.commit ?? null);
-    for (const path of await changedPaths(project, before, await treeOfCommit(project, commit))) {
-      if (!CONCLUDES.test(action) || touched.has(path)) held.add(path);
+    if (REPLAYS.test(action)) {
+      // For a merge, `-c` lists only the files that differ from every parent.
+      const args = ["diff-tree", "-r", "-c", "-z", "--root", "--name-only", "--no-commit-id", commit];
+      for (const path of await gitList(project.repo, args)) held.replayed.add(toProjectPath(project, path));
+    } else if (!BRINGS_IN.test(action)) {
+      const before = await treeOfCommit(project, moves[index + 1]?.commit ?? null);
+      for (const path of await changedPaths(project, before, await treeOfCommit(project, commit)))
+        held.smuggled.add(path);
     }
   }
   return held;
@@ -78,21 +89,24 @@ export async function followHead(
   }
 
   const before = await treeOfCommit(project, work.head);
-  const smuggled = byAgent ? await smuggledPaths(project, work, head) : new Set<string>();
+  const held = byAgent ? await heldPaths(project, work, head) : { smuggled: new Set(), replayed: new Set<string>() };
   // An earlier smuggled commit shows as a file that the agent touched and that HEAD holds in another state.
   const touched = new Set(byAgent ? work.step.touched : []);
   const earlier = (await changedPaths(project, work.baseline, before)).filter((path) => touched.has(path));
   const moved = await changedPaths(project, before, now);
-  const passed = smuggled === "all" ? [] : moved.filter((path) => !smuggled.has(path) && !earlier.includes(path));
+  const passed = held
+    ? moved.filter((path) => !held.smuggled.has(path) && !held.replayed.has(path) && !earlier.includes(path))
+    : [];
   const baseline = await graft(project, work.baseline, now, passed);
   const stillDirty = new Set(await changedPaths(project, now, content.tree));
   const events: WorkEvent[] = [{ ...place, baseline, dirt: work.dirt.filter((path) => stillDirty.has(path)) }];
+  if (held?.replayed.size) events.push({ type: "replayed", paths: [...held.replayed] });
 
   if (await isAncestor(project.repo, head, work.head)) {
     for (const { slice, commit } of work.finished) {
       if (commit && !(await isAncestor(project.repo, commit, head))) events.push({ type: "undone", slice });
     }
-  } else if (smuggled !== "all" && smuggled.size === 0) {
+  } else if (held?.smuggled.size === 0) {
     events.push(...(await recoverSlices(project, work, work.head, head)));
   }
   return events;

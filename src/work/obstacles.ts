@@ -1,8 +1,10 @@
 /** Everything that can stand between a change and its finish, each with a move that is legal right then. */
 import { MAX_FILE_BYTES } from "../proof/snapshot.ts";
+import { privateStore } from "../proof/trees.ts";
 import { exceeds } from "../scope/size.ts";
+import { type Project, toRepoPath } from "../system/project.ts";
 import { quoteShell } from "../system/shell-syntax.ts";
-import { listOf, plural } from "../system/wording.ts";
+import { bullets, listOf, plural } from "../system/wording.ts";
 import { describeFlag } from "./appraisal.ts";
 import { describeCheck, isFailing } from "./due-checks.ts";
 import type { Work } from "./state.ts";
@@ -49,9 +51,9 @@ const RULES = {
       person: "Wait a moment, then run `belay status`.",
     },
 
-  conflict: ({ operation, content, work }: View): Found => {
+  conflict: ({ operation, content }: View): Found => {
     const { conflicted } = content.snapshot;
-    if (!work || (!operation && conflicted.length === 0)) return false;
+    if (!operation && conflicted.length === 0) return false;
     const move = `Resolve any conflict, \`git add\` the files${operation ? ` and run \`git ${operation} --continue\`` : ""}.`;
     const where = conflicted.length > 0 ? `, with conflicts in ${listOf(conflicted)}` : "";
     return { reason: `A ${operation ?? "merge"} is in progress${where}.`, model: move, person: move };
@@ -92,13 +94,20 @@ const RULES = {
       person: "Ask the agent for a plan, or take the change as your own with `belay finish`.",
     },
 
-  drift: ({ drift, slice }: View): Found =>
-    drift.length > 0 && {
-      reason: `Changed outside slice ${slice?.id}: ${listOf(drift)}.`,
+  drift: ({ drift, slice, shared, work, project }: View): Found => {
+    if (!work || drift.length === 0) return false;
+    const [theirs] = drift.filter((path) => shared.includes(path));
+    const care = theirs
+      ? ` ${theirs} held uncommitted work of the user's, which \`git checkout\` or \`git restore\` would erase. This prints it as it was: \`${showCommand(project, work.baseline, theirs)}\``
+      : "";
+    const leave = work.found ? " If this plan is not yours to carry on, run `belay abandon`." : "";
+    return {
+      reason: `Changed outside slice ${slice?.id}: ${listOf(drift)}.${care}`,
       model:
         "If you changed them, restore them or add them to this slice with belay_plan. If you did not, leave them as they are and call belay_finish, which asks the user.",
-      person: "Add them to the slice in the plan, restore them, or claim them as yours with `belay waive <path>`.",
-    },
+      person: `Add them to the slice in the plan, restore them, or claim them as yours with \`belay waive <path>\`.${leave}`,
+    };
+  },
 
   huge: ({ changes, content }: View): Found => {
     const huge = changes.map(({ path }) => path).filter((path) => content.snapshot.dirty.get(path)?.kind === "huge");
@@ -128,6 +137,13 @@ const RULES = {
       }
     );
   },
+
+  refused: ({ work, content }: View): Found =>
+    work?.step.refusal?.tree === content.tree && {
+      reason: work.step.refusal.reason,
+      model: "Fix the cause and call belay_finish again, or tell the user.",
+      person: "Put that right, then run `belay finish`.",
+    },
 
   unproven: (view: View): Found =>
     hasSubstance(view) &&
@@ -200,9 +216,9 @@ export function firstOf(view: View, codes: readonly Obstacle["code"][]): Obstacl
   return obstaclesOf(view).find(({ code }) => codes.includes(code));
 }
 
-export function bullets(lines: readonly string[], most = 20): string {
-  const rest = lines.length > most ? [`and ${lines.length - most} more (see \`belay status --json\`)`] : [];
-  return [...lines.slice(0, most), ...rest].map((line) => `- ${line}`).join("\n");
+function showCommand(project: Project, tree: string, path: string): string {
+  const objects = quoteShell(privateStore(project).env.GIT_OBJECT_DIRECTORY ?? "");
+  return `GIT_ALTERNATE_OBJECT_DIRECTORIES=${objects} git show ${quoteShell(`${tree}:${toRepoPath(project, path)}`)}`;
 }
 
 function placeName(branch: string | null): string {

@@ -8,11 +8,19 @@ import type { Plan } from "./plan/schema.ts";
 import { finishedSlices } from "./state.ts";
 import type { View } from "./view.ts";
 
-export function objectionsTo(plan: Plan, { project, work }: View): string[] {
+export function objectionsTo(plan: Plan, { project, work, changes, checks }: View): string[] {
   const finished = work ? finishedSlices(work) : [];
   const before = work?.accepted?.plan.slices.filter(({ id }) => finished.includes(id)) ?? [];
   const planned = pathMatcher(plan.slices.flatMap(({ files }) => files.filter((file) => !file.startsWith("!"))));
   const open = plan.slices.filter(({ id }) => !finished.includes(id));
+  const owed = checks.some(({ check, state }) => check.when === "end" && state !== "passed" && state !== "waived");
+  if (work?.accepted && open.length === 0 && (changes.length > 0 || owed)) {
+    return [
+      changes.length > 0
+        ? "No slice would be left for the unfinished changes. Keep one, or restore the files first."
+        : "No slice would be left for the checks that run at the end. Keep one until belay_verify has passed them.",
+    ];
+  }
   return [
     ...before
       .filter((old) => !plan.slices.some((slice) => slice.id === old.id && sameSlice(slice, old)))
@@ -44,12 +52,14 @@ export function withFinishedSlices(plan: Plan, { work }: View): Plan {
   return { ...plan, criteria: [...criteria, ...plan.criteria], slices: [...kept, ...plan.slices] };
 }
 
-/** Policy accepts plans, but not the removal of the very check that the work fails. */
-export function dropsFailedCheck(plan: Plan, { work, slice }: View): boolean {
+/** Policy accepts plans, but not the removal of a check that the work fails or that a person approved. */
+export function dropsBindingCheck(plan: Plan, { work, slice }: View): boolean {
   if (!work || !slice) return false;
   const finished = finishedSlices(work);
   const remaining = new Set(plan.slices.filter(({ id }) => !finished.includes(id)).flatMap(({ checks }) => checks));
-  return slice.checks.some((run) => work.step.failed.includes(run) && !remaining.has(run));
+  const approved = work.acceptedByPerson?.slices.filter(({ id }) => !finished.includes(id)) ?? [];
+  const failed = slice.checks.filter((run) => work.step.failed.includes(run));
+  return [...failed, ...approved.flatMap(({ checks }) => checks)].some((run) => !remaining.has(run));
 }
 
 /** The whole plan the first time; after that, only the difference. Plain text, since markup could hide a part. */

@@ -1,16 +1,17 @@
 /** Proposing, accepting and rejecting a plan. */
 import { withLock } from "../system/lock.ts";
 import type { Project } from "../system/project.ts";
+import { bullets } from "../system/wording.ts";
 import { type Actor, type Dialog, done, type Outcome, refused } from "./actor.ts";
 import { describeSlice } from "./describe.ts";
 import type { WorkEvent } from "./events.ts";
-import { bullets, firstOf } from "./obstacles.ts";
+import { firstOf } from "./obstacles.ts";
 import { describeAmendment } from "./plan/contract.ts";
 import { renderPlan } from "./plan/render.ts";
 import type { Plan, PlanInput } from "./plan/schema.ts";
 import { normalisePlan, validatePlan } from "./plan/validate.ts";
 import { assertKnownFormat, parsePlanFile, removePlanFile, showProgress, writePlanFile } from "./plan-file.ts";
-import { approvalScreen, dropsFailedCheck, objectionsTo, withFinishedSlices } from "./plan-review.ts";
+import { approvalScreen, dropsBindingCheck, objectionsTo, withFinishedSlices } from "./plan-review.ts";
 import { openWorkLocked, positionLocked } from "./position.ts";
 import { finishedSlices, type Work } from "./state.ts";
 import { newWorkId, record, recordLocked, renameLocked } from "./store.ts";
@@ -78,7 +79,7 @@ export async function reviewPlan(view: View, actor: Actor): Promise<Verdict> {
 
   // A setting that came with a clone must not authorise the commands that came with it.
   const byPolicy = actor.auto || (settings.planReview === "off" && (!work.found || work.accepted !== undefined));
-  if (actor.kind === "model" && byPolicy && !dropsFailedCheck(planFile.plan, view)) {
+  if (actor.kind === "model" && byPolicy && !dropsBindingCheck(planFile.plan, view)) {
     await accept(view, work, planFile, "policy");
     return accepted("The plan is accepted, by policy.");
   }
@@ -88,7 +89,7 @@ export async function reviewPlan(view: View, actor: Actor): Promise<Verdict> {
     return accepted(`${approvalScreen(planFile.plan, view)}\n\nThe plan is accepted.`);
   }
   const why = byPolicy
-    ? "It drops a check that failed, which only a person may accept."
+    ? "It drops a check that failed or that a person approved, which only a person may accept."
     : "Nobody is here to approve it.";
   return refused(`The plan is saved. ${why} Stop, and tell the user to run \`belay approve\`.`);
 }

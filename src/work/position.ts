@@ -5,7 +5,7 @@ import { type Change, type Content, captureContent, changedPaths, diffTrees, tre
 import { NO_SIZE, type Size } from "../scope/size.ts";
 import { isAncestor } from "../system/git.ts";
 import { isAlive } from "../system/lock.ts";
-import type { Project } from "../system/project.ts";
+import { isIgnored, type Project, SETTINGS_PATH } from "../system/project.ts";
 import type { EventNamed } from "./events.ts";
 import { followHead, isSuccessor, recoverSlices } from "./history.ts";
 import { reconcileLocked } from "./landing.ts";
@@ -14,7 +14,7 @@ import { readPlanFile, showProgress } from "./plan-file.ts";
 import type { Work } from "./state.ts";
 import { createLocked, discardLocked, newWorkId, openWorksLocked, recordLocked } from "./store.ts";
 import { tidy } from "./tidy.ts";
-import { clearWriter, readWriter, type Writer } from "./writer.ts";
+import { clearWriter, isByWriter, readWriter, type Writer } from "./writer.ts";
 
 export interface Position {
   content: Content;
@@ -70,8 +70,11 @@ async function choose(
   // A rebase detaches HEAD until it ends.
   if (branch === null && pendingOperation(project)) return { work: last };
   if ((await isBlank(project, last)) || (await isSuccessor(project, last, content))) return { work: last };
+  const cameAlong = last.step.touched.some((path) => content.snapshot.dirty.has(path));
+  if (cameAlong && head === last.head && !(await readPlanFile(project, last))) return { work: last };
   const inMidRun = writer?.work === last.id && writer.phase !== "idle";
-  return inMidRun || branch === null || !(await isAncestor(project.repo, last.head, head)) ? { away: last } : {};
+  const parked = cameAlong || inMidRun || branch === null || !(await isAncestor(project.repo, last.head, head));
+  return parked ? { away: last } : {};
 }
 
 /** No plan, no edit by the agent and no open question: nothing ties it to a branch. */
@@ -81,15 +84,21 @@ export async function isBlank(project: Project, work: Work): Promise<boolean> {
 
 function noteTouched(project: Project, work: Work, changes: readonly Change[], writer: Writer | undefined): Work {
   const known = new Set(work.step.touched);
-  const byAgent = writer !== undefined && writer.phase !== "idle";
-  const paths = changes.map(({ path }) => path).filter((path) => byAgent || known.has(path));
+  const paths = changes.map(({ path }) => path).filter((path) => known.has(path) || isByWriter(project, writer, path));
   if (paths.length === known.size && paths.every((path) => known.has(path))) return work;
   return recordLocked(project, work, { type: "touched", paths });
 }
 
+/** What differs from HEAD. Settings that git ignores are watched, but never committed. */
+export async function uncommittedPaths(project: Project, { snapshot, tree }: Content): Promise<string[]> {
+  const paths = await changedPaths(project, await treeOfCommit(project, snapshot.head), tree);
+  const ignored = paths.includes(SETTINGS_PATH) && (await isIgnored(project, SETTINGS_PATH));
+  return ignored ? paths.filter((path) => path !== SETTINGS_PATH) : paths;
+}
+
 async function openedEvent(project: Project, content: Content, spent: Size): Promise<EventNamed<"opened">> {
   const { head, branch } = content.snapshot;
-  const dirt = project.hasGit ? await changedPaths(project, await treeOfCommit(project, head), content.tree) : [];
+  const dirt = project.hasGit ? await uncommittedPaths(project, content) : [];
   const detected = detectChecks(project.root, project.repo.top);
   const { prefix, worktree } = project;
   return { type: "opened", prefix, worktree, branch, head, baseline: content.tree, dirt, detected, spent };

@@ -21,6 +21,7 @@ export interface Proving extends Outcome {
   view: View;
   /** The change is at fault, so it counts as a failed attempt. */
   blame: boolean;
+  unconfirmed?: true;
 }
 
 /** `belay_verify` and `belay verify`. */
@@ -42,7 +43,9 @@ export async function prove(project: Project, actor: Actor, all = false): Promis
   let view = await fresh();
   if (await confirmChecks(view, actor)) view = await fresh();
   if (awaitsTrust(view) && view.checks.length > 0) {
-    return { ...refused("The project's checks have not been confirmed on this machine."), view, blame: false };
+    const text = "The project's checks have not been confirmed on this machine.";
+    const hint = view.changes.length === 0 ? " A person confirms them with `belay trust`." : "";
+    return { ...refused(text + hint), view, blame: false, unconfirmed: true };
   }
   const refusal = await admitChecks(view, actor);
   if (refusal) return { ...refusal, view, blame: false };

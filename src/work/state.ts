@@ -17,18 +17,22 @@ export interface Finished {
 /** What holds only until the open slice or small change is finished. */
 export interface Step {
   touched: readonly string[];
+  replayed: readonly string[];
   /** An account of each failed attempt. */
   attempts: readonly string[];
   failed: readonly string[];
   parked: boolean;
   clearedFlags: readonly string[];
   flaky: readonly string[];
-  waived: readonly string[];
+  waived: readonly EventNamed<"check-waived">[];
   assigned: readonly string[];
   dirtAnswers: Readonly<Record<string, boolean>>;
   checkedByHand?: string | undefined;
   /** Of the commit that was taken back. */
   undoneMessage?: string | undefined;
+  refusal?: EventNamed<"commit-refused"> | undefined;
+  /** Files of the user's that they took as the change, by verifying or finishing by hand. */
+  adopted: readonly string[];
   request?: EventNamed<"finish-requested"> | undefined;
   finishing?: Stamped<EventNamed<"finishing">> | undefined;
 }
@@ -62,6 +66,7 @@ export interface Work {
 
 const NEW_STEP: Step = {
   touched: [],
+  replayed: [],
   attempts: [],
   failed: [],
   parked: false,
@@ -70,6 +75,7 @@ const NEW_STEP: Step = {
   waived: [],
   assigned: [],
   dirtAnswers: {},
+  adopted: [],
 };
 
 export function startWork(id: string, event: Stamped<EventNamed<"opened">>): Work {
@@ -95,10 +101,20 @@ function changeOf(work: Work, event: Stamped<WorkEvent>): Partial<Work> {
       return { left: true };
     case "touched":
       return inStep({ touched: event.paths });
+    case "replayed":
+      return inStep({ replayed: [...step.replayed, ...event.paths] });
     case "claimed":
-      return { baseline: event.baseline, dirt: [...new Set([...work.dirt, ...event.paths])] };
+      return {
+        baseline: event.baseline,
+        dirt: [...new Set([...work.dirt, ...event.paths])],
+        ...inStep({ adopted: without(step.adopted, event.paths) }),
+      };
     case "adopted":
-      return { baseline: event.baseline, dirt: without(work.dirt, event.paths) };
+      return {
+        baseline: event.baseline,
+        dirt: without(work.dirt, event.paths),
+        ...inStep({ adopted: [...step.adopted, ...event.paths] }),
+      };
     case "dirt-answered":
       return inStep({
         dirtAnswers: { ...step.dirtAnswers, ...Object.fromEntries(event.paths.map((path) => [path, event.commit])) },
@@ -124,7 +140,7 @@ function changeOf(work: Work, event: Stamped<WorkEvent>): Partial<Work> {
     case "check-flaky":
       return inStep({ flaky: [...step.flaky, event.check] });
     case "check-waived":
-      return inStep({ waived: [...step.waived, event.check] });
+      return inStep({ waived: [...step.waived, event] });
     case "check-assigned":
       return inStep({ assigned: [...step.assigned, event.check] });
     case "flags-cleared":
@@ -148,6 +164,8 @@ function changeOf(work: Work, event: Stamped<WorkEvent>): Partial<Work> {
       };
     case "finish-requested":
       return inStep({ request: event });
+    case "commit-refused":
+      return inStep({ refusal: event });
     case "finishing":
       return inStep({ finishing: event });
     case "finish-failed":

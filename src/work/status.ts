@@ -103,6 +103,7 @@ function stateOf(view: View, obstacles: readonly Obstacle[], proof: ProofStatus 
   if (has("away", "parked")) return "parked";
   if (waits) return "waiting";
   if (!proof) return view.slice || has("conflict") ? "working" : "idle";
+  if (has("refused")) return "failed";
   if (proof.label === "failed" || proof.label === "unproven") return proof.label;
   return (proof.label === "exact" || proof.label === "local") && !has("flags", "conflict") ? "proven" : "working";
 }

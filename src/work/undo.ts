@@ -3,8 +3,9 @@ import { changedPaths, graft, treeOfCommit } from "../proof/trees.ts";
 import { git, gitList, resolveCommit } from "../system/git.ts";
 import { withLock } from "../system/lock.ts";
 import { type Project, toProjectPath } from "../system/project.ts";
+import { listOf } from "../system/wording.ts";
 import { done, type Outcome, refused } from "./actor.ts";
-import { showProgress } from "./plan-file.ts";
+import { readPlanFile, showProgress } from "./plan-file.ts";
 import { type Position, positionLocked } from "./position.ts";
 import type { Work } from "./state.ts";
 import { journalIds, readWork, recordLocked, reopenLocked } from "./store.ts";
@@ -20,6 +21,9 @@ export function undo(project: Project): Promise<Outcome> {
     const last = work?.finished.at(-1);
     if (!work || !last) return refused("Nothing finished on this branch can be taken back.");
 
+    if (current && current.id !== work.id && (await readPlanFile(project, current)))
+      return refused("A plan waits for approval. Accept or reject it first, with `belay approve`.");
+
     const { commit, slice } = last;
     let { head } = content.snapshot;
     const objection = commit
@@ -34,7 +38,6 @@ export function undo(project: Project): Promise<Outcome> {
     const ref = `refs/belay/undone/${commit?.slice(0, 12)}`;
     const message = commit && (await git(project.repo, ["log", "-1", "--no-show-signature", "--format=%B", commit]));
     if (commit) {
-      await git(project.repo, ["update-ref", ref, commit]);
       const names = await gitList(project.repo, [
         "diff-tree",
         "-r",
@@ -44,6 +47,11 @@ export function undo(project: Project): Promise<Outcome> {
         "--no-commit-id",
         commit,
       ]);
+      const staged = new Set(await gitList(project.repo, ["diff-index", "--cached", "--name-only", "-z", commit]));
+      const atRisk = names.filter((name) => staged.has(name));
+      if (atRisk.length > 0)
+        return refused(`Undoing would lose what is staged in ${listOf(atRisk)}. Unstage it first.`);
+      await git(project.repo, ["update-ref", ref, commit]);
       // HEAD moves before the journal does. After a crash between, following HEAD reopens the slice just the same.
       head = await takeBack(
         project,

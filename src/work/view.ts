@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { detectChecks } from "../proof/detect.ts";
 import type { Flag } from "../proof/flags/find.ts";
 import { readResults } from "../proof/results.ts";
-import { changedPaths, readTexts, treeOfCommit } from "../proof/trees.ts";
+import { readTexts } from "../proof/trees.ts";
 import { readTrust, sameChecks, type Trust } from "../proof/trust.ts";
 import { addSizes, NO_SIZE, type Size } from "../scope/size.ts";
 import { Fault } from "../system/fault.ts";
@@ -15,7 +15,7 @@ import { type DueCheck, dueChecks } from "./due-checks.ts";
 import { contractOf } from "./plan/contract.ts";
 import type { Slice } from "./plan/schema.ts";
 import { type PlanFile, readPlanFile } from "./plan-file.ts";
-import { type Position, positionLocked } from "./position.ts";
+import { type Position, positionLocked, uncommittedPaths } from "./position.ts";
 import { openSlice } from "./state.ts";
 
 /** Everything that the rules need to know, read once. */
@@ -92,9 +92,10 @@ export async function look(project: Project, { all = false } = {}): Promise<View
   if (planFile && !planFile.ok) problems.push(planFile.problem);
   const accepted = work?.accepted && contractOf(work.accepted.plan);
   const touched = new Set(work?.step.touched);
-  const byAgent = changes.filter(({ path }) => touched.has(path));
+  const replayed = new Set(work?.step.replayed);
+  const authored = changes.filter(({ path }) => !replayed.has(path));
+  const byAgent = authored.filter(({ path }) => touched.has(path));
   const dirt = new Set(work?.dirt);
-  const headTree = await treeOfCommit(project, content.snapshot.head);
 
   return {
     ...position,
@@ -106,10 +107,10 @@ export async function look(project: Project, { all = false } = {}): Promise<View
     planWaits: !!planFile?.ok && contractOf(planFile.plan) !== accepted,
     slice,
     size: work && !slice ? addSizes(work.spent, await sizeOf(project, content.tree, byAgent)) : NO_SIZE,
-    drift: slice ? driftOf(slice, changes) : [],
+    drift: slice ? driftOf(slice, authored) : [],
     flags,
     shared: changed.filter((path) => dirt.has(path)),
-    uncommitted: await changedPaths(project, headTree, content.tree),
+    uncommitted: await uncommittedPaths(project, content),
     proposedChecks: agreed ? undefined : wanted,
     confirmedChecks: trust.confirmed,
     waivers: trust.waivers,

@@ -11,17 +11,19 @@ import { planPath } from "./places.ts";
 import { isBlank, openWorkLocked, positionLocked } from "./position.ts";
 import { discardLocked, journalPath } from "./store.ts";
 import { look, type View } from "./view.ts";
-import { clearWriter, readWriter, rivalWriter, setWriter, type Writer } from "./writer.ts";
+import { beat, clearWriter, HEARTBEAT_MS, readWriter, rivalWriter, setWriter, type Writer } from "./writer.ts";
 
 export class Watch {
   readonly project: Project;
   /** The size of the small changes that this request has finished. */
   spent: Size = NO_SIZE;
   readonly #agent = randomUUID();
-  readonly #calls = new Set<string>();
+  /** The calls under way, and whether each could make a commit. */
+  readonly #calls = new Map<string, boolean>();
   #seen: { view: View; stamp: string } | undefined;
   /** The work that this run is on. */
   #work: string | undefined;
+  #heart: NodeJS.Timeout | undefined;
   #writing = false;
   #told = new Set<string>();
 
@@ -82,15 +84,18 @@ export class Watch {
   }
 
   #mark(): void {
-    const phase = this.#calls.size > 0 ? "call" : this.#writing ? "run" : "idle";
+    const phase = [...this.#calls.values()].includes(true) ? "call" : this.#writing ? "run" : "idle";
     setWriter(this.project, { agent: this.#agent, phase, work: this.#work });
+    clearInterval(this.#heart);
+    if (phase === "call") this.#heart = setInterval(() => beat(this.project), HEARTBEAT_MS).unref();
   }
 
   /** Until the call ends, a new commit counts as the agent's. */
-  beginCall(id: string): void {
-    this.#work = this.#seen?.view.work?.id ?? this.#work;
-    this.#calls.add(id);
-    this.#mark();
+  beginCall(id: string, mayCommit: boolean): void {
+    const work = this.#work;
+    this.#work = this.#seen?.view.work?.id ?? work;
+    this.#calls.set(id, mayCommit);
+    if (mayCommit || this.#work !== work) this.#mark();
   }
 
   isWatching(id: string): boolean {
@@ -98,7 +103,9 @@ export class Watch {
   }
 
   endCall(id: string): void {
-    if (this.#calls.delete(id) && readWriter(this.project)?.agent === this.#agent) this.#mark();
+    const marked = this.#calls.get(id);
+    this.#calls.delete(id);
+    if (marked && readWriter(this.project)?.agent === this.#agent) this.#mark();
   }
 
   /** What the call brought about that the model should know now, each thing said once. */
@@ -134,6 +141,7 @@ export class Watch {
         else setWriter(project, { agent: this.#agent, phase: "idle" });
       });
     } finally {
+      clearInterval(this.#heart);
       this.#calls.clear();
       this.#writing = false;
       this.#work = undefined;

@@ -53,7 +53,7 @@ test("whatever the model's message says, git and Belay read back only Belay's ow
     "# x",
     "",
   );
-  const end = fc.constantFrom("\n", "\n\n", "\r\n", "\r", "\n \n");
+  const end = fc.constantFrom("\n", "\n\n", "\r\n", "\r", "\n \n", "\u2028");
   const body = fc.array(fc.tuple(piece, end), { maxLength: 6 }).map((lines) => lines.flat().join(""));
   const property = fc.asyncProperty(body, async (text) => {
     const input = withTrailers(withoutTrailers(`Subject\n${text}`), slice("S1"));

@@ -47,7 +47,9 @@ export async function runProgram(argv: readonly string[], io: Console): Promise<
     return code;
   } catch (cause) {
     if (!(cause instanceof CommanderError)) throw cause;
-    return cause.exitCode === 0 ? 0 : 2;
+    if (cause.exitCode === 0) return 0;
+    if (argv.includes("--json")) io.out(JSON.stringify(failure(cause.message).json, null, 2));
+    return 2;
   }
 }
 

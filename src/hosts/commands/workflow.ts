@@ -15,12 +15,12 @@ import type { CommandName } from "./catalogue.ts";
 import type { Answer, Console, Invocation } from "./console.ts";
 
 type WorkflowCommand = Exclude<CommandName, "demo" | "doctor">;
-type Result = Finish & { waits?: true };
+type Result = Finish & { waits?: true; unconfirmed?: true };
 
 export async function runWorkflow(name: WorkflowCommand, invocation: Invocation, io: Console): Promise<Answer> {
   const report = async (): Promise<Report> => {
     try {
-      return reportOf(await look(await io.project()));
+      return reportOf(await look(await io.project(), { all: invocation.options.all }));
     } catch (cause) {
       return faultReport(errorText(cause));
     }
@@ -54,8 +54,8 @@ export async function runWorkflow(name: WorkflowCommand, invocation: Invocation,
 }
 
 /** An act that was carried out succeeded, whatever remains to be done. Verifying and finishing report the work. */
-function codeOf(name: WorkflowCommand, { ok, waits }: Result, ofWork: ExitCode): ExitCode {
-  if (waits) return 3;
+function codeOf(name: WorkflowCommand, { ok, waits, unconfirmed }: Result, ofWork: ExitCode): ExitCode {
+  if (waits || unconfirmed) return 3;
   if (!ok) return ofWork === 0 ? 1 : ofWork;
   return name === "verify" || name === "finish" ? ofWork : 0;
 }

@@ -26,6 +26,11 @@ export function showStatus(ctx: ExtensionContext, text: string, state: State): v
   if (ctx.hasUI) ctx.ui.setStatus("belay", ctx.mode === "tui" ? ctx.ui.theme.fg(COLOURS[state], line) : line);
 }
 
+/** Names commands as they are typed inside Pi. */
+export function inPi(text: string): string {
+  return text.replace(/`belay (?!-)/g, "`/belay ");
+}
+
 /** Says something to the person, and not to the model. */
 export function tell(pi: ExtensionAPI, ctx: ExtensionContext, text: string, tone: Tone = "info"): undefined {
   if (ctx.mode === "tui") pi.appendEntry<Note>("belay-note", { text: printable(text), tone });

@@ -23,7 +23,7 @@ import { mayHaveWork } from "../../work/places.ts";
 import type { Report } from "../../work/status.ts";
 import { shouldVerifyOnStop, verifyOnStop } from "../../work/stop.ts";
 import { Desk } from "./desk.ts";
-import { MESSAGE_TYPE } from "./display.ts";
+import { inPi, MESSAGE_TYPE } from "./display.ts";
 import { ToolRuns } from "./tool-runs.ts";
 
 const POLL_MS = 3_000;
@@ -193,7 +193,6 @@ export class Runtime {
   /** Printed under the model's reply, so that its word is never the last on unproven work. */
   #remark(ctx: ExtensionContext, { status }: Report): void {
     const desk = this.#desk;
-    const inPi = (text: string): string => text.replaceAll("`belay ", "`/belay ").replace("/belay -c", "belay -c");
     if (!status.on || status.state === "idle" || (status.state === "working" && !status.proof)) return;
     if (status.state === "unproven" || status.obstacles[0]?.code === "untrusted") {
       desk.tell(

@@ -6,6 +6,7 @@ import { inModelShell, PACKAGE_ROOT } from "../../system/package.ts";
 import { COMMANDS, PI_ONLY } from "../commands/catalogue.ts";
 import { runProgram } from "../commands/program.ts";
 import type { Desk } from "./desk.ts";
+import { inPi } from "./display.ts";
 
 export function completions(prefix: string): AutocompleteItem[] | null {
   const all = [
@@ -51,11 +52,7 @@ export async function runSlash(desk: Desk, line: string, ctx: ExtensionContext):
     });
   const code = await (desk.job || !ctx.isIdle() ? run() : desk.cancellable(ctx, run));
   const text = output.join("\n").trim();
-  desk.tell(
-    ctx,
-    ctx.hasUI ? text.replace(/`belay (?!-)/g, "`/belay ") : text,
-    code === 0 ? "info" : code === 2 ? "error" : "warning",
-  );
+  desk.tell(ctx, ctx.hasUI ? inPi(text) : text, code === 0 ? "info" : code === 2 ? "error" : "warning");
   if (!ctx.hasUI) process.exitCode = code;
 }
 
