@@ -7,11 +7,20 @@ export type Location = { kind: "project"; path: string } | { kind: "belay-state"
 /** Where a write to this absolute path would really land, links followed. */
 export function locate(project: Project, absolute: string): Location {
   const real = realPath(absolute);
-  if (isInside(project.local, real) || isInside(realPath(dirname(project.userSettings)), real)) {
+  if (isInside(project.local, real) || isInside(userFolderOf(project), real)) {
     return { kind: "belay-state" };
   }
   if (!isInside(project.repo.top, real) || isInside(project.commonDir, real)) return { kind: "elsewhere" };
   return { kind: "project", path: relativePosix(project.root, real) };
+}
+
+const userFolders = new WeakMap<Project, string>();
+
+/** Kept, since a guard asks at every edit. */
+function userFolderOf(project: Project): string {
+  const folder = userFolders.get(project) ?? realPath(dirname(project.userSettings));
+  userFolders.set(project, folder);
+  return folder;
 }
 
 function realPath(path: string): string {

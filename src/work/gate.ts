@@ -46,9 +46,10 @@ export async function admitCall(watch: Watch, actor: Actor, call: Call): Promise
   if ((forbidden || !watch.writing) && !isOn(project)) return undefined;
   if (forbidden) return forbidden;
 
-  const rival = await watch.enter();
-  if (rival && call.kind === "unknown") return undefined;
-  if (rival) {
+  let view = await watch.enter();
+  while ("rival" in view) {
+    if (call.kind === "unknown") return undefined;
+    const { rival } = view;
     const answer = await actor.dialog?.choose({
       title: `Another agent (process ${rival.pid}) is writing in this worktree.`,
       options: { read: "Only read here", take: "Take over its work" },
@@ -56,10 +57,9 @@ export async function admitCall(watch: Watch, actor: Actor, call: Call): Promise
     if (answer !== "take") {
       return `Another agent (process ${rival.pid}) is writing in this worktree, so you may only read. Tell the user: they can close it, use another worktree, or run \`/belay takeover\` here.`;
     }
-    await watch.enter({ takeOver: true });
+    view = await watch.enter({ takeOver: true });
   }
 
-  const view = await watch.current();
   if (!view.on) return undefined;
   if (actor.auto && awaitsTrust(view) && view.problems.length === 0) await confirmChecks(view, actor);
   const refusal = target?.kind === "project" ? await refuseWrite(view, actor, target.path) : undefined;

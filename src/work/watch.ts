@@ -63,10 +63,11 @@ export class Watch {
     return files.map((file) => statSync(file, { throwIfNoEntry: false, bigint: true })?.ctimeNs).join();
   }
 
-  /** Takes the writer's lock and makes sure of a baseline. Returns the other agent, if one holds the lock. */
-  async enter({ takeOver = false } = {}): Promise<Writer | undefined> {
+  /** Takes the writer's lock and makes sure of a baseline, unless another agent holds the lock. */
+  async enter({ takeOver = false } = {}): Promise<View | { rival: Writer }> {
     const holding = this.#writing && readWriter(this.project)?.agent === this.#agent;
-    if (holding && (await this.current()).work) return undefined;
+    const known = holding ? await this.current() : undefined;
+    if (known?.work) return known;
     const rival = await withLock(this.project.local, async () => {
       const other = this.rival();
       if (other && !takeOver) return other;
@@ -79,8 +80,7 @@ export class Watch {
       this.#mark();
       return undefined;
     });
-    if (!rival) await this.look();
-    return rival;
+    return rival ? { rival } : this.look();
   }
 
   #mark(): void {

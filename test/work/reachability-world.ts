@@ -137,7 +137,7 @@ export class World {
   async stop() {
     if (!this.#inRun) return;
     const view = await this.#watch.look();
-    if (shouldVerifyOnStop(view, this.presence === "present") && !(await this.#watch.enter())) {
+    if (shouldVerifyOnStop(view, this.presence === "present") && !("rival" in (await this.#watch.enter()))) {
       if (await verifyOnStop(view, this.actor("model"), "All done")) return;
     }
     await this.#watch.rest();

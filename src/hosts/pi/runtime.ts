@@ -136,7 +136,7 @@ export class Runtime {
       return undefined;
     try {
       const view = await desk.watch.look();
-      if (!shouldVerifyOnStop(view, ctx.hasUI) || (await desk.watch.enter())) return undefined;
+      if (!shouldVerifyOnStop(view, ctx.hasUI) || "rival" in (await desk.watch.enter())) return undefined;
       let content: string | undefined;
       if (view.checks.some(({ admitted }) => !admitted)) {
         // A model-written check can first run only inside a tool call.
