@@ -2,7 +2,8 @@
 const CAPABILITIES = {
   proof: [],
   scope: [],
-  work: ["proof", "scope"],
+  map: ["proof"],
+  work: ["proof", "scope", "map"],
 };
 
 const folders = (names) => `^src/(${names.join("|")})/`;
