@@ -1,10 +1,11 @@
 import { createHash } from "node:crypto";
-import { type BigIntStats, createReadStream, existsSync, lstatSync, mkdirSync, readlinkSync } from "node:fs";
+import { type BigIntStats, createReadStream, existsSync, lstatSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { digest } from "../system/digest.ts";
 import { errorCode, errorText, Fault } from "../system/fault.ts";
-import { git, gitList } from "../system/git.ts";
+import { git } from "../system/git.ts";
+import { readStatus } from "../system/git-status.ts";
 import { type Project, SETTINGS_PATH, toProjectPath } from "../system/project.ts";
 import { isLitter } from "./file-kinds.ts";
 import { isOwnFile } from "./own-files.ts";
@@ -33,50 +34,25 @@ export interface Snapshot {
   fingerprint: string;
 }
 
-const STATUS = [
-  "--no-optional-locks",
-  "status",
-  "--porcelain=v2",
-  "-z",
-  "--branch",
-  "--no-ahead-behind",
-  "--no-renames",
-  "--untracked-files=all",
-  "--ignore-submodules=none",
-];
-
-/** How many space-separated fields precede the path in each kind of status record. */
-const FIELDS: Readonly<Record<string, number>> = { "1": 8, u: 10, "?": 1 };
-
 export async function takeSnapshot(project: Project): Promise<Snapshot> {
-  if (!project.hasGit) await makeStandIn(project);
-  let head: string | null = null;
-  let branch: string | null = null;
+  const { head, branch, entries } = await readStatus(project);
   const paths = new Set<string>();
   const dropped = new Set<string>();
   const own: string[] = [];
   const opaque: string[] = [];
   const conflicted: string[] = [];
 
-  for (const record of await gitList(project.repo, STATUS)) {
-    const fields = record.split(" ");
-    const [kind = "", name, value = ""] = fields;
-    if (kind === "#") {
-      if (name === "branch.oid" && value !== "(initial)") head = value;
-      if (name === "branch.head" && value !== "(detached)") branch = value;
-      continue;
-    }
-    const repoPath = fields.slice(FIELDS[kind]).join(" ");
+  for (const { kind, path: repoPath, letters, submodule } of entries) {
     const path = toProjectPath(project, repoPath);
-    if (kind === "u") conflicted.push(path);
-    if (kind === "?" && isLitter(repoPath)) continue;
-    if (kind !== "?" && /^S.(M.|.U)$/.test(value)) opaque.push(path);
+    if (kind === "conflicted") conflicted.push(path);
+    if (kind === "untracked" && isLitter(repoPath)) continue;
+    if (/^S.(M.|.U)$/.test(submodule)) opaque.push(path);
     if (repoPath.endsWith("/") || (path.includes("\uFFFD") && !existsSync(join(project.root, path)))) opaque.push(path);
     else if (isOwnFile(path)) own.push(path);
     else paths.add(path);
     // After `git rm --cached`, a file that is not ignored is listed again as untracked.
-    if (kind === "1" && name === "D.") dropped.add(path);
-    if (kind === "?") dropped.delete(path);
+    if (kind === "changed" && letters === "D.") dropped.add(path);
+    if (kind === "untracked") dropped.delete(path);
   }
   // The settings decide what counts as proof, so they are watched even where git ignores them.
   if (existsSync(join(project.root, SETTINGS_PATH))) paths.add(SETTINGS_PATH);
@@ -88,12 +64,6 @@ export async function takeSnapshot(project: Project): Promise<Snapshot> {
     dirty.set(path, gone ? { kind: "gone", content: "" } : await describeFile(join(project.root, path)));
   }
   return { head, branch, dirty, own, opaque, conflicted, fingerprint: digest([head, [...dirty]]) };
-}
-
-async function makeStandIn(project: Project): Promise<void> {
-  if (existsSync(join(project.gitDir, "HEAD"))) return;
-  mkdirSync(project.local, { recursive: true });
-  await git(project.repo, ["init", "--quiet", "--template=", "--initial-branch=main"]);
 }
 
 function tooMany(paths: readonly string[]): Fault {

@@ -6,8 +6,10 @@ import { errorCode, Fault } from "./fault.ts";
 /** A holder renews its lock every second, so one this old belongs to a process that died. */
 const STALE_MS = 4_000;
 
-/** Runs a short job while no other process runs one for the same folder. Not re-entrant. */
-export async function withLock<T>(folder: string, job: () => Promise<T> | T): Promise<T> {
+export class LockBusy extends Fault {}
+
+/** Runs a job while no other process runs one for the same folder. Waits a minute at most. Not re-entrant. */
+export async function withLock<T>(folder: string, job: () => Promise<T> | T, { wait = true } = {}): Promise<T> {
   mkdirSync(folder, { recursive: true });
   let release: () => Promise<void>;
   let lost = false;
@@ -16,7 +18,7 @@ export async function withLock<T>(folder: string, job: () => Promise<T> | T): Pr
       lockfilePath: join(folder, "lock"),
       stale: STALE_MS,
       update: 1_000,
-      retries: { retries: 600, minTimeout: 10, maxTimeout: 100 },
+      retries: { retries: wait ? 600 : 0, minTimeout: 10, maxTimeout: 100 },
       // The default throws from a timer, which would end Pi. A sleeping laptop is enough to cause it.
       onCompromised: () => {
         lost = true;
@@ -24,7 +26,7 @@ export async function withLock<T>(folder: string, job: () => Promise<T> | T): Pr
     });
   } catch (cause) {
     if (errorCode(cause) !== "ELOCKED") throw cause;
-    throw new Fault(`Another Belay process has held ${join(folder, "lock")} for a minute. Try again.`, { cause });
+    throw new LockBusy(`Another Belay process has held ${join(folder, "lock")} for a minute. Try again.`, { cause });
   }
   try {
     return await job();

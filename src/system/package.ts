@@ -4,6 +4,9 @@ import { fileURLToPath } from "node:url";
 
 export const PACKAGE_ROOT = fileURLToPath(new URL("../..", import.meta.url));
 
+/** Starts a thread or a process on the file under src/ that its first argument names. */
+export const WORKER_ENTRY = join(PACKAGE_ROOT, "bin", "worker.js");
+
 export function packageVersions(): { belay: string; pi: string } {
   const manifest = JSON.parse(readFileSync(join(PACKAGE_ROOT, "package.json"), "utf8")) as {
     version: string;

@@ -1,0 +1,81 @@
+/** The two ways into the index: waiting until it is whole, and taking it as it stands. */
+import { setTimeout as sleep } from "node:timers/promises";
+import { Fault } from "../system/fault.ts";
+import { type GitStatus, readStatus } from "../system/git-status.ts";
+import type { Project } from "../system/project.ts";
+import { Database, discardIndex, indexPath, isDamage, openIfThere } from "./database.ts";
+import { indexFolder } from "./places.ts";
+import type { Watcher } from "./refresh.ts";
+import { findDifference, type Scan } from "./scan.ts";
+
+/** Brings the index up to date and reads it. Damage causes a rebuild, and another process a wait. */
+export async function withFreshIndex<T>(project: Project, watcher: Watcher, read: (db: Database) => T): Promise<T> {
+  const listing = { listedAt: Date.now(), status: await readStatus(project) };
+  if (await isFresh(project, listing.status)) {
+    const found = withIndexAsIs(project, (db) => ({ value: read(db) }));
+    if (found) return found.value;
+  }
+  const [{ LockBusy, withLock }, { refresh }] = await Promise.all([
+    import("../system/lock.ts"),
+    import("./refresh.ts"),
+  ]);
+  const update = async (known: typeof listing | undefined): Promise<T> => {
+    const db = new Database(indexPath(project), { create: true });
+    try {
+      await refresh(project, db, watcher, known);
+      return read(db);
+    } finally {
+      db.close();
+    }
+  };
+  for (let waited = false; ; waited = true) {
+    const job = (): Promise<T> =>
+      update(waited ? undefined : listing).catch((cause) => {
+        if (!isDamage(cause)) throw cause;
+        discardIndex(project);
+        return update(undefined);
+      });
+    try {
+      return await withLock(indexFolder(project), job, { wait: false });
+    } catch (cause) {
+      if (!(cause instanceof LockBusy)) throw cause;
+    }
+    if (watcher.signal?.aborted) throw new Fault("Cancelled.");
+    watcher.progress?.("Waiting for another process that is indexing");
+    await sleep(100);
+  }
+}
+
+/** Undefined when there is no usable index yet. It never waits. */
+export function withIndexAsIs<T>(project: Project, read: (db: Database) => T): T | undefined {
+  let db: Database | undefined;
+  try {
+    const open = openIfThere(project);
+    db = open;
+    return open?.transaction(() => read(open));
+  } catch (cause) {
+    if (!isDamage(cause)) throw cause;
+    // A file with no tables may be a new one that another process is creating.
+    if (!/no such table: meta/.test(String(cause))) discardIndex(project);
+    return undefined;
+  } finally {
+    db?.close();
+  }
+}
+
+export async function isFresh(project: Project, status: GitStatus): Promise<boolean> {
+  let db: Database | undefined;
+  try {
+    db = openIfThere(project);
+    const last = db?.get<Scan | null>("scan");
+    if (!db || !last || last.head !== status.head) return false;
+    const { scan, changed, removed } = await findDifference(project, db, status);
+    // A new stamp is worth storing even when no file changed, since it makes the next look quick.
+    return changed.size + removed.length === 0 && scan.stamp === last.stamp && scan.dirty.length === last.dirty.length;
+  } catch (cause) {
+    if (isDamage(cause)) return false;
+    throw cause;
+  } finally {
+    db?.close();
+  }
+}

@@ -1,0 +1,97 @@
+/** Turns one file into what the index keeps of it. Runs on any thread. */
+import { createHash } from "node:crypto";
+import { lstatSync, readFileSync } from "node:fs";
+import { isGenerated, isLockFile } from "../proof/file-kinds.ts";
+import { errorCode } from "../system/fault.ts";
+import { languageOf } from "./languages/names.ts";
+import { contentTerms } from "./ranking/words.ts";
+
+export const MAX_FILE_BYTES = 1024 * 1024;
+const MINIFIED_LINE = 400;
+/** A file written this recently could be written again without its times changing. */
+const RACY_MS = 50;
+
+/** `opaque` is huge, minified or a lock file, and is found by its path alone. A `binary` file is never listed. */
+export type ContentKind = "text" | "generated" | "opaque" | "binary";
+
+/** The outline's parts are JSON here, which crosses threads far faster than objects do. */
+export interface Reading {
+  key: string;
+  kind: ContentKind;
+  bytes: number;
+  symbols: string;
+  imports: string;
+  declares: string[];
+  terms: string;
+  /** False when the file may have changed since it was listed, or could change unseen. */
+  settled: boolean;
+}
+
+/** Equal bytes are read alike only under a name of the same kind. */
+export function contentKey(path: string, objectId: string): string {
+  return `${objectId} ${isLockFile(path) ? "lock" : (languageOf(path) ?? "")}${isGenerated(path) ? " generated" : ""}`;
+}
+
+/** Undefined when the file is gone or cannot be read. */
+export async function readFile(top: string, path: string, listedAt: number): Promise<Reading | undefined> {
+  const file = load(`${top}/${path}`);
+  if (!file) return undefined;
+  const { bytes, size, changedAt } = file;
+  const id = bytes ? createHash("sha1").update(`blob ${bytes.length}\0`).update(bytes).digest("hex") : `huge ${size}`;
+  const settled = changedAt < listedAt - RACY_MS;
+  const blank = {
+    key: contentKey(path, id),
+    bytes: size,
+    symbols: "[]",
+    imports: "[]",
+    declares: [],
+    terms: "",
+    settled,
+  };
+  if (bytes?.subarray(0, 8000).includes(0)) return { ...blank, kind: "binary" };
+  if (!bytes || isLockFile(path)) return { ...blank, kind: "opaque" };
+
+  const text = new TextDecoder().decode(bytes);
+  const language = languageOf(path);
+  if (isMinified(text) && !/\.(?:mdx?|txt|rst)$/i.test(path)) return { ...blank, kind: "opaque" };
+  const outline = language && (await (await import("./languages/parse.ts")).outlineOf(language, text));
+  return {
+    ...blank,
+    kind: isGenerated(path, text) ? "generated" : "text",
+    terms: contentTerms(text, outline?.symbols ?? []),
+    ...(outline && {
+      symbols: JSON.stringify(outline.symbols),
+      imports: JSON.stringify(outline.imports),
+      declares: outline.declares,
+    }),
+  };
+}
+
+function load(path: string): { bytes: Buffer | undefined; size: number; changedAt: number } | undefined {
+  try {
+    const before = lstatSync(path);
+    if (!before.isFile()) return undefined;
+    const bytes = before.size > MAX_FILE_BYTES ? undefined : readFileSync(path);
+    return { bytes, size: before.size, changedAt: lstatSync(path).ctimeMs };
+  } catch (cause) {
+    if (errorCode(cause)) return undefined;
+    throw cause;
+  }
+}
+
+function isMinified(text: string): boolean {
+  const most = Math.floor(text.length / MINIFIED_LINE);
+  return most > 10 && text.split("\n", most).length < most;
+}
+
+export interface Batch {
+  top: string;
+  paths: string[];
+  listedAt: number;
+}
+
+export async function readBatch({ top, paths, listedAt }: Batch): Promise<(Reading | undefined)[]> {
+  const readings: (Reading | undefined)[] = [];
+  for (const path of paths) readings.push(await readFile(top, path, listedAt));
+  return readings;
+}

@@ -1,0 +1,103 @@
+/** Finds what differs between the index and the working tree, without reading any file. */
+import { lstatSync, type Stats } from "node:fs";
+import { join } from "node:path";
+import { isLitter } from "../proof/file-kinds.ts";
+import { errorCode } from "../system/fault.ts";
+import { gitList } from "../system/git.ts";
+import type { GitStatus } from "../system/git-status.ts";
+import type { Project } from "../system/project.ts";
+import type { Database } from "./database.ts";
+import { isSource } from "./languages/names.ts";
+
+export const MAX_FILES = 200_000;
+
+/** What the last whole scan saw. */
+export interface Scan {
+  head: string | null;
+  /** Of git's own index file. While it stands, only the files that `git status` lists can have changed. */
+  stamp: string;
+  dirty: string[];
+  /** Files that a sparse checkout leaves out, and files past the limit. */
+  absent: number;
+  excess: number;
+}
+
+export interface Difference {
+  scan: Scan;
+  /** By path: git's object id for a clean file, and the size and times for a dirty one. */
+  changed: Map<string, string>;
+  removed: string[];
+}
+
+export async function findDifference(project: Project, db: Database, status: GitStatus): Promise<Difference> {
+  const { top } = project.repo;
+  const dirty = status.entries
+    .filter(({ kind, path }) => !(kind === "untracked" && isLitter(path)) && isMapped(path))
+    .map(({ path }) => path);
+  const stamp = stampOf(lstatOf(join(project.gitDir, "index"))) ?? "";
+  const last = db.get<Scan>("scan");
+  const stillDirty = new Set(dirty);
+  const quick = last?.stamp === stamp && last.excess === 0 && last.dirty.every((path) => stillDirty.has(path));
+
+  const { versions, absent } = quick
+    ? { versions: new Map<string, string>(), absent: last.absent }
+    : await tracked(project);
+  for (const path of dirty) {
+    const version = stampOf(lstatOf(join(top, path)));
+    if (version) versions.set(path, version);
+    else versions.delete(path);
+  }
+  const excess = Math.max(0, versions.size - MAX_FILES);
+  if (excess > 0) {
+    const lesserFirst = [...versions.keys()].sort((a, b) => Number(isSource(a)) - Number(isSource(b)));
+    for (const path of lesserFirst.slice(0, excess)) versions.delete(path);
+  }
+
+  const known = quick
+    ? db.rows<Known>(
+        "SELECT path, version FROM files WHERE path IN (SELECT value FROM json_each(?))",
+        JSON.stringify(dirty),
+      )
+    : db.rows<Known>("SELECT path, version FROM files");
+  const removed = known.map(({ path }) => path).filter((path) => !versions.has(path));
+  for (const { path, version } of known) if (versions.get(path) === version) versions.delete(path);
+  return { scan: { head: status.head, stamp, dirty, absent, excess }, changed: versions, removed };
+}
+
+interface Known {
+  path: string;
+  version: string;
+}
+
+/** Links are left out, so none can lead out of the repository or round in a loop. */
+async function tracked({ repo }: Project): Promise<{ versions: Map<string, string>; absent: number }> {
+  const versions = new Map<string, string>();
+  let absent = 0;
+  for (const record of await gitList(repo, ["ls-files", "-z", "-t", "--stage"])) {
+    const tab = record.indexOf("\t");
+    const [tag, mode = "", id = ""] = record.slice(0, tab).split(" ");
+    const path = record.slice(tab + 1);
+    if (!mode.startsWith("100") || !isMapped(path)) continue;
+    if (tag === "S" && !lstatOf(join(repo.top, path))) absent++;
+    else versions.set(path, id);
+  }
+  return { versions, absent };
+}
+
+/** Belay's memory reaches the model in other ways. */
+function isMapped(path: string): boolean {
+  return !path.endsWith("/") && !/(^|\/)\.belay\//.test(path);
+}
+
+function lstatOf(path: string): Stats | undefined {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false });
+  } catch (cause) {
+    if (errorCode(cause)) return undefined;
+    throw cause;
+  }
+}
+
+function stampOf(stats: Stats | undefined): string | undefined {
+  return stats?.isFile() ? `${stats.ino}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}` : undefined;
+}
