@@ -11,6 +11,7 @@ export const SUBCOMMANDS = [
   "abandon",
   "undo",
   "doctor",
+  "map",
   "on",
   "off",
   "help",

@@ -1,11 +1,11 @@
 /** The two ways into the index: waiting until it is whole, and taking it as it stands. */
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Watcher } from "../proof/run-checks.ts";
 import { Fault } from "../system/fault.ts";
 import { type GitStatus, readStatus } from "../system/git-status.ts";
 import type { Project } from "../system/project.ts";
 import { Database, discardIndex, indexPath, isDamage, openIfThere } from "./database.ts";
 import { indexFolder } from "./places.ts";
-import type { Watcher } from "./refresh.ts";
 import { findDifference, type Scan } from "./scan.ts";
 
 /** Brings the index up to date and reads it. Damage causes a rebuild, and another process a wait. */

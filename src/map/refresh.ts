@@ -1,5 +1,6 @@
 /** Brings the index up to date. It commits as it goes, so a build that is killed resumes where it stopped. */
 import { posix } from "node:path";
+import type { Watcher } from "../proof/run-checks.ts";
 import { Fault } from "../system/fault.ts";
 import { type GitStatus, readStatus } from "../system/git-status.ts";
 import type { Project } from "../system/project.ts";
@@ -10,11 +11,6 @@ import { pathTerms } from "./ranking/words.ts";
 import { contentKey, type Reading } from "./reading.ts";
 import { readAll } from "./reading-pool.ts";
 import { type Difference, findDifference } from "./scan.ts";
-
-export interface Watcher {
-  signal?: AbortSignal | undefined;
-  progress?: ((line: string) => void) | undefined;
-}
 
 const COMMIT_FILES = 500;
 
@@ -68,13 +64,14 @@ async function updateFiles(
     for (const [path, version] of changed) {
       const key = contentKey(path, version.includes(":") ? path : version);
       const [content] = db.column<number>("SELECT id FROM contents WHERE key = ?", key);
-      if (content !== undefined) place(path, version, content);
-      else
-        twins
-          .set(key, twins.get(key) ?? [])
-          .get(key)
-          ?.push(path);
-      if (content === undefined) pending++;
+      if (content !== undefined) {
+        place(path, version, content);
+        continue;
+      }
+      const group = twins.get(key) ?? [];
+      group.push(path);
+      twins.set(key, group);
+      pending++;
     }
     db.set("pending", pending);
   });

@@ -73,6 +73,17 @@ export const SettingsFileSchema = Type.Object({
     ),
   ),
   maxAttempts: count("Failed attempts at one slice or small change before it is parked.", 1),
+  map: Type.Optional(
+    Type.Object(
+      {
+        tokens: count(
+          "The most tokens in the map that is sent when the task changes. `0` sends none, and builds an index only when asked.",
+          0,
+        ),
+      },
+      { additionalProperties: false },
+    ),
+  ),
   roles: Type.Optional(
     Type.Object({ enabled: Type.Optional(Type.Boolean({ description: "Reserved; has no effect in this version." })) }),
   ),
@@ -80,9 +91,10 @@ export const SettingsFileSchema = Type.Object({
 
 export type SettingsFile = Static<typeof SettingsFileSchema>;
 
-export type Settings = Required<Omit<SettingsFile, "checks" | "smallChange" | "roles">> & {
+export type Settings = Required<Omit<SettingsFile, "checks" | "smallChange" | "map" | "roles">> & {
   checks?: Check[];
   smallChange: { files: number; lines: number };
+  map: { tokens: number };
   roles: { enabled: boolean };
 };
 
@@ -94,5 +106,6 @@ export const DEFAULT_SETTINGS: Settings = {
   strict: false,
   smallChange: { files: 3, lines: 80 },
   maxAttempts: 3,
+  map: { tokens: 1000 },
   roles: { enabled: false },
 };

@@ -85,6 +85,7 @@ export function mergeSettings(user: SettingsFile, project: SettingsFile): Settin
     ...user,
     ...project,
     smallChange: { ...DEFAULT_SETTINGS.smallChange, ...user.smallChange, ...project.smallChange },
+    map: { ...DEFAULT_SETTINGS.map, ...user.map, ...project.map },
     roles: { ...DEFAULT_SETTINGS.roles, ...user.roles, ...project.roles },
   };
 }

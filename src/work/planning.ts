@@ -55,7 +55,15 @@ export async function proposePlan(project: Project, actor: Actor, input: PlanInp
 
   const proposed = await look(project);
   if (!proposed.planWaits) return done("The plan is saved. Its contract is unchanged, so it needs no approval.");
-  return reviewAndOpen(proposed, actor);
+  const outcome = await reviewAndOpen(proposed, actor);
+  const hints = await companionsOf(await look(project));
+  return hints
+    ? { ...outcome, text: `${outcome.text}\n\n${hints}\nAdd one with belay_plan only if it must change.` }
+    : outcome;
+}
+
+async function companionsOf(view: View, plan = view.planFile?.ok ? view.planFile.plan : undefined): Promise<string> {
+  return plan ? (await import("./plan-hints.ts")).describeCompanions(view, plan) : "";
 }
 
 export async function reviewAndOpen(view: View, actor: Actor): Promise<Outcome> {
@@ -98,7 +106,7 @@ async function askApproval(view: View, work: Work, file: Draft & { path: string 
   const undecided = refused("The user has not decided on the plan. Stop here; do not start on it.");
   let draft: Draft = file;
   for (;;) {
-    dialog.show(approvalScreen(draft.plan, view));
+    dialog.show(`${approvalScreen(draft.plan, view)}\n${await companionsOf(view, draft.plan)}`.trim());
     const answer = await dialog.choose({
       title: work.accepted ? "Accept this change to the plan?" : `Accept the plan "${draft.plan.title}"?`,
       options: { accept: "Accept", edit: "Edit the Markdown", reject: "Reject, with a reason" },
@@ -203,5 +211,7 @@ export async function admitChecks(
 /** Tries the newly opened slice's checks before any edit, and describes the slice. */
 export async function introduceSlice(project: Project, actor: Actor): Promise<string> {
   const refusal = actor.admit && (await admitChecks(await look(project), actor));
-  return [describeSlice(await look(project)), refusal?.text].filter(Boolean).join("\n\n");
+  const view = await look(project);
+  const tests = (await import("./plan-hints.ts")).describeTests(view);
+  return [`${describeSlice(view)}\n${tests}`.trim(), refusal?.text].filter(Boolean).join("\n\n");
 }

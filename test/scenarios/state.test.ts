@@ -68,7 +68,8 @@ test("what a merge or rebase brings in is not drift; a conflict allows edits and
     finish(),
   ]);
   expect(run.results[6]).toContain("A merge is in progress, with conflicts in both.js");
-  expect(run.results[9]).toMatch(/S2 is proven \(exact\).*\nFiles: ring\.js\n/);
+  // The hand-made resolution is proven with the slice. What merely came in, up.js, is not the slice's.
+  expect(run.results[9]).toMatch(/S2 is proven \(exact\).*\nFiles: both\.js, ring\.js\n/);
   expect(run.code).toBe(0);
 });
 

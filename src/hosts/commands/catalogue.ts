@@ -69,6 +69,15 @@ export const COMMANDS = {
     options: [["-y, --yes", "do not ask"]],
     human: true,
   },
+  map: {
+    summary: "Name the files that a task needs, with their main symbols and tests",
+    details: "It waits until the index is whole. With no task it lists the most active files.",
+    argument: ["[task...]", "the task in plain words, or a symbol's name to see who uses it"],
+    options: [
+      ["--limit <n>", "the most files to list (default: 10)"],
+      ["--path <path...>", "describe these files in full, or rank only within these folders"],
+    ],
+  },
   off: { summary: "Switch Belay off in this project", human: true },
   on: { summary: "Switch Belay on again", human: true },
   doctor: { summary: "Look for what would stop Belay here, and say how to fix it" },

@@ -26,6 +26,8 @@ export interface Invocation {
     commit?: boolean;
     message?: string;
     reject?: string[];
+    limit?: string;
+    path?: string[];
   };
 }
 

@@ -67,5 +67,6 @@ async function perform(name: CommandName, entry: CommandEntry, invocation: Invoc
   }
   if (name === "demo") return (await import("./demo.ts")).demo(invocation, io);
   if (name === "doctor") return (await import("./doctor.ts")).doctor(io);
+  if (name === "map") return (await import("./map.ts")).map(invocation, io);
   return (await import("./workflow.ts")).runWorkflow(name, invocation, io);
 }

@@ -14,7 +14,7 @@ import { look } from "../../work/view.ts";
 import type { CommandName } from "./catalogue.ts";
 import type { Answer, Console, Invocation } from "./console.ts";
 
-type WorkflowCommand = Exclude<CommandName, "demo" | "doctor">;
+type WorkflowCommand = Exclude<CommandName, "demo" | "doctor" | "map">;
 type Result = Finish & { waits?: true; unconfirmed?: true };
 
 export async function runWorkflow(name: WorkflowCommand, invocation: Invocation, io: Console): Promise<Answer> {

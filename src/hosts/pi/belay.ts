@@ -7,11 +7,12 @@ import { findProject, type Project } from "../../system/project.ts";
 import { prompt } from "../../system/prompts.ts";
 import { mayHaveWork } from "../../work/places.ts";
 import { registerRenderers, showStatus, tell } from "./display.ts";
+import { registerMap } from "./map.ts";
 import type { Runtime } from "./runtime.ts";
 import { registerTools } from "./tools.ts";
 
 const CLAIM = "belay:claim";
-const READERS = new Set(["read", "grep", "find", "ls", "belay_ask"]);
+const READERS = new Set(["read", "grep", "find", "ls", "belay_ask", "belay_map"]);
 const VERIFY_KEY = "alt+k";
 
 export default function belay(pi: ExtensionAPI): void {
@@ -92,6 +93,10 @@ export default function belay(pi: ExtensionAPI): void {
   pi.on("session_tree", () => loaded?.forgetBriefing());
   pi.on("session_shutdown", () => loaded?.shutdown());
 
+  /** The prompt that a command last sent, and the user's own words in it. */
+  let wrapped = { prompt: "", task: "" };
+  registerMap(pi, projectOf, (text) => (text === wrapped.prompt ? wrapped.task : text));
+
   const command = async (args: string, ctx: ExtensionContext): Promise<void> => {
     const runtime = await load(ctx).catch((cause) => tell(pi, ctx, errorText(cause), "error"));
     await runtime?.command(args, ctx);
@@ -110,7 +115,8 @@ export default function belay(pi: ExtensionAPI): void {
       const topic = args.trim()
         ? `this task:\n\n${args.trim()}\n\nDo so`
         : "the task we are discussing, or ask me for one,";
-      pi.sendUserMessage(prompt("grill-me", { topic }), { deliverAs: "followUp" });
+      wrapped = { prompt: prompt("grill-me", { topic }), task: args };
+      pi.sendUserMessage(wrapped.prompt, { deliverAs: "followUp" });
       await settled;
     },
   });

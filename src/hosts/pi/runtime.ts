@@ -1,7 +1,4 @@
 /** Translates Pi's events into the workflow's use cases. */
-import { homedir } from "node:os";
-import { resolve } from "node:path";
-import { fileURLToPath } from "node:url";
 import type {
   AgentBeforeSettleEvent,
   BeforeAgentStartEventResult,
@@ -22,6 +19,7 @@ import { admitCall, type Call } from "../../work/gate.ts";
 import { mayHaveWork } from "../../work/places.ts";
 import type { Report } from "../../work/status.ts";
 import { shouldVerifyOnStop, verifyOnStop } from "../../work/stop.ts";
+import { resolveAsPi } from "./conversation.ts";
 import { Desk } from "./desk.ts";
 import { inPi, MESSAGE_TYPE } from "./display.ts";
 import { ToolRuns } from "./tool-runs.ts";
@@ -221,12 +219,6 @@ export class Runtime {
 
 function newRun(): { fault?: string; shutOut: boolean; reminded: boolean } {
   return { shutOut: false, reminded: false };
-}
-
-/** The path as Pi's `write` and `edit` read it. */
-function resolveAsPi(path: string, cwd: string): string {
-  const plain = path.replace(/^@/, "").replace(/^~(?=$|[\\/])/, () => homedir());
-  return plain.startsWith("file://") ? fileURLToPath(plain) : resolve(cwd, plain);
 }
 
 function lastWords({ context }: AgentBeforeSettleEvent): string {

@@ -6,7 +6,7 @@ import { printable } from "../../system/wording.ts";
 import { PlanInputSchema } from "../../work/plan/schema.ts";
 import type { Runtime } from "./runtime.ts";
 
-function heading(theme: Theme, verb: string, subject = ""): Text {
+export function heading(theme: Theme, verb: string, subject = ""): Text {
   const [line = ""] = printable(String(subject)).split("\n");
   return new Text(`${theme.fg("toolTitle", theme.bold(`belay ${verb}`))} ${theme.fg("accent", line)}`, 0, 0);
 }
@@ -14,7 +14,12 @@ function heading(theme: Theme, verb: string, subject = ""): Text {
 const COLLAPSED_LINES = 12;
 
 /** The last line tells the model its next move; the person has the status line for that. */
-const renderResult: NonNullable<ToolDefinition["renderResult"]> = ({ content }, { expanded }, theme, { keyHint }) => {
+export const renderResult: NonNullable<ToolDefinition["renderResult"]> = (
+  { content },
+  { expanded },
+  theme,
+  { keyHint },
+) => {
   const text = content.map((part) => (part.type === "text" ? part.text : "")).join("\n");
   const lines = printable(text)
     .replace(/\nState: .*$/, "")

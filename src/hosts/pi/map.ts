@@ -1,0 +1,84 @@
+/** Connects the map to Pi's events. It runs at every start, and loads the map only when there is an index or a need for one. */
+import { existsSync } from "node:fs";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { Type } from "typebox";
+import { indexFolder } from "../../map/places.ts";
+import type { Project } from "../../system/project.ts";
+import { prompt } from "../../system/prompts.ts";
+import type { MapFeed } from "./map-feed.ts";
+import { heading, renderResult } from "./tools.ts";
+
+const WRITERS = new Set(["write", "edit", "belay_finish"]);
+
+/** `taskOf` gives the user's own words where a command has wrapped them in a prompt. */
+export function registerMap(
+  pi: ExtensionAPI,
+  projectOf: (ctx: ExtensionContext) => Promise<Project>,
+  taskOf: (prompt: string) => string,
+): void {
+  let loading: Promise<MapFeed> | undefined;
+  let run = { task: "", freshened: false, writing: false, compacted: false };
+
+  const load = async (ctx: ExtensionContext): Promise<MapFeed> => {
+    const project = await projectOf(ctx);
+    loading ??= import("./map-feed.ts").then(({ MapFeed }) => new MapFeed(project));
+    return loading;
+  };
+  // The map is a help and never a need, so its faults are told only to whoever asks for it.
+  const quietly = <T>(ctx: ExtensionContext, use: (feed: MapFeed) => T): Promise<Awaited<T> | undefined> =>
+    Promise.resolve(load(ctx).then(use)).catch(() => undefined) as Promise<Awaited<T> | undefined>;
+  const freshen = (ctx: ExtensionContext): void => void quietly(ctx, (feed) => feed.freshen());
+
+  pi.registerTool({
+    name: "belay_map",
+    label: "Map",
+    description: prompt("tool-map"),
+    parameters: Type.Object({ query: Type.Optional(Type.String()), paths: Type.Optional(Type.Array(Type.String())) }),
+    annotations: { readOnlyHint: true },
+    renderCall: ({ query, paths }, theme) => heading(theme, "map", [query ?? [], paths ?? []].flat().join(" ")),
+    renderResult,
+    execute: async (_id, input, _signal, _update, ctx) => ({
+      content: [{ type: "text", text: await (await load(ctx)).lookUp(ctx, input) }],
+      details: undefined,
+    }),
+  });
+
+  pi.on("session_start", (_event, ctx) => {
+    if (ctx.hasUI) freshen(ctx);
+  });
+  pi.on("before_agent_start", async (event, ctx) => {
+    if (event.messageType !== "user") return undefined;
+    run = { task: taskOf(event.prompt), freshened: ctx.hasUI, writing: false, compacted: false };
+    if (ctx.hasUI) freshen(ctx);
+    const project = await projectOf(ctx).catch(() => undefined);
+    if (!project || !existsSync(indexFolder(project))) return undefined;
+    const message = await quietly(ctx, (feed) => feed.offer(ctx, run.task));
+    return message && { message };
+  });
+  pi.on("tool_call", async ({ toolName }, ctx) => {
+    run.writing ||= WRITERS.has(toolName);
+    if (toolName === "belay_plan") await quietly(ctx, (feed) => feed.beforePlan());
+    // A headless run pays for an index only once its model starts to look around.
+    else if (!run.freshened && !run.writing && !toolName.startsWith("belay_")) {
+      run.freshened = true;
+      freshen(ctx);
+    }
+    return undefined;
+  });
+  pi.on("session_compact", () => {
+    run.compacted = true;
+  });
+  pi.on("turn_end", async (event, ctx) => {
+    if (!loading || event.toolResults.length === 0) return undefined;
+    // A model that has begun to write has found its files.
+    const message = await quietly(ctx, (feed) =>
+      run.compacted || (feed.hasNews && !run.writing) ? feed.offer(ctx, run.task) : undefined,
+    );
+    run.compacted = false;
+    return message && { entries: [...event.entries, { type: "custom_message", ...message }] };
+  });
+  pi.on("agent_settled", (_event, ctx) => {
+    if (ctx.hasUI) freshen(ctx);
+  });
+  pi.on("session_shutdown", async () => (await loading)?.close());
+}
