@@ -10,6 +10,7 @@ const SUITES = [
   "guard",
   "snapshot",
   "output",
+  "map",
 ];
 
 const [chosen, ...args] = process.argv.slice(2);

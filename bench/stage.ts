@@ -30,7 +30,8 @@ export async function onStage<T>(files: Record<string, string>, job: (stage: Sta
   const stage: Stage = {
     cwd,
     env,
-    git: (...args) => execFileSync("git", args, { cwd, env, encoding: "utf8", stdio: "pipe" }).trim(),
+    git: (...args) =>
+      execFileSync("git", args, { cwd, env, encoding: "utf8", stdio: "pipe", maxBuffer: 2 ** 28 }).trim(),
     async agent(start, steps, prompts = ["Do the task."]) {
       const script = model.script(steps);
       return { ...(await costOf([...start, ...script.args, "-p", ...prompts], stage)), script };

@@ -1,5 +1,6 @@
 /** The two ways into the index: waiting until it is whole, and taking it as it stands. */
 import { setTimeout as sleep } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
 import type { Watcher } from "../proof/run-checks.ts";
 import { Fault } from "../system/fault.ts";
 import { type GitStatus, readStatus } from "../system/git-status.ts";
@@ -71,7 +72,7 @@ export async function isFresh(project: Project, status: GitStatus): Promise<bool
     if (!db || !last || last.head !== status.head) return false;
     const { scan, changed, removed } = await findDifference(project, db, status);
     // A new stamp is worth storing even when no file changed, since it makes the next look quick.
-    return changed.size + removed.length === 0 && scan.stamp === last.stamp && scan.dirty.length === last.dirty.length;
+    return changed.size + removed.length === 0 && isDeepStrictEqual(scan, last);
   } catch (cause) {
     if (isDamage(cause)) return false;
     throw cause;

@@ -32,7 +32,7 @@ const TABLES = `
   CREATE VIRTUAL TABLE IF NOT EXISTS file_postings USING fts5vocab (file_terms, instance);
 
   CREATE TABLE IF NOT EXISTS commits (
-    id INTEGER PRIMARY KEY, hash TEXT UNIQUE NOT NULL, age INTEGER, subject TEXT NOT NULL, changes TEXT NOT NULL
+    id INTEGER PRIMARY KEY, hash TEXT UNIQUE NOT NULL, subject TEXT NOT NULL, changes TEXT NOT NULL
   );
   CREATE TABLE IF NOT EXISTS touches (path TEXT, age INTEGER, PRIMARY KEY (path, age)) WITHOUT ROWID;
   CREATE INDEX IF NOT EXISTS touches_by_age ON touches (age);
@@ -111,8 +111,8 @@ export function openIfThere(project: Project): Database | undefined {
   return existsSync(indexPath(project)) ? new Database(indexPath(project)) : undefined;
 }
 
-/** SQLite's codes for a missing table, a damaged page, a broken constraint and a file that is no database. */
-const DAMAGE = new Set([1, 11, 19, 26]);
+/** SQLite's codes for a missing table, a damaged page, a file that will not open, a broken constraint and a file that is no database. */
+const DAMAGE = new Set([1, 11, 14, 19, 26]);
 
 export function isDamage(cause: unknown): boolean {
   if (errorCode(cause) !== "ERR_SQLITE_ERROR") return cause instanceof SyntaxError;
@@ -120,7 +120,7 @@ export function isDamage(cause: unknown): boolean {
 }
 
 export function discardIndex(project: Project): void {
-  for (const suffix of ["", "-wal", "-shm"]) rmSync(indexPath(project) + suffix, { force: true });
+  for (const suffix of ["", "-wal", "-shm"]) rmSync(indexPath(project) + suffix, { force: true, recursive: true });
 }
 
 function loadSqlite(): typeof import("node:sqlite") {

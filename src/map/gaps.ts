@@ -1,13 +1,10 @@
 /** What the index does not hold, in words. */
-import { existsSync } from "node:fs";
-import { join } from "node:path";
-import type { Project } from "../system/project.ts";
 import { plural } from "../system/wording.ts";
 import type { Database } from "./database.ts";
 import { MAX_FILES, type Scan } from "./scan.ts";
 
 /** A map that lacks only history is still complete: it has every file. */
-export function gapsOf(project: Project, db: Database): { complete: boolean; notes: string[] } {
+export function gapsOf(db: Database): { complete: boolean; notes: string[] } {
   const scan = db.get<Scan | null>("scan");
   const pending = db.get<number>("pending");
   const missing = [
@@ -15,9 +12,8 @@ export function gapsOf(project: Project, db: Database): { complete: boolean; not
     scan?.absent && `Partial: the sparse checkout leaves out ${plural(scan.absent, "file")}.`,
     scan?.excess && `Partial: the limit of ${MAX_FILES.toLocaleString("en")} files leaves out ${scan.excess}.`,
   ].filter((note) => typeof note === "string");
-  const shallow = existsSync(join(project.commonDir, "shallow"));
   return {
     complete: missing.length === 0,
-    notes: shallow ? [...missing, "The clone is shallow, so ranking saw only part of the history."] : missing,
+    notes: scan?.cut ? [...missing, "The clone is shallow, so ranking saw only part of the history."] : missing,
   };
 }

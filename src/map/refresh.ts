@@ -24,6 +24,7 @@ export async function refresh(
   const listedAt = listing?.listedAt ?? Date.now();
   const status = listing?.status ?? (await readStatus(project));
   const difference = await findDifference(project, db, status);
+  if (db.get("cut") !== difference.scan.cut) db.transaction(() => forgetHistory(db, difference.scan.cut));
   // Git works on the history while the files are read.
   const [unsettled] = await Promise.all([
     updateFiles(project, db, difference, listedAt, watcher),
@@ -36,6 +37,13 @@ export async function refresh(
     db.set("pending", 0);
   });
   if (difference.changed.size > COMMIT_FILES / 10) db.transaction(() => dropOldContents(db));
+}
+
+/** A shallow clone that is deepened has more history under the same HEAD. */
+function forgetHistory(db: Database, cut: string): void {
+  for (const table of ["commits", "commit_terms"]) db.run(`DELETE FROM ${table}`);
+  db.set("history", "");
+  db.set("cut", cut);
 }
 
 /** Returns the files that must be looked at again. */

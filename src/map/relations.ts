@@ -5,6 +5,7 @@ import { corpusOf } from "./corpus.ts";
 import type { Database } from "./database.ts";
 import { isSource } from "./languages/names.ts";
 import type { Definition } from "./outline.ts";
+import type { Corpus } from "./ranking/corpus.ts";
 import { wholeWord } from "./ranking/words.ts";
 
 export function isIndexed(db: Database, path: string): boolean {
@@ -109,17 +110,15 @@ const RECENT_COMMITS = 40;
 const MIN_TOGETHER = 3;
 
 /** The files that usually change with this one, the most faithful first. */
-export function companionsOf(db: Database, path: string): Companion[] {
-  const ages = db.column<number>("SELECT age FROM touches WHERE path = ? ORDER BY age LIMIT ?", path, RECENT_COMMITS);
-  if (ages.length < MIN_TOGETHER) return [];
-  return db
-    .rows<{ path: string; together: number }>(
-      `SELECT path, count(*) AS together FROM touches JOIN files USING (path)
-       WHERE age IN (SELECT value FROM json_each(?)) AND path != ?
-       GROUP BY path HAVING together >= ? ORDER BY together DESC, path`,
-      JSON.stringify(ages),
-      path,
-      Math.max(MIN_TOGETHER, Math.floor(ages.length / 2) + 1),
-    )
-    .map((row) => ({ ...row, of: ages.length }));
+export function companionsOf(corpus: Corpus, path: string): Companion[] {
+  const ages = corpus.agesOf(path).slice(0, RECENT_COMMITS);
+  const least = Math.max(MIN_TOGETHER, Math.floor(ages.length / 2) + 1);
+  const seen = Map.groupBy(
+    ages.flatMap((age) => corpus.changedAt(age)),
+    (other) => other,
+  );
+  return corpus
+    .filesAt([...seen].flatMap(([other, times]) => (other !== path && times.length >= least ? other : [])))
+    .map((file) => ({ path: file.path, together: seen.get(file.path)?.length ?? 0, of: ages.length }))
+    .sort((a, b) => b.together - a.together || (a.path < b.path ? -1 : 1));
 }

@@ -17,6 +17,8 @@ export interface Scan {
   /** Of git's own index file. While it stands, only the files that `git status` lists can have changed. */
   stamp: string;
   dirty: string[];
+  /** Of the list of commits at which a shallow clone is cut off. */
+  cut: string;
   /** Files that a sparse checkout leaves out, and files past the limit. */
   absent: number;
   excess: number;
@@ -61,7 +63,8 @@ export async function findDifference(project: Project, db: Database, status: Git
     : db.rows<Known>("SELECT path, version FROM files");
   const removed = known.map(({ path }) => path).filter((path) => !versions.has(path));
   for (const { path, version } of known) if (versions.get(path) === version) versions.delete(path);
-  return { scan: { head: status.head, stamp, dirty, absent, excess }, changed: versions, removed };
+  const cut = stampOf(lstatOf(join(project.commonDir, "shallow"))) ?? "";
+  return { scan: { head: status.head, stamp, dirty, cut, absent, excess }, changed: versions, removed };
 }
 
 interface Known {

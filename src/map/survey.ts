@@ -67,6 +67,7 @@ export function survey(project: Project, db: Database, { task, paths = [], focus
   );
   const inside = new Set([...folders.values()].flat());
 
+  const corpus = corpusOf(db);
   const query = {
     task,
     focus: [...focus.map(inRepo).map((path) => locate(db, path)), ...named],
@@ -74,9 +75,7 @@ export function survey(project: Project, db: Database, { task, paths = [], focus
   };
   const wantsRanking = asked.length === 0 || inside.size > 0 || task.trim() !== "";
   // An index that is a moment behind may still hold files that are gone, so a few more are ranked than are shown.
-  const ranking = wantsRanking
-    ? rank(corpusOf(db), { ...query, limit: inside.size ? MAX_LIMIT : limit + 5 })
-    : undefined;
+  const ranking = wantsRanking ? rank(corpus, { ...query, limit: inside.size ? MAX_LIMIT : limit + 5 }) : undefined;
   const scores = new Map(named.map((path) => [path, 1]));
   for (const { path, score } of ranking?.files ?? []) {
     if (!scores.has(path) && (inside.size === 0 || inside.has(path))) scores.set(path, score);
@@ -97,7 +96,7 @@ export function survey(project: Project, db: Database, { task, paths = [], focus
         links: {
           imports: importsOf(db, path).map(shown),
           importedBy: importersOf(db, path).map(shown),
-          changesWith: companionsOf(db, path).map((companion) => shown(companion.path)),
+          changesWith: companionsOf(corpus, path).map((companion) => shown(companion.path)),
         },
       }),
     });
@@ -116,6 +115,6 @@ export function survey(project: Project, db: Database, { task, paths = [], focus
     }),
     matched: asked.length > 0 || ranking?.matched === true,
     unknown: [...folders].filter(([, found]) => found.length === 0).map(([path]) => shown(path)),
-    ...gapsOf(project, db),
+    ...gapsOf(db),
   };
 }

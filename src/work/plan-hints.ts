@@ -1,5 +1,6 @@
 /** What the map knows of a plan's files. It is advice: with no index there is none, and nothing is refused for it. */
 import { withIndexAsIs } from "../map/access.ts";
+import { corpusOf } from "../map/corpus.ts";
 import { testsOf } from "../map/coverage.ts";
 import type { Database } from "../map/database.ts";
 import { companionsOf, isIndexed } from "../map/relations.ts";
@@ -23,9 +24,10 @@ export function describeCompanions({ project, work }: View, plan: Plan): string 
   const planned = slices.map(({ files }) => pathMatcher(files));
   const hints = new Map<string, string>();
   withIndexAsIs(project, (db) => {
+    const corpus = corpusOf(db);
     for (const slice of slices) {
       for (const file of filesOf(project, db, slice)) {
-        for (const companion of companionsOf(db, toRepoPath(project, file))) {
+        for (const companion of companionsOf(corpus, toRepoPath(project, file))) {
           const path = toProjectPath(project, companion.path);
           if (hints.has(path) || isLockFile(path) || planned.some((covers) => covers(path))) continue;
           hints.set(
