@@ -4,6 +4,7 @@ const MAX_COMMENT_LINES = 400;
 const ANNOTATION = /^\s*(?:@\w|#\[|\[[A-Z].*\]\s*$|template\s*<.*>\s*$)/;
 const LINE_COMMENT = /^\s*(?:\/\/(?!!)|#(?:[\s#]|$))/;
 const MARKS = /^\s*(?:\/\*+!?|\/\/+|#+|\*+(?!\/))|\*\/\s*$|<\/?(?:summary|para|p|inheritdoc ?)\/?>|[@\\]brief\b/g;
+const REFERENCE = /<(?:see|\w*paramref) \w+="([^"]*)" ?\/>|\{@(?:link|linkplain|code) ([^{}]*)\}/g;
 const FOR_TOOLS = /^(?:eslint|biome-|prettier-|go:|nolint|rubocop:|frozen_string|noqa|Copyright|SPDX-|:nodoc:)/;
 
 export function oneLine(text: string): string {
@@ -14,7 +15,7 @@ export function oneLine(text: string): string {
 /** The first line of prose in a comment or docstring. Tags such as `@param` end the prose. */
 export function firstLine(lines: string[]): string | undefined {
   for (const raw of lines) {
-    const line = raw.slice(0, 400).replace(MARKS, "").trim();
+    const line = raw.slice(0, 400).replace(MARKS, "").replace(REFERENCE, "$1$2").trim();
     if (line.startsWith("@")) return undefined;
     if (/[\p{L}\p{N}]/u.test(line) && !FOR_TOOLS.test(line)) return oneLine(line);
   }

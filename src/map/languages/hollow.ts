@@ -9,7 +9,8 @@ export interface Dialect {
 }
 
 export const COMMENT = String.raw`\/\/.*|\/\*[^]*?(?:\*\/|$)`;
-export const STRING = String.raw`"(?:[^"\\\n]|\\[^]){0,5000}"`;
+/** An escaped quote opens nothing, or a string that never closes would be scanned again from each one. */
+export const STRING = String.raw`"(?<!\\")(?:[^"\\\n]|\\[^]){0,5000}"`;
 export const CHARACTER = String.raw`'(?:[^'\\\n]|\\.[^'\n]{0,9})'`;
 
 export function tokens(...patterns: string[]): RegExp {

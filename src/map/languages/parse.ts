@@ -1,5 +1,6 @@
 import { createRequire } from "node:module";
-import { Language as Grammar, Parser } from "web-tree-sitter";
+import { setFlagsFromString } from "node:v8";
+import { Language as Grammar, Parser, type Tree } from "web-tree-sitter";
 import type { Outline } from "../outline.ts";
 import type { Language } from "./names.ts";
 import { cpp } from "./readers/cpp.ts";
@@ -11,6 +12,9 @@ import { rust } from "./readers/rust.ts";
 import { script } from "./readers/script.ts";
 import { type Reader, Sheet } from "./sheet.ts";
 
+/** Tree-sitter reports progress every hundred steps. Its memory follows the steps and is never given back. */
+const MAX_REPORTS = 2500;
+/** For the rare text on which single steps are slow. */
 const MAX_PARSE_MS = 2000;
 const MAX_TEXT_LENGTH = 2_000_000;
 
@@ -31,11 +35,35 @@ const READERS: Record<Language, Reader> = {
 let runtime: Promise<void> | undefined;
 const parsers = new Map<Language, Promise<Parser>>();
 
+function start(): Promise<void> {
+  // Optimising a grammar's huge lexer takes V8 up to 250 MB, and more time than it saves. This holds for the process.
+  setFlagsFromString("--no-wasm-tier-up --no-wasm-dynamic-tiering");
+  return Parser.init();
+}
+
 async function load(language: Language): Promise<Parser> {
-  runtime ??= Parser.init();
+  runtime ??= start();
   await runtime;
   const file = `@vscode/tree-sitter-wasm/wasm/tree-sitter-${language === "csharp" ? "c-sharp" : language}.wasm`;
   return new Parser().setLanguage(await Grammar.load(createRequire(import.meta.url).resolve(file)));
+}
+
+/** Without a tree, `reached` is the offset at which the parser was stopped. */
+function parseWithinLimits(parser: Parser, source: string): { tree: Tree | null; reached: number } {
+  const deadline = performance.now() + MAX_PARSE_MS;
+  let reports = 0;
+  let reached = 0;
+  const tree = parser.parse(source, null, {
+    progressCallback({ currentOffset }) {
+      // The offset is in bytes of UTF-16.
+      reached = currentOffset / 2;
+      // At the end it is only balancing the tree, which takes no more memory.
+      return (++reports > MAX_REPORTS && reached < source.length - 1) || performance.now() > deadline;
+    },
+  });
+  // Otherwise the next call would resume this parse.
+  if (!tree) parser.reset();
+  return { tree, reached };
 }
 
 /** The definitions and imports of a file. Text that is broken or past a limit gives a partial outline. */
@@ -46,16 +74,14 @@ export async function outlineOf(language: Language, text: string): Promise<Outli
   const reader = READERS[language];
   const sheet = new Sheet(text.slice(0, MAX_TEXT_LENGTH).replace(/^\uFEFF|\r(?=\n)/g, ""));
   sheet.parsed = reader.shorten(sheet.text, sheet);
-  const deadline = performance.now() + MAX_PARSE_MS;
-  const tree = parser.parse(sheet.parsed, null, { progressCallback: () => performance.now() > deadline });
-  if (!tree) {
-    // Otherwise the next call would resume this parse.
-    parser.reset();
-    return sheet.outline(true);
-  }
+  const source = reader.respell?.(sheet.parsed) ?? sheet.parsed;
+  const whole = parseWithinLimits(parser, source);
+  const tree =
+    whole.tree ?? parseWithinLimits(parser, source.slice(0, source.lastIndexOf("\n", whole.reached * 0.8) + 1)).tree;
+  if (!tree) return sheet.outline(true);
   try {
     reader.read(tree.rootNode, sheet);
-    return sheet.outline(tree.rootNode.hasError || text.length > MAX_TEXT_LENGTH);
+    return sheet.outline(!whole.tree || tree.rootNode.hasError || text.length > MAX_TEXT_LENGTH);
   } finally {
     tree.delete();
   }

@@ -2,16 +2,19 @@ import type { Node } from "web-tree-sitter";
 import type { Definition, Outline } from "../outline.ts";
 import { docAbove, oneLine } from "./doc.ts";
 
-const MAX_SYMBOLS = 2000;
+const MAX_SYMBOLS = 5000;
 const MAX_IMPORTS = 1000;
 const MAX_NAMES = 200;
 const MAX_NAME_LENGTH = 300;
+const MAX_HEAD_LENGTH = 2000;
 const MAX_DEPTH = 40;
 
 /** How one language is read. */
 export interface Reader {
   /** The text less what an outline does not need, with every line where it was. Parsing is paid by the token. */
   shorten(text: string, sheet: Sheet): string;
+  /** Rewrites syntax that is newer than the grammar. The length stays, so signatures still come from the real text. */
+  respell?(text: string): string;
   read(root: Node, sheet: Sheet): void;
 }
 
@@ -56,19 +59,23 @@ export class Sheet {
   }
 
   define(node: Node, found: Found): void {
+    if (!found.name) return;
+    const end = (found.body ?? node.childForFieldName("body"))?.startIndex ?? node.endIndex;
+    const head = this.parsed.slice(node.startIndex, Math.min(end, node.startIndex + MAX_HEAD_LENGTH));
+    const last = node.endPosition;
+    this.defineAt(node.startPosition.row + 1, last.column === 0 ? last.row : last.row + 1, head, found);
+  }
+
+  defineAt(line: number, endLine: number, head: string, found: Found): void {
     const { name, kind, owner, exported } = found;
     if (!name || name.length > MAX_NAME_LENGTH || !this.#fits(this.symbols.length, MAX_SYMBOLS)) return;
-    const end = (found.body ?? node.childForFieldName("body"))?.startIndex ?? node.endIndex;
-    const head = this.parsed.slice(node.startIndex, Math.min(end, node.startIndex + 2000));
-    const doc = found.doc ?? docAbove(this.#lines, node.startPosition.row);
-    const last = node.endPosition;
-    const line = node.startPosition.row + 1;
+    const doc = found.doc ?? docAbove(this.#lines, line - 1);
     this.symbols.push({
       name,
       kind,
       ...(owner ? { owner: owner.slice(0, MAX_NAME_LENGTH) } : {}),
       line,
-      endLine: Math.max(line, last.column === 0 ? last.row : last.row + 1),
+      endLine: Math.max(line, endLine),
       signature: signatureOf(head),
       ...(doc ? { doc } : {}),
       exported,
@@ -78,7 +85,8 @@ export class Sheet {
   import(from: string | undefined, names: Iterable<string> = ["*"]): void {
     if (!from || from.length > MAX_NAME_LENGTH || !this.#fits(this.#imports.size, MAX_IMPORTS)) return;
     const known = this.#imports.get(from) ?? new Set();
-    for (const name of names) if (known.size < MAX_NAMES && name.length <= MAX_NAME_LENGTH) known.add(name);
+    // Past the limit it counts as taken whole, so that no name looks unused.
+    for (const name of names) known.add(known.size < MAX_NAMES && name.length <= MAX_NAME_LENGTH ? name : "*");
     this.#imports.set(from, known);
   }
 
@@ -90,7 +98,7 @@ export class Sheet {
 
   outline(partial: boolean): Outline {
     return {
-      symbols: this.symbols,
+      symbols: this.symbols.sort((a, b) => a.line - b.line),
       imports: [...this.#imports].map(([from, names]) => ({ from, names: [...names] })),
       declares: [...this.#declares],
       partial: partial || this.#cut,

@@ -1,4 +1,5 @@
 import type { Node } from "web-tree-sitter";
+import { withoutConditions } from "../conditions.ts";
 import { CHARACTER, COMMENT, type Dialect, hollow, lineBreaksOf, STRING, tokens } from "../hollow.ts";
 import { field, type Reader, type Sheet } from "../sheet.ts";
 
@@ -14,19 +15,46 @@ const DIALECT: Dialect = {
 };
 
 const INCLUDE = /^[ \t]*#[ \t]*include[ \t]*(?:"([^"\n]+)"|(<[^>\n]+>))/gm;
-/** Conditions cut across the syntax, and are the main cause of parse errors beside macros. */
-const DIRECTIVE = /^[ \t]*#[ \t]*(?:if|el|endif|include|pragma|undef|error|warning)(?:\\\n|.)*/gm;
-/** Macros for export and thread safety, as in `class API Name` and `void f() LOCKED(mutex);`. */
-const DECORATION =
-  /(?<=\b(?:class|struct) )[A-Z][A-Z\d_]+ (?=(?!final\b)\w+\s*[:{])|\b[A-Z][A-Z\d_]*_(?:API|EXPORT|EXTERN|INLINE) (?=\w)|(?<=\)(?: const)? )[A-Z][A-Z\d_]{3,}(?:\([^()\n]*\))?(?= ?[;{])/g;
+const DIRECTIVE = /^[ \t]*#(?:\\\n|.)*/gm;
+/** A macro without a value is a guard or a switch. */
+const MACRO = /^[ \t]*(#[ \t]*define[ \t]+(\w+)(\([^()]{0,500}\))?)[ \t\\]+(?!\/[/*])\S/;
+const CAPITALS = String.raw`[A-Z_][A-Z\d_]{3,60}`;
+const ARGUMENTS = String.raw`(?:\([^()]{0,200}\))`;
+/** Macros where the grammar allows none. They are the main cause of parse errors. */
+const DECORATION = new RegExp(
+  [
+    // class API Name
+    String.raw`(?<=\b(?:class|struct) )[A-Z][A-Z\d_]+ (?=(?!final\b)\w+\s*[:{])`,
+    // LIB_EXPORT int WINAPI f()
+    String.raw`\b(?:[A-Z][A-Z\d_]{0,40}_(?:API|EXPORT|EXTERN|INLINE)|(?:WIN|WSA|NT)API|APIENTRY|CALLBACK|PASCAL|INLINE)(?: (?=\w)| ?(?=\*))`,
+    // void f() LOCKED(mutex);
+    String.raw`\b(?=${CAPITALS})(?<=\)(?: const)?\s{1,40})${CAPITALS}${ARGUMENTS}?(?=\s*[;{]|\s+:)`,
+    String.raw`\b[A-Z_]{0,20}GUARDED_BY${ARGUMENTS}`,
+    // Q_OBJECT, on a line of its own
+    String.raw`^[ \t]*(?=[A-Z\d]*_)${CAPITALS} ?${ARGUMENTS}?[ \t]*$(?!\s{1,200}[{)])`,
+  ].join("|"),
+  "gm",
+);
 const TYPES = /^(?:class|struct|union|enum)_specifier$/;
 const NAMES = /identifier$|^(?:destructor_name|operator_name|template_function|primitive_type)$/;
 
+const blank = (text: string): string => lineBreaksOf(text, 0, text.length);
+
 function shorten(text: string, sheet: Sheet): string {
   for (const [, quoted, angled] of text.matchAll(INCLUDE)) sheet.import(quoted ?? angled);
-  return hollow(text, DIALECT)
-    .replace(DIRECTIVE, (line) => lineBreaksOf(line, 0, line.length))
-    .replace(DECORATION, "");
+  const hollowed = hollow(withoutConditions(text), DIALECT);
+  let line = 1;
+  let counted = 0;
+  const code = hollowed.replace(DIRECTIVE, (directive: string, index: number) => {
+    line += lineBreaksOf(hollowed, counted, index).length;
+    counted = index;
+    const breaks = blank(directive);
+    const [, head = "", name, parameters] = MACRO.exec(directive) ?? [];
+    const kind = parameters ? "function" : "constant";
+    sheet.defineAt(line, line + breaks.length, head.replaceAll("\\", ""), { name, kind, exported: true });
+    return breaks;
+  });
+  return code.replace(DECORATION, blank);
 }
 
 /** Unwraps pointers, references, arrays and parameters down to the declared name. */
@@ -41,6 +69,13 @@ function declared(declarator: Node): { name: string; callable: boolean } | undef
   return undefined;
 }
 
+/** A name and what qualifies it, innermost first and without template arguments. */
+const unqualified = (name: string): string[] =>
+  name
+    .replace(/<[^<>]*>/g, "")
+    .split("::")
+    .reverse();
+
 interface Scope {
   owner?: string | undefined;
   inClass: boolean;
@@ -51,9 +86,10 @@ function read(root: Node, sheet: Sheet): void {
   function type(node: Node, outer: Node, scope: Scope, alias?: string): void {
     const body = node.childForFieldName("body");
     if (!body) return;
-    const name = alias ?? field(node, "name");
+    const [own, qualifier] = unqualified(field(node, "name") ?? "");
+    const name = alias ?? own;
     const kind = node.type === "enum_specifier" ? "type" : "class";
-    sheet.define(outer, { name, kind, owner: scope.owner, exported: scope.exported, body });
+    sheet.define(outer, { name, kind, owner: qualifier ?? scope.owner, exported: scope.exported, body });
     const inner = { owner: name, inClass: true, exported: scope.exported && node.type !== "class_specifier" };
     if (kind === "type") return;
     sheet.each(body, (child) => {
@@ -73,10 +109,7 @@ function read(root: Node, sheet: Sheet): void {
     for (const { name: qualified, callable } of found) {
       // Without a type, this is a field, or a macro that looks like a function.
       if (callable ? !specifier && /^[A-Z\d_]+$/.test(qualified) : scope.inClass && !alias) continue;
-      const [name, qualifier] = qualified
-        .replace(/<[^<>]*>/g, "")
-        .split("::")
-        .reverse();
+      const [name, qualifier] = unqualified(qualified);
       const member = scope.inClass || qualifier !== undefined;
       const kind = alias ? "type" : !callable ? "constant" : member ? "method" : "function";
       const exported = scope.exported && (member || !sheet.parsed.startsWith("static", node.startIndex));
@@ -97,13 +130,6 @@ function read(root: Node, sheet: Sheet): void {
       case "concept_definition":
         sheet.define(node, { name: field(node, "name"), kind: "type", owner, exported });
         break;
-      case "preproc_def":
-      case "preproc_function_def": {
-        const body = node.childForFieldName("value");
-        const kind = node.type === "preproc_def" ? "constant" : "function";
-        if (body) sheet.define(node, { name: field(node, "name"), kind, exported: true, body });
-        break;
-      }
       case "namespace_definition": {
         const name = field(node, "name");
         const inner = { owner: name ?? owner, inClass: false, exported: exported && name !== undefined };

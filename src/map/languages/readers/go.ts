@@ -4,16 +4,36 @@ import { field, type Reader, type Sheet } from "../sheet.ts";
 
 const DIALECT: Dialect = { tokens: tokens(COMMENT, STRING, CHARACTER, "`[^`]*`"), container: /\binterface$/ };
 
+const SELECTOR = /(?<![\w.])([a-z]\w*)\.(\p{Lu}[\p{L}\p{N}_]*)/gu;
+
+/** Go imports a package whole, so the names taken from it are those written after its own. */
+function selectorsIn(text: string): Map<string, Set<string>> {
+  const found = new Map<string, Set<string>>();
+  for (const [, qualifier = "", name = ""] of text.matchAll(SELECTOR)) {
+    found.set(qualifier, (found.get(qualifier) ?? new Set()).add(name));
+  }
+  return found;
+}
+
 function read(root: Node, sheet: Sheet): void {
+  const selectors = selectorsIn(sheet.text);
   const named = (name: string | undefined) => ({ name, exported: /^\p{Lu}/u.test(name ?? "") });
 
   function declaration(node: Node, parent?: Node): void {
     // The keyword belongs to the signature unless it opens a group.
     const outer = parent?.startPosition.row === node.startPosition.row ? parent : node;
     switch (node.type) {
-      case "import_spec":
-        sheet.import(field(node, "path")?.slice(1, -1));
+      case "import_spec": {
+        const path = field(node, "path")?.slice(1, -1) ?? "";
+        const qualifier =
+          field(node, "name") ??
+          path
+            .replace(/[./]v\d+$/, "")
+            .split(/[/-]/)
+            .at(-1);
+        sheet.import(path, selectors.get(qualifier ?? ""));
         break;
+      }
       case "function_declaration":
         sheet.define(node, { ...named(field(node, "name")), kind: "function" });
         break;

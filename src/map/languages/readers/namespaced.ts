@@ -1,5 +1,6 @@
 import type { Node } from "web-tree-sitter";
 import type { Definition } from "../../outline.ts";
+import { withoutConditions } from "../conditions.ts";
 import { CHARACTER, COMMENT, type Dialect, hollow, STRING, tokens } from "../hollow.ts";
 import { field, type Reader, type Sheet } from "../sheet.ts";
 
@@ -31,7 +32,7 @@ const KINDS = new Map<string, Definition["kind"]>([
 ]);
 
 const NAMESPACES = /^(?:package_declaration|(?:file_scoped_)?namespace_(?:declaration|definition))$/;
-const WRAPPERS = /^(?:preproc_(?:if|else|elif)|enum_body_declarations|if_statement|compound_statement)$/;
+const WRAPPERS = /^(?:enum_body_declarations|if_statement|compound_statement)$/;
 const CONSTANTS = /^(?:field|const|constant)_declaration$/;
 const TYPE_BLOCK = String.raw`\b(?:class|interface|enum|record|struct|trait|namespace)\s+\w`;
 const TEXT_BLOCK = '"""[^]*?(?:"""|$)';
@@ -42,8 +43,10 @@ const TYPE_NAMES = new RegExp(String.raw`${COMMENT}|${STRING}|[.\\$>]\w+|\b([A-Z
 function typesMentioned(sheet: Sheet): string[] {
   const names = new Set<string>();
   for (const [, name] of sheet.text.matchAll(TYPE_NAMES)) if (name) names.add(name);
-  for (const symbol of sheet.symbols)
-    if (!symbol.signature.includes(`${symbol.name} ${symbol.name}`)) names.delete(symbol.name);
+  for (const { name, signature } of sheet.symbols) {
+    // A property is often called after its type.
+    if (!signature.replace("? ", " ").includes(`${name} ${name}`)) names.delete(name);
+  }
   return [...names];
 }
 
@@ -120,9 +123,9 @@ export const java = reader({
   },
 });
 
-export const csharp = reader({
+const plainCsharp = reader({
   dialect: {
-    tokens: tokens(COMMENT, TEXT_BLOCK, String.raw`@\$?"(?:[^"]|"")*"?`, STRING, CHARACTER),
+    tokens: tokens(COMMENT, TEXT_BLOCK, String.raw`@\$?"[^"]*(?:""[^"]*)*"?`, STRING, CHARACTER),
     container: new RegExp(TYPE_BLOCK),
   },
   separator: ".",
@@ -137,6 +140,12 @@ export const csharp = reader({
     return undefined;
   },
 });
+
+export const csharp: Reader = {
+  read: plainCsharp.read,
+  shorten: (text, sheet) => plainCsharp.shorten(withoutConditions(text), sheet),
+  respell: (text) => text.replace(/(?<=(?:[=(,]|=>) ?)\[\]/g, '""').replaceAll("params ", "       "),
+};
 
 const PHP_LOAD =
   /^(?:require|include)(?:_once)?[\s(]*(?:(__DIR__|dirname\(__FILE__\))\s*\.\s*)?["']([^"'$\n]+)["'][\s)]*;/;

@@ -3,7 +3,7 @@ import { firstLine } from "../doc.ts";
 import { field, type Reader, type Sheet } from "../sheet.ts";
 
 const TOKENS =
-  /#.*|("""|''')(?:\\[\s\S]|[^\\])*?(?:\1|$)|"(?:[^"\\\n]|\\[\s\S])*"|'(?:[^'\\\n]|\\[\s\S])*'|[()[\]{}]|\\?\n/g;
+  /#.*|("""|''')(?:\\[\s\S]|[^\\])*?(?:\1|$)|"(?:[^"\\\n]|\\[\s\S])*"?|'(?:[^'\\\n]|\\[\s\S])*'?|[()[\]{}]|\\?\n/g;
 const BLOCKS = /^(?:block|(?:if|try|with)_statement|(?:elif|else|except|finally)_clause|expression_statement)$/;
 
 /** Each statement's lines, as one string with its line break. Brackets and strings carry a statement over lines. */

@@ -4,7 +4,13 @@ import { CHARACTER, COMMENT, type Dialect, hollow, tokens } from "../hollow.ts";
 import { field, type Reader, type Sheet } from "../sheet.ts";
 
 const DIALECT: Dialect = {
-  tokens: tokens(COMMENT, String.raw`r(?<!\w\wr)(#*)"[^]*?(?:"\1|$)`, String.raw`"(?:[^"\\]|\\[^])*"?`, CHARACTER),
+  tokens: tokens(
+    COMMENT,
+    String.raw`r(?<!\w\wr)(#*)"[^]*?(?:"\1|$)`,
+    String.raw`"(?:[^"\\]|\\[^])*"?`,
+    CHARACTER,
+    String.raw`crate::(?<!(?:\w|use )crate::)\w[\w:]*`,
+  ),
   container: /(?:^|[\n\]])\s*(?:pub\S* )?(?:unsafe )?(?:impl|trait|mod)\b|(?:::|\buse|\bextern(?: "\w+")?)$/,
 };
 
@@ -54,6 +60,8 @@ function read(root: Node, sheet: Sheet): void {
     const written = node.type === "use_as_clause" ? field(node, "path") : node.text;
     const path = fromFile([...prefix, ...split(written)], scope.modules);
     const name = path.length > 1 ? path.pop() : undefined;
+    // An inline module that takes all of its parent takes nothing from another file.
+    if (name === "*" && path.join() === "self") return;
     sheet.import(path.join("::"), [name === undefined || name === "self" ? "*" : name]);
   }
 
@@ -98,4 +106,14 @@ function read(root: Node, sheet: Sheet): void {
   items(root, { modules: [] });
 }
 
-export const rust: Reader = { shorten: (text) => hollow(text.replace(CONDITIONAL_ITEMS, "$1extern {"), DIALECT), read };
+/** A path from the crate's root needs no `use`. It is taken up to its first type, or else to its end. */
+function noticePath(token: string, sheet: Sheet): void {
+  const [, from, name] = /^(crate(?:::[a-z_]\w*)*)::(\w+)/.exec(token) ?? [];
+  if (name) sheet.import(from, [name]);
+}
+
+function shorten(text: string, sheet: Sheet): string {
+  return hollow(text.replace(CONDITIONAL_ITEMS, "$1extern {"), DIALECT, (token) => noticePath(token, sheet));
+}
+
+export const rust: Reader = { shorten, read };

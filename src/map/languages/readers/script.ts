@@ -8,7 +8,7 @@ const DIALECT: Dialect = {
   tokens: tokens(
     COMMENT,
     STRING,
-    String.raw`'(?<![a-z]')(?:[^'\\\n]|\\[^]){0,5000}'`,
+    String.raw`'(?<![a-z\\]')(?:[^'\\\n]|\\[^]){0,5000}'`,
     "[`/]",
     String.raw`(?:require|import)\(`,
   ),
@@ -41,7 +41,9 @@ const IN_COMMENT = /import\(["']([^"'\n]+)["']\)(?:\.([\w$]+))?|@import\s([^"'@]
 function noticeImport(token: string, index: number, sheet: Sheet): void {
   const { text } = sheet;
   if (token.startsWith("/**") && token.includes("import")) {
-    for (const [, called, member, clause, from] of token.matchAll(IN_COMMENT)) {
+    // Only types count, and not the prose or examples around them.
+    const tags = token.split(/(?=@\w)/).filter((tag) => /^@(?:import\s|\w+\s*\{)/.test(tag));
+    for (const [, called, member, clause, from] of tags.join("").matchAll(IN_COMMENT)) {
       sheet.import(called ?? from, clause ? namesIn(/\{([^{}]*)\}/.exec(clause)?.[1]) : [member ?? "*"]);
     }
   } else if (token.endsWith("(") && !token.startsWith("/") && !/[\w$]/.test(text[index - 1] ?? "")) {
@@ -68,6 +70,7 @@ function importedNames(statement: Node): string[] {
 function read(root: Node, sheet: Sheet): void {
   /** Names that are exported apart from their definition. */
   const listed = new Set<string | undefined>();
+  const isModule = /^(?:import|export)\s/m.test(sheet.parsed);
 
   function define(outer: Node, value: Node | null, name: string | undefined, exported: boolean, owner?: string): void {
     const kind = KINDS.get(value?.type ?? "") ?? "constant";
@@ -119,7 +122,11 @@ function read(root: Node, sheet: Sheet): void {
 
   function variable(outer: Node, node: Node, exported: boolean, owner?: string): void {
     const name = node.childForFieldName("name");
-    if (name?.type !== "identifier") return;
+    if (name?.type !== "identifier") {
+      const parts = exported ? name?.descendantsOfType(["identifier", "shorthand_property_identifier_pattern"]) : [];
+      for (const part of parts ?? []) define(outer, null, part.text, true, owner);
+      return;
+    }
     const value = node.childForFieldName("value");
     const start = value ? sheet.parsed.slice(value.startIndex, value.startIndex + 20) : "";
     if (exported || !/^(?:require|await import)\(/.test(start)) {
@@ -146,7 +153,11 @@ function read(root: Node, sheet: Sheet): void {
         break;
       case "ambient_declaration":
       case "expression_statement":
-        sheet.each(node, (child) => statement(child, outer, exported || node.type === "ambient_declaration", owner));
+        sheet.each(node, (child) => {
+          const global =
+            node.type === "ambient_declaration" && (!isModule || /^(?:module|statement_block)$/.test(child.type));
+          statement(child, outer, exported || global, owner);
+        });
         break;
       case "statement_block":
         sheet.each(node, (child) => statement(child, child, exported, owner));
@@ -168,6 +179,10 @@ function read(root: Node, sheet: Sheet): void {
 }
 
 export const script: Reader = {
+  respell: (text) =>
+    text
+      .replaceAll("export type *", "export      *")
+      .replace(/\bimport\(["'][^"'\n]{0,300}["']\)(?=\.)/g, (type) => "_".repeat(type.length)),
   shorten: (text, sheet) => hollow(text, DIALECT, (token, index) => noticeImport(token, index, sheet)),
   read,
 };
