@@ -60,6 +60,8 @@ function read(root: Node, sheet: Sheet, rules: Rules): void {
     const name = field(node, "name") ?? (body ? "" : (node.lastNamedChild?.text ?? ""));
     namespace = body && outer ? outer + rules.separator + name : name;
     sheet.declare(namespace);
+    // This tells the namespace from a type of the same name.
+    if (namespace) sheet.declare(`${namespace}${rules.separator}*`);
     for (const visible of rules.implicit(namespace.slice(0, 300))) opened.add(visible);
     if (!body) return;
     sheet.each(body, visit);

@@ -1,19 +1,13 @@
 import { type Language, languageOf } from "../names.ts";
 import { closest, folderOf, join, memo, type Resolve, type Tree, upFrom } from "./tree.ts";
 
-/** A name that more files declare, none of them called after it, is a namespace and not a type in parts. */
-const MAX_UNNAMED_PARTS = 2;
-
 /** An import names one type, or a namespace with the types that the file mentions. */
 function byDeclaration(tree: Tree, language: Language, separator: string): Resolve {
   const declaring = memo((name: string) => tree.declaring(name).filter((file) => languageOf(file) === language));
   const lastOf = (qualified: string): string => qualified.slice(qualified.lastIndexOf(separator) + 1);
 
-  const filesOf = memo((type: string): string[] => {
-    const files = declaring(type);
-    const named = files.filter((file) => `/${file}`.includes(`/${lastOf(type)}.`));
-    return named.length > 0 || files.length > MAX_UNNAMED_PARTS ? named : files;
-  });
+  const membersOf = memo((namespace: string) => new Set(declaring(`${namespace}${separator}*`)));
+  const filesOf = memo((type: string) => declaring(type).filter((file) => !membersOf(type).has(file)));
 
   /** Only C# has types in several files. Elsewhere these are copies in separate builds. */
   function typeFrom(path: string, type: string): string[] {
@@ -22,7 +16,7 @@ function byDeclaration(tree: Tree, language: Language, separator: string): Resol
   }
 
   return (path, { from, names }) => {
-    const opened = declaring(from).length > 0 ? names.flatMap((name) => typeFrom(path, from + separator + name)) : [];
+    const opened = membersOf(from).size > 0 ? names.flatMap((name) => typeFrom(path, from + separator + name)) : [];
     if (opened.length > 0 || names.length !== 1 || (names[0] !== "*" && names[0] !== lastOf(from))) return opened;
     // Java imports members and nested types, which are in the file of the first name with a capital.
     const outermost = language === "java" ? /^.*?\.\p{Lu}[^.]*/u.exec(from)?.[0] : undefined;
