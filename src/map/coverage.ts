@@ -24,7 +24,7 @@ export function testsOf(db: Database, path: string): CoveringTest[] {
   if (!isSource(path) || isNamedAsTest(path)) return [];
   const found = new Map<string, CoveringTest["by"]>();
   const add = (by: CoveringTest["by"], tests: readonly string[]): void => {
-    const near = new Map(tests.map((test) => [test, likeness(path, test)]));
+    const near = new Map(tests.map((test) => [test, likeness(path, test) + (isNamedAsTest(test) ? 100 : 0)]));
     for (const [test] of [...near].sort((a, b) => b[1] - a[1])) if (!found.has(test)) found.set(test, by);
   };
   const testsAmong = (paths: readonly string[]): string[] => paths.filter((other) => other !== path && runs(db, other));

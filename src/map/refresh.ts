@@ -4,6 +4,7 @@ import type { Watcher } from "../proof/run-checks.ts";
 import { Fault } from "../system/fault.ts";
 import { type GitStatus, readStatus } from "../system/git-status.ts";
 import type { Project } from "../system/project.ts";
+import { plural } from "../system/wording.ts";
 import type { Database } from "./database.ts";
 import { markForResolving, resolveImports } from "./edges.ts";
 import { updateHistory } from "./history.ts";
@@ -58,6 +59,7 @@ async function updateFiles(
   /** The paths that share each content still to be read. The first is read for all. */
   const twins = new Map<string, string[]>();
   const wholesale = changed.size + removed.length > COMMIT_FILES / 10;
+  const cold = db.get("scan") === undefined;
   let pending = 0;
   const place = (path: string, version: string, content: number | undefined): void => {
     markForResolving(db, path, content, wholesale);
@@ -102,12 +104,17 @@ async function updateFiles(
       db.set("pending", pending);
       held = [];
     });
+  const report = (): void => {
+    const seconds = Math.round((Date.now() - listedAt) / 1000);
+    progress?.(`Indexing ${plural(total, "file")}, ${seconds} s: ${Math.floor(100 - (100 * pending) / total)}%`);
+  };
+  if (total > 0 && (wholesale || cold)) report();
   await readAll({ top: project.repo.top, paths: [...groups.keys()], listedAt }, (paths, readings) => {
     if (signal?.aborted) throw new Fault("Cancelled.");
     held.push(...paths.map((path, index): (typeof held)[number] => [path, readings[index]]));
     if (held.length < COMMIT_FILES) return;
     store();
-    progress?.(`Indexing: ${total - pending} of ${total} files`);
+    report();
   });
   if (held.length > 0) store();
   return unsettled;
