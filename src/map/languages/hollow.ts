@@ -22,7 +22,7 @@ const REGEX_LITERAL = /(?:[^/\\[\n]|\\.|\[(?:[^\]\\\n]|\\.){0,200}\]){1,1000}\//
 const BEFORE_REGEX = /(?:[(,=:[!&|?;{]|=>|\breturn)\s*$/;
 /** A block this short and on one line stays, since it may be part of a signature. */
 const SHORT_BLOCK = 120;
-const MAX_HEADER = 600;
+const MAX_HEADER = 1000;
 
 export function lineBreaksOf(text: string, start: number, end: number): string {
   let count = 0;
@@ -30,11 +30,33 @@ export function lineBreaksOf(text: string, start: number, end: number): string {
   return "\n".repeat(count);
 }
 
+/** A brace inside brackets, as in `class A<T = {}>`, is not yet the container's own. */
+function opensContainer(header: string, dialect: Dialect): boolean {
+  const match = dialect.container.exec(header);
+  if (!match) return false;
+  const rest = header.slice(match.index + match[0].length);
+  return rest.split(/[<(]/).length <= rest.split(/(?<![=-])>|\)/).length;
+}
+
+/** Whether a closing brace starts a line that is indented less than the first line of a body. */
+function isOutdented(text: string, brace: number, bodyStart: number): boolean {
+  const own = /\n[ \t]*$/.exec(text.slice(Math.max(bodyStart, brace - SHORT_BLOCK), brace));
+  const first = /\n[ \t]*(?=\S)/.exec(text.slice(bodyStart, bodyStart + MAX_HEADER));
+  return own !== null && first !== null && own[0].length < first[0].length;
+}
+
+type Notice = (token: string, index: number) => void;
+
 /**
  * Removes comments and empties every block but the containers, keeping line breaks.
- * Bodies are most of a file and hold only locals. From a block that never closes on, the text is left as it is.
+ * Bodies are most of a file and hold only locals. In a file that lacks a closing brace, indentation ends them too.
  */
-export function hollow(text: string, dialect: Dialect, notice?: (token: string, index: number) => void): string {
+export function hollow(text: string, dialect: Dialect, notice?: Notice): string {
+  const { result, closed } = scan(text, dialect, false, notice);
+  return closed ? result : scan(text, dialect, true).result;
+}
+
+function scan(text: string, dialect: Dialect, byIndent: boolean, notice?: Notice): { result: string; closed: boolean } {
   const pattern = dialect.tokens;
   /** For each open brace, whether it is the `${` of a template. */
   const open: boolean[] = [];
@@ -68,11 +90,12 @@ export function hollow(text: string, dialect: Dialect, notice?: (token: string, 
     if (token === "{") {
       if (!body) {
         const before = (header + text.slice(Math.max(headerFrom, index - MAX_HEADER), index)).trimEnd();
-        if (dialect.container.test(before)) startStatement();
+        if (opensContainer(before, dialect)) startStatement();
         else body = { start: index + 1, depth: open.length };
       }
       open.push(false);
     } else if (token === "}") {
+      if (byIndent && body && isOutdented(text, index, body.start)) open.length = body.depth + 1;
       if (open.pop()) skipTemplateText();
       else if (!body || body.depth === open.length) {
         if (body && (index - body.start > SHORT_BLOCK || text.slice(body.start, index).includes("\n"))) {
@@ -95,5 +118,5 @@ export function hollow(text: string, dialect: Dialect, notice?: (token: string, 
       if (!body && token.startsWith("/")) drop(index, pattern.lastIndex);
     }
   }
-  return result + text.slice(copied);
+  return { result: result + text.slice(copied), closed: open.length === 0 };
 }

@@ -67,6 +67,15 @@ test.each([
   ["a wrapped default export", "tsx", "function A() {}\nexport default memo(A);", "+A"],
   ["declarations outside a module are global", "typescript", "declare function a(): void;", "+a"],
   ["a namespace's own exports", "typescript", "export namespace N { export const a = 1; const b = 2; }", "+N +a -b"],
+  ["braces in a class's head", "typescript", "class A<T = {}> extends B({ c: 1 }) {\n  d() {}\n}", "-A -d"],
+  [
+    "generic calls without semicolons",
+    "typescript",
+    "interface A {\n  <T>(a: T): T\n  <T>(): T\n}\ntype B = 1",
+    "-A -B",
+  ],
+  ["a body that lacks a brace", "java", "class A {\n  void b() {\n    if (x) {\n  }\n  void c() {\n  }\n}", "-A -b -c"],
+  ["a body that lacks a bracket", "python", "def a():\n  x = f(\n\ndef b():\n  pass\n", "+a +b"],
   ["a CommonJS class", "javascript", "module.exports = class A { b() {} #c() {} };", "+A +b -#c"],
   ["an exported macro", "rust", "#[macro_export]\nmacro_rules! a { () => {} }\nmacro_rules! b { () => {} }", "+a -b"],
   ["items inside a cfg macro", "rust", "cfg_net! {\n    pub fn a() {}\n}\n", "+a"],
@@ -76,7 +85,7 @@ test.each([
   ["a header for C and C++", "cpp", '#ifdef X\nextern "C" {\n#endif\nvoid a(void);\n#ifdef X\n}\n#endif\n', "+a"],
   ["a private def", "ruby", "class A\n  private def b; end\n  def c; end\nend\n", "+A -b +c"],
   ["names in any script", "go", "package a\nfunc Ärger() {}\nfunc 名前() {}\n", "+Ärger -名前"],
-] as const)("exports: %s", async (_, language, text, expected) => {
+] as const)("finds and marks: %s", async (_, language, text, expected) => {
   const { symbols, partial } = await outlineOf(language, text);
   expect([symbols.map(marked).join(" "), partial]).toEqual([expected, false]);
 });

@@ -4,6 +4,8 @@ import { field, type Reader, type Sheet } from "../sheet.ts";
 
 const TOKENS =
   /#.*|("""|''')(?:\\[\s\S]|[^\\])*?(?:\1|$)|"(?:[^"\\\n]|\\[\s\S])*"?|'(?:[^'\\\n]|\\[\s\S])*'?|[()[\]{}]|\\?\n/g;
+/** No bracket holds this, so one that is still open here was never closed. */
+const DEFINITION = /[ \t]*(?:async )?(?:def|class) \w/y;
 const BLOCKS = /^(?:block|(?:if|try|with)_statement|(?:elif|else|except|finally)_clause|expression_statement)$/;
 
 /** Each statement's lines, as one string with its line break. Brackets and strings carry a statement over lines. */
@@ -14,7 +16,10 @@ function* logicalLines(text: string): Generator<string> {
     if (token.length > 1) continue;
     if ("([{".includes(token)) depth++;
     else if (")]}".includes(token)) depth = Math.max(0, depth - 1);
-    else if (token === "\n" && depth === 0) {
+    else if (token === "\n") {
+      DEFINITION.lastIndex = index + 1;
+      if (depth > 0 && !DEFINITION.test(text)) continue;
+      depth = 0;
       yield text.slice(start, index + 1);
       start = index + 1;
     }

@@ -178,11 +178,19 @@ function read(root: Node, sheet: Sheet): void {
   }
 }
 
+const IMPORTED_TYPE = /\bimport\(["'][^"'\n]{0,300}["']\)(?=\.)/g;
+/** Without semicolons, the grammar takes a generic call signature for the type arguments of the line above. */
+const BEFORE_GENERIC_CALL = /(?<=[\w\])}>"'])(?<!=>)\s+(?=<(?:\n|(?:const )?\w+(?: extends |>\(|,| =)))/g;
+
+function respell(text: string): string {
+  return text
+    .replaceAll("export type *", "export      *")
+    .replace(IMPORTED_TYPE, (type) => "_".repeat(type.length))
+    .replace(BEFORE_GENERIC_CALL, (gap) => (gap.includes("\n") && gap.at(-1) !== "\n" ? `${gap.slice(0, -1)};` : gap));
+}
+
 export const script: Reader = {
-  respell: (text) =>
-    text
-      .replaceAll("export type *", "export      *")
-      .replace(/\bimport\(["'][^"'\n]{0,300}["']\)(?=\.)/g, (type) => "_".repeat(type.length)),
+  respell,
   shorten: (text, sheet) => hollow(text, DIALECT, (token, index) => noticeImport(token, index, sheet)),
   read,
 };
