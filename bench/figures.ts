@@ -16,6 +16,10 @@ export function atMost(name: string, value: number, limit: number, unit = ""): F
   return { ...figure(name, value, unit), target: { text: `at most ${amount(limit, unit)}`, met: value <= limit } };
 }
 
+export function atLeast(name: string, value: number, limit: number, unit = ""): Figure {
+  return { ...figure(name, value, unit), target: { text: `at least ${amount(limit, unit)}`, met: value >= limit } };
+}
+
 export function under(name: string, value: number, limit: number, unit = ""): Figure {
   return { ...figure(name, value, unit), target: { text: `under ${amount(limit, unit)}`, met: value < limit } };
 }

@@ -10,6 +10,7 @@ const SUITES = [
   "guard",
   "snapshot",
   "output",
+  "recall",
   "map",
 ];
 

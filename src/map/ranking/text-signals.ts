@@ -1,0 +1,152 @@
+/** Where the task's words are: in files' bodies, definitions and paths. */
+import { add, blankColumns, type Column, type Columns, raise, rarity } from "./columns.ts";
+import type { Corpus, Field, FileFacts, Postings } from "./corpus.ts";
+import { relativesOf, type Task } from "./task.ts";
+import { COUNTS } from "./words.ts";
+
+const WEAK_WEIGHT = 0.3;
+/** The longest words are looked up first. Those left when this many postings for each file are read are dropped. */
+const POSTINGS_PER_FILE = 5;
+const POSTINGS_ANYWAY = 20_000;
+const WORDS_WITH_RELATIVES = 12;
+
+type Source = "word" | "relative" | "compound" | "phrase";
+
+interface Hit {
+  source: Source;
+  field: Field;
+  weight: number;
+  /** From 0 to 1: how seldom commit subjects use the word. */
+  novelty: number;
+  scope: boolean;
+  postings: Postings[];
+}
+
+export interface Matches {
+  hits: Hit[];
+  /** The weight of all the words that some file holds. */
+  weight: number;
+  /** Some file holds a word that says something. */
+  telling: boolean;
+}
+
+export const sizeOf = (postings: readonly Postings[]): number => postings.reduce((sum, { ids }) => sum + ids.length, 0);
+
+export function findMatches(corpus: Corpus, task: Task, novelties: ReadonlyMap<string, number>): Matches {
+  const total = corpus.fileCount();
+  const matches: Matches = { hits: [], weight: 0, telling: false };
+  let budget = POSTINGS_ANYWAY + POSTINGS_PER_FILE * total;
+  const look = (source: Source, field: Field, word: string, stress: number, scope = false): number => {
+    const postings = budget > 0 ? corpus.postings(field, word) : [];
+    const size = sizeOf(postings);
+    if (size === 0) return 0;
+    budget -= size;
+    const weight = stress * rarity(size, total);
+    matches.hits.push({ source, field, weight, novelty: novelties.get(word) ?? 1, scope, postings });
+    return weight;
+  };
+  /** What no body holds is not defined, and what no path holds is in no title. */
+  const lookEverywhere = (source: Source, word: string, stress: number, scope = false): number => {
+    const inBody = look(source, "b", word, stress, scope);
+    if (inBody) look(source, "d", word, stress, scope);
+    if (source === "compound" || source === "phrase") look(source, "j", word, stress);
+    const inPath = look(source, "p", word, stress, scope);
+    if (inPath) look(source, "t", word, stress, scope);
+    return inBody || inPath;
+  };
+
+  for (const word of task.compounds) if (lookEverywhere("compound", word, 1)) matches.telling = true;
+  for (const phrase of task.phrases) lookEverywhere("phrase", phrase, 1);
+  for (const { word, stress, weak, scope } of task.words) {
+    const weight = lookEverywhere("word", word, weak && !scope ? stress * WEAK_WEIGHT : stress, scope);
+    matches.weight += weight;
+    if (weight && !weak) matches.telling = true;
+  }
+  const telling = task.words.filter(({ weak }) => !weak).slice(0, WORDS_WITH_RELATIVES);
+  for (const relative of new Set(telling.flatMap(({ word }) => relativesOf(word)))) {
+    if (task.words.some(({ word }) => word === relative)) continue;
+    if (lookEverywhere("relative", relative, 1)) matches.telling = true;
+  }
+  return matches;
+}
+
+const ROUGH_FIELDS: Partial<Record<Field, number>> = { b: 1, j: 0.7, d: 0.4, p: 0.4, t: 0.5 };
+const ROUGH_SOURCES: Record<Source, number> = { word: 1, relative: 0.3, compound: 1, phrase: 0.5 };
+
+/** By file id. It only has to bring the right files among the first few hundred. */
+export function roughScores({ hits }: Matches): Column {
+  let last = 0;
+  for (const { postings } of hits) for (const { ids } of postings) for (const id of ids) if (id > last) last = id;
+  const scores = new Float64Array(last + 1);
+  for (const { source, field, weight, postings } of hits) {
+    for (const { level, ids } of postings) {
+      const often = field === "p" || field === "t" ? 1 : saturated(COUNTS[level] ?? 1, 1);
+      const amount = weight * often * (ROUGH_FIELDS[field] ?? 0) * ROUGH_SOURCES[source];
+      for (const id of ids) add(scores, id, amount);
+    }
+  }
+  return scores;
+}
+
+/** BM25's term frequency, from 0 to 1. `length` is 1 for a file of the usual size. */
+function saturated(count: number, length: number): number {
+  return count / (count + 1.2 * (0.25 + 0.75 * length));
+}
+
+const SIGNALS = [
+  "body",
+  "bodyCount",
+  "bodyNovel",
+  "coverage",
+  "rarest",
+  "compound",
+  "phrase",
+  "relative",
+  "defines",
+  "definesName",
+  "path",
+  "pathName",
+  "pathRelative",
+  "pathScope",
+  "title",
+  "titleShare",
+] as const;
+
+export function textSignals(matches: Matches, files: readonly FileFacts[]): Columns<(typeof SIGNALS)[number]> {
+  const signals = blankColumns(SIGNALS, files.length);
+  const rows = new Int32Array(Math.max(0, ...files.map(({ id }) => id)) + 1).fill(-1);
+  for (const [row, { id }] of files.entries()) rows[id] = row;
+  const sizes = Float64Array.from(files, ({ bytes }) => bytes);
+  const usual = sizes.toSorted()[files.length >> 1] || 1;
+
+  const credit = ({ source, field, weight, novelty, scope }: Hit, level: number, row: number): void => {
+    const count = COUNTS[level] ?? 1;
+    const often = weight * saturated(count, (sizes[row] ?? 0) / usual);
+    if (field === "t") {
+      add(signals.title, row, source === "relative" ? weight / 2 : weight);
+      add(signals.titleShare, row, 1 / level);
+    } else if (field === "p") {
+      add(signals[source === "word" ? "path" : source === "relative" ? "pathRelative" : "pathName"], row, weight);
+      if (scope) add(signals.pathScope, row, weight);
+    } else if (source === "relative") add(signals.relative, row, often);
+    else if (field === "d")
+      add(signals[source === "word" ? "defines" : "definesName"], row, weight * saturated(count, 0));
+    else if (source !== "word") add(signals[source], row, weight * saturated(count, 1));
+    else {
+      add(signals.body, row, often);
+      add(signals.bodyNovel, row, often * novelty * weight);
+      add(signals.bodyCount, row, weight * Math.log1p(count));
+      add(signals.coverage, row, weight / matches.weight);
+      raise(signals.rarest, row, weight);
+    }
+  };
+  for (const hit of matches.hits) {
+    for (const { level, ids } of hit.postings) {
+      for (const id of ids) {
+        const row = rows[id] ?? -1;
+        if (row >= 0) credit(hit, level, row);
+      }
+    }
+  }
+  return signals;
+}
