@@ -1,4 +1,4 @@
-/** Reads many files on every core. */
+/** Reads many files on other threads, while this one stores them. */
 import { on } from "node:events";
 import { availableParallelism } from "node:os";
 import { setImmediate } from "node:timers/promises";
@@ -9,9 +9,13 @@ import { type Batch, type Reading, readBatch } from "./reading.ts";
 const BATCH_FILES = 50;
 /** A thread takes about as long to start as this many files take to read. */
 const FILES_PER_THREAD = 300;
-const MAX_THREADS = 3;
-/** This thread reads too, and then cannot hand out work, so each other thread holds a few batches. */
-const BATCHES_AHEAD = 4;
+/** Each holds its own parsers, at about 90 MB. */
+const MAX_THREADS = 2;
+/** While this thread stores what was read it cannot hand out work, so each reader holds a few batches. */
+const BATCHES_AHEAD = 3;
+
+/** Left alone, V8 lets short-lived garbage grow to 100 MB a thread, which makes nothing faster here. */
+const LIMITS = { maxYoungGenerationSizeMb: 12 };
 
 type Reader = (batch: Batch) => Promise<(Reading | undefined)[]>;
 
@@ -19,10 +23,10 @@ export async function readAll(
   { top, paths, listedAt }: Batch,
   take: (paths: string[], readings: (Reading | undefined)[]) => void,
 ): Promise<void> {
-  const count = Math.min(availableParallelism() - 1, MAX_THREADS, Math.floor(paths.length / FILES_PER_THREAD));
+  const count = Math.min(availableParallelism(), MAX_THREADS, Math.floor(paths.length / FILES_PER_THREAD));
   const threads = Array.from(
     { length: count },
-    () => new Worker(WORKER_ENTRY, { argv: ["map/reading-thread.ts"], execArgv: [] }),
+    () => new Worker(WORKER_ENTRY, { argv: ["map/reading-thread.ts"], execArgv: [], resourceLimits: LIMITS }),
   );
   let next = 0;
   const drain = async (read: Reader): Promise<void> => {
@@ -36,7 +40,7 @@ export async function readAll(
   };
   try {
     const readers = threads.flatMap((thread) => Array<Reader>(BATCHES_AHEAD).fill(readerOn(thread)));
-    await Promise.all([...readers, readBatch].map(drain));
+    await Promise.all((readers.length > 0 ? readers : [readBatch]).map(drain));
   } finally {
     next = paths.length;
     await Promise.all(threads.map((thread) => thread.terminate()));
