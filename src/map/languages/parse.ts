@@ -51,6 +51,7 @@ async function load(language: Language): Promise<Parser> {
 /** Without a tree, `reached` is the offset at which the parser was stopped. */
 function parseWithinLimits(parser: Parser, source: string): { tree: Tree | null; reached: number } {
   const deadline = performance.now() + MAX_PARSE_MS;
+  const end = source.trimEnd().length - 1;
   let reports = 0;
   let reached = 0;
   const tree = parser.parse(source, null, {
@@ -58,7 +59,7 @@ function parseWithinLimits(parser: Parser, source: string): { tree: Tree | null;
       // The offset is in bytes of UTF-16.
       reached = currentOffset / 2;
       // At the end it is only balancing the tree, which takes no more memory.
-      return (++reports > MAX_REPORTS && reached < source.length - 1) || performance.now() > deadline;
+      return (++reports > MAX_REPORTS && reached < end) || performance.now() > deadline;
     },
   });
   // Otherwise the next call would resume this parse.
