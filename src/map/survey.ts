@@ -9,6 +9,7 @@ import { gapsOf } from "./gaps.ts";
 import { mainSymbols } from "./main-symbols.ts";
 import type { Definition } from "./outline.ts";
 import { rank } from "./ranking/rank.ts";
+import { readTask } from "./ranking/task.ts";
 import {
   companionsOf,
   definitionsIn,
@@ -82,6 +83,7 @@ export function survey(project: Project, db: Database, { task, paths = [], focus
   }
   for (const path of inside) if (!scores.has(path)) scores.set(path, 0);
 
+  const words = readTask(task);
   const files: MappedFile[] = [];
   for (const [path, score] of scores) {
     if (files.length >= Math.max(limit, named.length)) break;
@@ -90,7 +92,7 @@ export function survey(project: Project, db: Database, { task, paths = [], focus
     files.push({
       path: shown(path),
       score: Number(score.toFixed(3)),
-      definitions: mainSymbols(definitionsIn(db, path), task),
+      definitions: mainSymbols(definitionsIn(db, path), words),
       tests: tests.map((test) => shown(test.path)),
       ...(named.includes(path) && {
         links: {

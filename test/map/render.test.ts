@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { mainSymbols } from "../../src/map/main-symbols.ts";
+import { readTask } from "../../src/map/ranking/task.ts";
 import { renderSurvey, tokensOf } from "../../src/map/render.ts";
 
 const define = (name, more = {}) => ({
@@ -44,5 +45,5 @@ test("a file that was described before is only named", () => {
 
 test("the symbols that the task speaks of come first, and then the exported ones", () => {
   const all = [define("helper", { exported: false }), define("pour"), define("boilWater", { exported: false })];
-  expect(mainSymbols(all, "water is cold").map(({ name }) => name)).toEqual(["boilWater", "pour", "helper"]);
+  expect(mainSymbols(all, readTask("water is cold")).map(({ name }) => name)).toEqual(["boilWater", "pour", "helper"]);
 });

@@ -72,6 +72,8 @@ export class MapFeed {
     };
     const found = withIndexAsIs(project, (db) => survey(project, db, request));
     if (!found) throw new Fault(`There is no map. ${fault ?? "It is still being built."} Search with \`git grep\`.`);
+    // The answer about a symbol is at the top, and a long list of files would only bury it.
+    if (found.symbol && request.paths.length === 0) found.files.splice(3);
     if (fault) found.notes.push(`It may be out of date: ${fault}`);
     const tokens = Math.max(mapTokens(project), DEFAULT_SETTINGS.map.tokens);
     return renderSurvey(found, request.paths.length > 0 ? 2 * tokens : tokens).text;
