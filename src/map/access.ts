@@ -9,13 +9,16 @@ import { Database, discardIndex, indexPath, isDamage, openIfThere } from "./data
 import { indexFolder } from "./places.ts";
 import { findDifference, type Scan } from "./scan.ts";
 
-/** Brings the index up to date and reads it. Damage causes a rebuild, and another process a wait. */
+/** Brings the index up to date and reads it. Damage causes a rebuild, and another process a wait. `read` may be called twice. */
 export async function withFreshIndex<T>(project: Project, watcher: Watcher, read: (db: Database) => T): Promise<T> {
-  const listing = { listedAt: Date.now(), status: await readStatus(project) };
-  if (await isFresh(project, listing.status)) {
-    const found = withIndexAsIs(project, (db) => ({ value: read(db) }));
-    if (found) return found.value;
-  }
+  const listedAt = Date.now();
+  // The index is usually fresh, so it is read while git looks.
+  const [status, guess] = await Promise.all([
+    readStatus(project),
+    Promise.resolve().then(() => withIndexAsIs(project, (db) => ({ scan: db.get<Scan>("scan"), value: read(db) }))),
+  ]);
+  if (guess?.scan && (await isFresh(project, status, guess.scan))) return guess.value;
+  const listing = { listedAt, status };
   const [{ LockBusy, withLock }, { refresh }] = await Promise.all([
     import("../system/lock.ts"),
     import("./refresh.ts"),
@@ -64,15 +67,16 @@ export function withIndexAsIs<T>(project: Project, read: (db: Database) => T): T
   }
 }
 
-export async function isFresh(project: Project, status: GitStatus): Promise<boolean> {
+/** With `seen`, the index must also be as it was when that scan was read from it. */
+export async function isFresh(project: Project, status: GitStatus, seen?: Scan): Promise<boolean> {
   let db: Database | undefined;
   try {
     db = openIfThere(project);
     const last = db?.get<Scan | null>("scan");
-    if (!db || !last || last.head !== status.head) return false;
+    if (!db || !last || last.head !== status.head || (seen && seen.at !== last.at)) return false;
     const { scan, changed, removed } = await findDifference(project, db, status);
     // A new stamp is worth storing even when no file changed, since it makes the next look quick.
-    return changed.size + removed.length === 0 && isDeepStrictEqual(scan, last);
+    return changed.size + removed.length === 0 && isDeepStrictEqual({ ...scan, at: last.at }, last);
   } catch (cause) {
     if (isDamage(cause)) return false;
     throw cause;

@@ -111,8 +111,8 @@ export function openIfThere(project: Project): Database | undefined {
   return existsSync(indexPath(project)) ? new Database(indexPath(project)) : undefined;
 }
 
-/** SQLite's codes for a missing table, a damaged page, a file that will not open, a broken constraint and a file that is no database. */
-const DAMAGE = new Set([1, 11, 14, 19, 26]);
+/** SQLite's codes for a missing table, a damaged page, a file that will not open or be written, a broken constraint and a file that is no database. */
+const DAMAGE = new Set([1, 8, 11, 14, 19, 26]);
 
 export function isDamage(cause: unknown): boolean {
   if (errorCode(cause) !== "ERR_SQLITE_ERROR") return cause instanceof SyntaxError;

@@ -14,7 +14,25 @@ const COMMIT_FILES = 2_000;
 
 /** Call it before the file is placed. `wholesale` says that so many are changing that looking closely would cost more. */
 export function markForResolving(db: Database, path: string, content: number | undefined, wholesale: boolean): void {
-  if (wholesale || affectsResolution(path) || !markAffected(db, path, content)) db.set("resolveAll", true);
+  const all = wholesale || affectsResolution(path) || configsOf(db).paths.includes(path);
+  if (all || !markAffected(db, path, content)) db.set("resolveAll", true);
+}
+
+/** The files that resolving has read, and the names of the files that they point to, as an alias does. */
+interface Configs {
+  paths: string[];
+  stems: string[];
+}
+
+function configsOf(db: Database): Configs {
+  return db.get<Configs>("configs") ?? { paths: [], stems: [] };
+}
+
+function noteConfig(db: Database, path: string, text: string): void {
+  const { paths, stems } = configsOf(db);
+  const named = text.match(/(?<=\/)[\w-]+(?=[.\w]*")/g) ?? [];
+  if (paths.includes(path) && named.every((stem) => stems.includes(stem))) return;
+  db.set("configs", { paths: [...new Set([...paths, path])], stems: [...new Set([...stems, ...named])] });
 }
 
 /** Returns false when it cannot tell which files those are. */
@@ -30,6 +48,7 @@ function markAffected(db: Database, path: string, content: number | undefined): 
   if (content === undefined) return true;
   const { dir, base } = posix.parse(path);
   const [stem = base] = base.split(/(?<=.)\./);
+  if (isSource(path) && configsOf(db).stems.includes(stem)) return false;
   if (isSource(path) && (STANDS_FOR_FOLDER.test(stem) || (dir === "" && path.endsWith(".go")))) return false;
   for (const word of [stem, ...declares, ...(path.endsWith(".go") ? [posix.basename(dir)] : [])]) {
     db.run(
@@ -80,7 +99,9 @@ function layoutOf(project: Project, db: Database): Layout {
       db.column("SELECT path FROM declared JOIN files USING (content) WHERE declared.name = ? ORDER BY path", name),
     read(path) {
       try {
-        return has(path) ? readOptional(join(project.repo.top, path), MAX_FILE_BYTES) : undefined;
+        const text = has(path) ? readOptional(join(project.repo.top, path), MAX_FILE_BYTES) : undefined;
+        if (text !== undefined) noteConfig(db, path, text);
+        return text;
       } catch (cause) {
         if (cause instanceof Fault) return undefined;
         throw cause;

@@ -1,20 +1,26 @@
 /** When a conversation is sent a map unasked, and what it says. */
 import { join } from "node:path";
 import { readTrust } from "../proof/trust.ts";
+import { digest } from "../system/digest.ts";
 import { Fault } from "../system/fault.ts";
 import { type Project, SETTINGS_PATH } from "../system/project.ts";
 import { prompt } from "../system/prompts.ts";
 import { mergeSettings, readSettingsFile } from "../system/settings.ts";
 import { DEFAULT_SETTINGS } from "../system/settings-schema.ts";
 import { withIndexAsIs } from "./access.ts";
-import { type Rendering, renderSurvey, tokensOf } from "./render.ts";
-import { DEFAULT_LIMIT, survey } from "./survey.ts";
+import { readTask } from "./ranking/task.ts";
+import { wordsOf } from "./ranking/words.ts";
+import { renderSurvey, tokensOf } from "./render.ts";
+import { DEFAULT_LIMIT, type MappedFile, survey } from "./survey.ts";
+
+/** Files by path, each with a digest of its outline. */
+export type Shown = Readonly<Record<string, string>>;
 
 export interface Conversation {
   /** What it has read, edited or mentioned, the latest last. */
   focus: readonly string[];
   /** The files in the maps that the model can still see. */
-  shown: ReadonlySet<string>;
+  shown: Shown;
 }
 
 /** Zero when no map is wanted. A file that does not parse is reported by the workflow, and not again here. */
@@ -30,15 +36,49 @@ export function mapTokens(project: Project): number {
 }
 
 const LEADING = 3;
+/** What people say to steer an agent. Any repository holds these words, and they name no task. */
+const STEERING = new Set(
+  wordsOf(`actually another approach check commit diff explain fail go help instead merge mean pass push ready retry
+    revert run ship show start status summarise summarize test tell undo verify wait worked`),
+);
 
-/** Undefined when the task has not changed: its words found nothing, or they lead where the model has already been led. */
-export function offerMap(project: Project, task: string, { focus, shown }: Conversation): Rendering | undefined {
+export interface Offer {
+  text: string;
+  files: Shown;
+}
+
+/**
+ * Undefined when the task has not changed: its words found nothing, or they lead where the model has already been led.
+ * When `correcting` a map that came from an index that was behind, a file whose symbols have changed is news too.
+ */
+export function offerMap(project: Project, task: string, talk: Conversation, correcting = false): Offer | undefined {
   const tokens = mapTokens(project);
-  const limit = Math.max(DEFAULT_LIMIT, Math.round(tokens / 100));
-  const found = tokens > 0 ? withIndexAsIs(project, (db) => survey(project, db, { task, focus, limit })) : undefined;
-  if (!found?.matched) return undefined;
-  const news = found.files.slice(0, LEADING).map(({ path }) => !shown.has(path));
-  if (!news[0] && news.filter(Boolean).length < 2) return undefined;
-  const { text, paths } = renderSurvey(found, tokens - tokensOf(prompt("map", { files: "" })), shown);
-  return paths.length > 0 ? { text: prompt("map", { files: text }), paths } : undefined;
+  const request = { task, focus: talk.focus, limit: Math.max(DEFAULT_LIMIT, Math.round(tokens / 100)) };
+  const found = tokens > 0 ? withIndexAsIs(project, (db) => survey(project, db, request)) : undefined;
+  const [best] = found?.files ?? [];
+  if (!found?.matched || !best || !namesTask(task, best, Object.keys(talk.shown).length > 0)) return undefined;
+
+  const outlines = new Map(found.files.map((file) => [file.path, outlineDigest(file)]));
+  const current = new Set([...outlines].flatMap(([path, outline]) => (talk.shown[path] === outline ? path : [])));
+  const leading = found.files.slice(0, LEADING).map(({ path }) => path);
+  const unseen = leading.filter((path) => !Object.hasOwn(talk.shown, path));
+  const outdated = correcting && leading.some((path) => !current.has(path) && !unseen.includes(path));
+  if (!outdated && !unseen.includes(best.path) && unseen.length < 2) return undefined;
+  const { text, paths } = renderSurvey(found, tokens - tokensOf(prompt("map", { files: "" })), current);
+  const files = Object.fromEntries(paths.map((path) => [path, outlines.get(path) ?? ""]));
+  return paths.length > 0 ? { text: prompt("map", { files: text }), files } : undefined;
+}
+
+/** Within a conversation one word makes a new task only when the best file, or something in it, is named by it. */
+function namesTask(text: string, best: MappedFile, underWay: boolean): boolean {
+  const { words, paths, symbols } = readTask(text);
+  const telling = words.filter(({ word, weak }) => !weak && !STEERING.has(word));
+  if (paths.length > 0 || telling.length >= (underWay ? 2 : 1)) return true;
+  const names = [best.path, ...best.definitions.map(({ name }) => name)];
+  const named = new Set(names.flatMap(wordsOf));
+  return telling.some(({ word }) => named.has(word)) || (text.includes("`") && symbols.length > 0);
+}
+
+function outlineDigest({ definitions }: MappedFile): string {
+  return digest(definitions.map(({ signature }) => signature).sort()).slice(0, 8);
 }

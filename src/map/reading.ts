@@ -1,12 +1,14 @@
 /** Turns one file into what the index keeps of it. Runs on any thread. */
 import { createHash } from "node:crypto";
-import { lstatSync, readFileSync } from "node:fs";
+import { closeSync, lstatSync, openSync, readFileSync, readSync } from "node:fs";
 import { isGenerated, isLockFile } from "../proof/file-kinds.ts";
 import { errorCode } from "../system/fault.ts";
 import { languageOf } from "./languages/names.ts";
 import { contentTerms } from "./ranking/words.ts";
 
 export const MAX_FILE_BYTES = 1024 * 1024;
+/** As in git, a file is binary when it has a NUL this early. */
+const SNIFFED_BYTES = 8_000;
 const MINIFIED_LINE = 400;
 /** A file written this recently could be written again without its times changing. */
 const RACY_MS = 50;
@@ -36,8 +38,11 @@ export function contentKey(path: string, objectId: string): string {
 export async function readFile(top: string, path: string, listedAt: number): Promise<Reading | undefined> {
   const file = load(`${top}/${path}`);
   if (!file) return undefined;
-  const { bytes, size, changedAt } = file;
-  const id = bytes ? createHash("sha1").update(`blob ${bytes.length}\0`).update(bytes).digest("hex") : `huge ${size}`;
+  const { size, changedAt } = file;
+  const bytes = size > MAX_FILE_BYTES ? undefined : file.bytes;
+  const id = bytes
+    ? createHash("sha1").update(`blob ${bytes.length}\0`).update(bytes).digest("hex")
+    : `huge ${size} ${path}`;
   const settled = changedAt < listedAt - RACY_MS;
   const blank = {
     key: contentKey(path, id),
@@ -48,7 +53,7 @@ export async function readFile(top: string, path: string, listedAt: number): Pro
     terms: "",
     settled,
   };
-  if (bytes?.subarray(0, 8000).includes(0)) return { ...blank, kind: "binary" };
+  if (file.bytes.subarray(0, SNIFFED_BYTES).includes(0)) return { ...blank, kind: "binary" };
   if (!bytes || isLockFile(path)) return { ...blank, kind: "opaque" };
 
   const text = new TextDecoder().decode(bytes);
@@ -67,15 +72,26 @@ export async function readFile(top: string, path: string, listedAt: number): Pro
   };
 }
 
-function load(path: string): { bytes: Buffer | undefined; size: number; changedAt: number } | undefined {
+/** Of a huge file, only the start. */
+function load(path: string): { bytes: Buffer; size: number; changedAt: number } | undefined {
   try {
     const before = lstatSync(path);
     if (!before.isFile()) return undefined;
-    const bytes = before.size > MAX_FILE_BYTES ? undefined : readFileSync(path);
+    const bytes = before.size > MAX_FILE_BYTES ? startOf(path) : readFileSync(path);
     return { bytes, size: before.size, changedAt: lstatSync(path).ctimeMs };
   } catch (cause) {
     if (errorCode(cause)) return undefined;
     throw cause;
+  }
+}
+
+function startOf(path: string): Buffer {
+  const file = openSync(path, "r");
+  try {
+    const bytes = Buffer.alloc(SNIFFED_BYTES);
+    return bytes.subarray(0, readSync(file, bytes));
+  } finally {
+    closeSync(file);
   }
 }
 

@@ -14,18 +14,19 @@ export function isIndexed(db: Database, path: string): boolean {
 
 /** People and models often give only a file's name. That is enough where one file has it. */
 export function locate(db: Database, path: string): string {
-  if (isIndexed(db, path)) return path;
+  if (isIndexed(db, path) || !path.includes(".")) return path;
   const [only, other] = db.column<string>("SELECT path FROM files WHERE name = ? LIMIT 2", posix.basename(path));
-  return only && !other ? only : path;
+  return only && !other && `/${only}`.endsWith(`/${path}`) ? only : path;
 }
 
-/** The file itself, or the files under a folder; the top is "". */
-export function filesUnder(db: Database, path: string, limit: number): string[] {
-  if (path === "") return db.column("SELECT path FROM files ORDER BY path LIMIT ?", limit);
-  // "0" is the character after "/".
-  const sql =
-    "SELECT path FROM files WHERE path = ?1 OR (path > ?1 || '/' AND path < ?1 || '0') ORDER BY path LIMIT ?2";
-  return db.column(sql, path, limit);
+/** The text files under a folder; the top is "". */
+export function filesUnder(db: Database, folder: string, limit: number): string[] {
+  return db.column(
+    `SELECT path FROM files JOIN contents ON contents.id = content
+     WHERE path > ?1 AND path < ?1 || char(1114111) AND kind != 'binary' ORDER BY path LIMIT ?2`,
+    folder && `${folder}/`,
+    limit,
+  );
 }
 
 export function definitionsIn(db: Database, path: string): Definition[] {

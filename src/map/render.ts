@@ -60,7 +60,7 @@ function headOf({ symbol, unknown, files, matched }: Survey): string[] {
       (symbol.usedBy.length ? `It is used by ${listOf(symbol.usedBy, 20)}.` : "No other file was seen to use it."),
     unknown.length > 0 && `Not in the map (missing, ignored or a link): ${listOf(unknown)}`,
     files.length === 0 && unknown.length === 0 && "No files were found.",
-    files.length > 0 && !matched && "No word of a task was found. These files are the most active.",
+    files.length > 0 && !matched && "No search word matched, so these are only the most active files.",
   ].flatMap((line) => (line ? oneLine(line) : []));
 }
 

@@ -13,6 +13,7 @@ export const MAX_FILES = 200_000;
 
 /** What the last whole scan saw. */
 export interface Scan {
+  at: number;
   head: string | null;
   /** Of git's own index file. While it stands, only the files that `git status` lists can have changed. */
   stamp: string;
@@ -33,19 +34,26 @@ export interface Difference {
 
 export async function findDifference(project: Project, db: Database, status: GitStatus): Promise<Difference> {
   const { top } = project.repo;
-  const dirty = status.entries
-    .filter(({ kind, path }) => !(kind === "untracked" && isLitter(path)) && isMapped(path))
-    .map(({ path }) => path);
+  const entries = status.entries.filter(
+    ({ kind, path }) => !(kind === "untracked" && isLitter(path)) && isMapped(path),
+  );
+  const listed = entries.map(({ path }) => path);
+  // A file that git calls deleted may still be there: ignored now, or behind a link.
+  const present = new Set(
+    entries.flatMap(({ kind, letters, path }) => (kind === "changed" && letters.includes("D") ? [] : path)),
+  );
   const stamp = stampOf(lstatOf(join(project.gitDir, "index"))) ?? "";
   const last = db.get<Scan>("scan");
-  const stillDirty = new Set(dirty);
+  const stillDirty = new Set(listed);
   const quick = last?.stamp === stamp && last.excess === 0 && last.dirty.every((path) => stillDirty.has(path));
 
-  const { versions, absent } = quick
-    ? { versions: new Map<string, string>(), absent: last.absent }
+  const { versions, absent, unwatched } = quick
+    ? { versions: new Map<string, string>(), absent: last.absent, unwatched: [] }
     : await tracked(project);
+  for (const path of unwatched) present.add(path);
+  const dirty = [...listed, ...unwatched];
   for (const path of dirty) {
-    const version = stampOf(lstatOf(join(top, path)));
+    const version = present.has(path) && stampOf(lstatOf(join(top, path)));
     if (version) versions.set(path, version);
     else versions.delete(path);
   }
@@ -64,7 +72,7 @@ export async function findDifference(project: Project, db: Database, status: Git
   const removed = known.map(({ path }) => path).filter((path) => !versions.has(path));
   for (const { path, version } of known) if (versions.get(path) === version) versions.delete(path);
   const cut = stampOf(lstatOf(join(project.commonDir, "shallow"))) ?? "";
-  return { scan: { head: status.head, stamp, dirty, cut, absent, excess }, changed: versions, removed };
+  return { scan: { at: Date.now(), head: status.head, stamp, dirty, cut, absent, excess }, changed: versions, removed };
 }
 
 interface Known {
@@ -72,19 +80,28 @@ interface Known {
   version: string;
 }
 
+interface Tracked {
+  versions: Map<string, string>;
+  absent: number;
+  /** Marked `assume-unchanged` or `skip-worktree`, so that `git status` would not tell of an edit. */
+  unwatched: string[];
+}
+
 /** Links are left out, so none can lead out of the repository or round in a loop. */
-async function tracked({ repo }: Project): Promise<{ versions: Map<string, string>; absent: number }> {
+async function tracked({ repo }: Project): Promise<Tracked> {
   const versions = new Map<string, string>();
+  const unwatched: string[] = [];
   let absent = 0;
-  for (const record of await gitList(repo, ["ls-files", "-z", "-t", "--stage"])) {
+  for (const record of await gitList(repo, ["ls-files", "-z", "-v", "--stage"])) {
     const tab = record.indexOf("\t");
-    const [tag, mode = "", id = ""] = record.slice(0, tab).split(" ");
+    const [tag = "", mode = "", id = ""] = record.slice(0, tab).split(" ");
     const path = record.slice(tab + 1);
     if (!mode.startsWith("100") || !isMapped(path)) continue;
-    if (tag === "S" && !lstatOf(join(repo.top, path))) absent++;
-    else versions.set(path, id);
+    if (/^[HM]$/.test(tag)) versions.set(path, id);
+    else if (lstatOf(join(repo.top, path))) unwatched.push(path);
+    else absent++;
   }
-  return { versions, absent };
+  return { versions, absent, unwatched };
 }
 
 /** Belay's memory reaches the model in other ways. */

@@ -57,17 +57,22 @@ export const DEFAULT_LIMIT = 10;
 export const MAX_LIMIT = 1_000;
 const MAX_TESTS = 20;
 const MAX_FOLDER_FILES = 2_000;
+const UNREAD: Record<string, string> = {
+  binary: "it is binary, or text that is not UTF-8",
+  opaque: "it is over 1 MB, minified or a lock file",
+};
 
 export function survey(project: Project, db: Database, { task, paths = [], focus = [], limit }: Request): Survey {
   const inRepo = (path: string): string => toRepoPath(project, path).replace(/^\.(?:\/|$)|\/$/g, "");
   const shown = (path: string): string => toProjectPath(project, path);
-  const asked = [...new Set(paths.map(inRepo))];
+  const asked = [...new Set(paths.map((path) => locate(db, inRepo(path))))];
   const named = asked.filter((path) => isIndexed(db, path));
   const folders = new Map(
     asked.filter((path) => !named.includes(path)).map((path) => [path, filesUnder(db, path, MAX_FOLDER_FILES)]),
   );
   const inside = new Set([...folders.values()].flat());
 
+  const most = Math.max(limit, named.length, DEFAULT_LIMIT);
   const corpus = corpusOf(db);
   const query = {
     task,
@@ -76,17 +81,19 @@ export function survey(project: Project, db: Database, { task, paths = [], focus
   };
   const wantsRanking = asked.length === 0 || inside.size > 0 || task.trim() !== "";
   // An index that is a moment behind may still hold files that are gone, so a few more are ranked than are shown.
-  const ranking = wantsRanking ? rank(corpus, { ...query, limit: inside.size ? MAX_LIMIT : limit + 5 }) : undefined;
+  const ranking = wantsRanking ? rank(corpus, { ...query, limit: inside.size ? MAX_LIMIT : most + 5 }) : undefined;
   const scores = new Map(named.map((path) => [path, 1]));
-  for (const { path, score } of ranking?.files ?? []) {
-    if (!scores.has(path) && (inside.size === 0 || inside.has(path))) scores.set(path, score);
+  const hits = (ranking?.files ?? []).filter(({ path }) => inside.size === 0 || inside.has(path));
+  const matched = task.trim() === "" ? asked.length > 0 : ranking?.matched === true && hits.length > 0;
+  for (const { path, score } of matched || named.length === 0 ? hits : []) {
+    if (!scores.has(path)) scores.set(path, score);
   }
   for (const path of inside) if (!scores.has(path)) scores.set(path, 0);
 
   const words = readTask(task);
   const files: MappedFile[] = [];
   for (const [path, score] of scores) {
-    if (files.length >= Math.max(limit, named.length)) break;
+    if (files.length >= most) break;
     if (!existsSync(join(project.repo.top, path))) continue;
     const tests = testsOf(db, path).slice(0, MAX_TESTS);
     files.push({
@@ -104,10 +111,12 @@ export function survey(project: Project, db: Database, { task, paths = [], focus
     });
   }
 
+  const { complete, notes } = gapsOf(db);
   const name = task.trim();
   const use = /^[\p{L}_$][\p{L}\p{N}_$.:#]*$/u.test(name) ? usesOf(db, name) : undefined;
+  const asksForTests = words.aboutTests || named.length > 0;
   return {
-    files,
+    files: (asksForTests ? files : codeBeforeItsTest(files)).slice(0, Math.max(limit, named.length)),
     ...(use?.definitions.length && {
       symbol: {
         name,
@@ -115,8 +124,24 @@ export function survey(project: Project, db: Database, { task, paths = [], focus
         usedBy: use.users.map(shown),
       },
     }),
-    matched: asked.length > 0 || ranking?.matched === true,
+    matched,
     unknown: [...folders].filter(([, found]) => found.length === 0).map(([path]) => shown(path)),
-    ...gapsOf(db),
+    complete,
+    notes: [
+      ...corpus
+        .filesAt(named)
+        .flatMap(({ path, kind }) => (kind in UNREAD ? `${shown(path)} was not read: ${UNREAD[kind]}.` : [])),
+      ...notes,
+    ],
   };
+}
+
+/** A test changes as often as its code, so ranking may put it first. A reader wants the code first. */
+function codeBeforeItsTest(files: readonly MappedFile[]): MappedFile[] {
+  const ordered: MappedFile[] = [];
+  for (const file of files) {
+    const test = ordered.findIndex(({ path }) => path === file.tests[0]);
+    ordered.splice(test < 0 ? ordered.length : test, 0, file);
+  }
+  return ordered.map((file, place) => ({ ...file, score: files[place]?.score ?? 0 }));
 }

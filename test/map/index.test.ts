@@ -31,6 +31,15 @@ test("sees an edit, a second edit that keeps size and time, a restore, a checkou
   expect(await paths(box)).not.toContain("src/invoice.ts");
 });
 
+test("sees edits that git was told not to watch, and lets go of what git has let go of", async () => {
+  const box = await sandbox({ files: { "a.js": "twin", "b.js": "twin", "c.js": "", "secret.js": "" } });
+  box.sh("git update-index --skip-worktree a.js; git update-index --assume-unchanged c.js; echo walrus > a.js");
+  expect([await best(box, "walrus"), await best(box, "twin")]).toEqual(["a.js", "b.js"]);
+  box.sh("echo otter > c.js; git rm -q --cached secret.js; echo secret.js > .gitignore");
+  expect(await best(box, "otter")).toBe("c.js");
+  expect(await paths(box)).not.toContain("secret.js");
+});
+
 test("an import follows its target as files come and go", async () => {
   const box = await sandbox({ files: { "a.ts": 'import "./x.js";\nimport "@/y";\n', "lib/y.ts": "" } });
   const imports = () => indexed(box, (db) => importsOf(db, "a.ts"));
@@ -38,6 +47,13 @@ test("an import follows its target as files come and go", async () => {
   box.write("x.ts", "");
   expect(await imports()).toEqual(["x.ts"]);
   box.write("tsconfig.json", '{ "compilerOptions": { "paths": { "@/*": ["./lib/*"] } } }');
+  expect(await imports()).toEqual(["lib/y.ts", "x.ts"]);
+  box.write("tsconfig.json", '{ "extends": "./base.json" }');
+  box.write("base.json", '{ "compilerOptions": { "paths": { "@/y": ["./lib/why.ts"] } } }');
+  expect(await imports()).toEqual(["x.ts"]);
+  box.write("lib/why.ts", "");
+  expect(await imports()).toEqual(["lib/why.ts", "x.ts"]);
+  box.write("base.json", '{ "compilerOptions": { "paths": { "@/*": ["./lib/*"] } } }');
   expect(await imports()).toEqual(["lib/y.ts", "x.ts"]);
   box.sh("mv x.ts x.js");
   expect(await imports()).toEqual(["lib/y.ts", "x.js"]);
@@ -49,6 +65,7 @@ test("leaves out what is ignored, linked or Belay's own, and never lists a binar
   box.write("node_modules/c/c.js", "walrus();\n");
   box.write(`${box.root}/outside.js`, "walrus();\n");
   box.write("walrus.png", "walrus\0\0");
+  box.write("walrus.mp4", "\0".repeat(2_000_000));
   box.sh("ln -s . loop; ln -s self self; ln -s ../outside.js leak.js; git add loop leak.js; mkfifo pipe.js");
   expect((await mapOf(box, "walrus")).files.map(({ path }) => path)).toEqual(["a.js"]);
   box.write(".gitignore", "");
@@ -64,6 +81,8 @@ test("huge and minified files are found by path alone, and a broken one gives wh
   const box = await sandbox({ files });
   expect(await best(box, "walrus")).toBeUndefined();
   expect(await best(box, "atlas")).toBe("vendor/atlas.js");
+  expect((await mapOf(box, "", { paths: ["tiny.js"] })).notes).toEqual([expect.stringMatching(/tiny.js.*minified/)]);
+  expect((await mapOf(box, "zzzz", { paths: ["vendor"] })).matched).toBe(false);
   expect((await mapOf(box, "sound")).files[0].definitions[0].name).toBe("sound");
 });
 
@@ -101,6 +120,12 @@ test.each([
   const whole = await mapOf(box, "refund");
   damage(indexPath(await findProject(box.dir)), box);
   expect(await mapOf(box, "refund")).toEqual(whole);
+});
+
+test("code comes before its own test, unless the task is about tests", async () => {
+  const box = await sandbox({ files: CAFE });
+  expect((await mapOf(box, "Fix the kettle", { limit: 1 })).files).toMatchObject([{ path: "src/kettle.ts", score: 1 }]);
+  expect(await best(box, "Fix kettle.test.ts")).toBe("test/kettle.test.ts");
 });
 
 test("a project in a subfolder names files from its own root", async () => {

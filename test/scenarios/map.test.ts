@@ -9,7 +9,7 @@ const mapsIn = (request) => request.messages.map(textOf).filter((text) => text.s
 
 test("belay map gives files, symbols and tests; several at once agree; operators are plain text", async () => {
   const box = await sandbox({ files: CAFE });
-  const task = "the \"water* won't boil: NEAR(a b) OR -(";
+  const task = "-v the \"water* won't boil: NEAR(a b) OR -(";
   const runs = await Promise.all([1, 2, 3].map(() => box.belay(["map", task, "--json", "--limit", "2"])));
   expect(runs.map(({ code, json }) => [code, json])).toEqual(Array(3).fill([0, runs[0].json]));
   expect(runs[0].json).toMatchObject({
@@ -37,7 +37,7 @@ test("a map is sent when the task changes and after compaction, and never in the
   };
   expect(await maps("Hello")).toEqual([]);
   expect(await maps("Boil the water faster")).toEqual([expect.stringMatching(/\nsrc\/kettle.ts\n.*boilWater/)]);
-  expect(await maps("Thanks, go on")).toHaveLength(1);
+  for (const talk of ["Thanks, go on", "Run the tests again"]) expect(await maps(talk)).toHaveLength(1);
   expect(await maps("The water must boil")).toHaveLength(1);
   expect((await maps("Now change the opening hours"))[1]).toMatch(/\ndocs\/opening.md/);
   expect((await pi.send({ type: "compact" })).success).toBe(true);
@@ -54,6 +54,19 @@ test("with no index the prompt goes at once, and the map follows when it is read
   expect(mapsIn(run.requests[2])).toEqual([expect.stringMatching(/\nsrc\/kettle.ts\n/)]);
   expect(run.results[1]).toContain("refundInvoice is defined at src/invoice.ts:1.\nIt is used by test/money.test.ts.");
   expect(run.results[3]).toMatch(/Not in the map.*gone\.ts\nsrc\/zoo.ts\n.*walrus/);
+});
+
+test("a map from an index that was behind is corrected, and a task typed during a run gets its own", async () => {
+  const box = await sandbox({ files: CAFE });
+  await box.belay(["map"]);
+  box.write("src/kettle.ts", "export function simmerWater() {}\n");
+  const run = await box.agent([bash("ls"), lookUp({ query: "x" })], { prompt: "Fix the kettle" });
+  expect(mapsIn(run.requests[2])).toEqual([expect.stringContaining("boilWater"), expect.stringContaining("simmer")]);
+
+  const steer = async () => (await pi.send({ type: "steer", message: "Change the opening hours" })) && bash("ls");
+  const pi = await box.rpc([steer, bash("ls")]);
+  await pi.prompt("Hello");
+  expect(mapsIn(pi.requests[2])).toEqual([expect.stringMatching(/\ndocs\/opening.md/)]);
 });
 
 test("the budget is a setting, and 0 sends nothing", async () => {

@@ -43,7 +43,7 @@ export async function runProgram(argv: readonly string[], io: Console): Promise<
     });
   }
   try {
-    await program.parseAsync(argv, { from: "user" });
+    await program.parseAsync(argv[0] === "map" ? argv.map(asWords) : argv, { from: "user" });
     return code;
   } catch (cause) {
     if (!(cause instanceof CommanderError)) throw cause;
@@ -51,6 +51,11 @@ export async function runProgram(argv: readonly string[], io: Console): Promise<
     if (argv.includes("--json")) io.out(JSON.stringify(failure(cause.message).json, null, 2));
     return 2;
   }
+}
+
+/** A task such as "-v breaks the build" is no option. */
+function asWords(argument: string): string {
+  return /^-[^=\s]*\s/.test(argument) ? ` ${argument}` : argument;
 }
 
 function failure(error: string): Answer {

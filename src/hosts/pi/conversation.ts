@@ -4,14 +4,14 @@ import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
-import type { Conversation } from "../../map/offer.ts";
+import type { Conversation, Shown } from "../../map/offer.ts";
 import { type Project, relativePosix } from "../../system/project.ts";
 
 export const MAP_MESSAGE = "belay-map";
 
 export interface MapDetails {
   task: string;
-  paths: string[];
+  files: Shown;
 }
 
 const RECENT_ENTRIES = 200;
@@ -30,7 +30,7 @@ export function conversationOf(project: Project, ctx: ExtensionContext): Convers
   );
   return {
     focus: [...new Set(paths.reverse())].slice(0, MAX_FOCUS).reverse(),
-    shown: new Set(mapsIn(ctx.sessionManager.buildContextEntries()).flatMap(({ paths }) => paths)),
+    shown: Object.assign({}, ...mapsIn(ctx.sessionManager.buildContextEntries()).map(({ files }) => files)),
     lastTask: mapsIn(branch).at(-1)?.task,
   };
 }

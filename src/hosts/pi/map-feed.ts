@@ -37,15 +37,16 @@ export class MapFeed {
     if (mapTokens(this.#project) > 0) void this.#index.refresh();
   }
 
-  offer(ctx: ExtensionContext, task: string): MapMessage | undefined {
+  offer(ctx: ExtensionContext, task: string, late = false): MapMessage | undefined {
     this.#considered = this.#index.generation;
     const conversation = conversationOf(this.#project, ctx);
     // After compaction, "go on" means the task that the lost map was for.
-    const tasks = conversation.shown.size === 0 && conversation.lastTask ? [task, conversation.lastTask] : [task];
+    const tasks =
+      Object.keys(conversation.shown).length === 0 && conversation.lastTask ? [task, conversation.lastTask] : [task];
     for (const one of tasks) {
-      const map = offerMap(this.#project, one, conversation);
+      const map = offerMap(this.#project, one, conversation, late);
       if (!map) continue;
-      const details = { task: one.slice(0, STORED_TASK_CHARS), paths: map.paths };
+      const details = { task: one.slice(0, STORED_TASK_CHARS), files: map.files };
       return { customType: MAP_MESSAGE, content: map.text, display: false, details };
     }
     return undefined;

@@ -6,6 +6,7 @@ import { indexFolder } from "../../map/places.ts";
 import type { Project } from "../../system/project.ts";
 import { prompt } from "../../system/prompts.ts";
 import type { MapFeed } from "./map-feed.ts";
+import { textOf } from "./messages.ts";
 import { heading, renderResult } from "./tools.ts";
 
 const WRITERS = new Set(["write", "edit", "belay_finish"]);
@@ -17,7 +18,7 @@ export function registerMap(
   taskOf: (prompt: string) => string,
 ): void {
   let loading: Promise<MapFeed> | undefined;
-  let run = { task: "", freshened: false, writing: false, compacted: false };
+  let run = { task: "", freshened: false, writing: false, owed: false, heard: false };
 
   const load = async (ctx: ExtensionContext): Promise<MapFeed> => {
     const project = await projectOf(ctx);
@@ -48,7 +49,7 @@ export function registerMap(
   });
   pi.on("before_agent_start", async (event, ctx) => {
     if (event.messageType !== "user") return undefined;
-    run = { task: taskOf(event.prompt), freshened: ctx.hasUI, writing: false, compacted: false };
+    run = { task: taskOf(event.prompt), freshened: ctx.hasUI, writing: false, owed: false, heard: false };
     if (ctx.hasUI) freshen(ctx);
     const project = await projectOf(ctx).catch(() => undefined);
     if (!project || !existsSync(indexFolder(project))) return undefined;
@@ -65,16 +66,22 @@ export function registerMap(
     }
     return undefined;
   });
+  // A message that was typed while the agent worked joins the run that is under way.
+  pi.on("message_end", ({ message }) => {
+    if (message.role !== "user") return;
+    if (run.heard) run = { ...run, task: taskOf(textOf(message.content)), owed: true, writing: false };
+    run.heard = true;
+  });
   pi.on("session_compact", () => {
-    run.compacted = true;
+    run.owed = true;
   });
   pi.on("turn_end", async (event, ctx) => {
     if (!loading || event.toolResults.length === 0) return undefined;
     // A model that has begun to write has found its files.
     const message = await quietly(ctx, (feed) =>
-      run.compacted || (feed.hasNews && !run.writing) ? feed.offer(ctx, run.task) : undefined,
+      run.owed || (feed.hasNews && !run.writing) ? feed.offer(ctx, run.task, !run.writing) : undefined,
     );
-    run.compacted = false;
+    run.owed = false;
     return message && { entries: [...event.entries, { type: "custom_message", ...message }] };
   });
   pi.on("agent_settled", (_event, ctx) => {

@@ -22,6 +22,7 @@ import { shouldVerifyOnStop, verifyOnStop } from "../../work/stop.ts";
 import { resolveAsPi } from "./conversation.ts";
 import { Desk } from "./desk.ts";
 import { inPi, MESSAGE_TYPE } from "./display.ts";
+import { textOf } from "./messages.ts";
 import { ToolRuns } from "./tool-runs.ts";
 
 const POLL_MS = 3_000;
@@ -223,5 +224,5 @@ function newRun(): { fault?: string; shutOut: boolean; reminded: boolean } {
 
 function lastWords({ context }: AgentBeforeSettleEvent): string {
   const last = context.contextMessages.findLast((message) => message.role === "assistant");
-  return last?.content.map((part) => (part.type === "text" ? part.text : "")).join(" ") ?? "";
+  return textOf(last?.content ?? "");
 }

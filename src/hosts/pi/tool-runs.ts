@@ -13,6 +13,7 @@ import { proposePlan } from "../../work/planning.ts";
 import { verify } from "../../work/prove.ts";
 import type { Status } from "../../work/status.ts";
 import type { Desk } from "./desk.ts";
+import { textOf } from "./messages.ts";
 
 export interface ToolCall {
   id: string;
@@ -86,7 +87,6 @@ export class ToolRuns {
     const command = [...setUp, check].join("\n");
     const { result, isError } = await ctx.executeTool("bash", { command, timeout: DEFAULT_TIMEOUT_SECONDS });
     if (this.#ranNested.delete(id)) return { ran: true, passed: !isError };
-    const reason = result.content.map((part) => (part.type === "text" ? part.text : "")).join("\n");
-    return { ran: false, reason: reason.slice(0, 1000) };
+    return { ran: false, reason: textOf(result.content).slice(0, 1000) };
   }
 }

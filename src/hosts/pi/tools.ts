@@ -4,6 +4,7 @@ import { Type } from "typebox";
 import { prompt } from "../../system/prompts.ts";
 import { printable } from "../../system/wording.ts";
 import { PlanInputSchema } from "../../work/plan/schema.ts";
+import { textOf } from "./messages.ts";
 import type { Runtime } from "./runtime.ts";
 
 export function heading(theme: Theme, verb: string, subject = ""): Text {
@@ -20,8 +21,7 @@ export const renderResult: NonNullable<ToolDefinition["renderResult"]> = (
   theme,
   { keyHint },
 ) => {
-  const text = content.map((part) => (part.type === "text" ? part.text : "")).join("\n");
-  const lines = printable(text)
+  const lines = printable(textOf(content))
     .replace(/\nState: .*$/, "")
     .trim()
     .split("\n");

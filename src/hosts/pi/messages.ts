@@ -1,0 +1,4 @@
+/** The words of a message, whichever shape Pi gave its content. */
+export function textOf(content: string | readonly { type: string; text?: string }[]): string {
+  return typeof content === "string" ? content : content.flatMap(({ text }) => text ?? []).join("\n");
+}
