@@ -10,10 +10,10 @@ export interface Example {
 }
 
 const UNITS = 16;
-const PASSES = 12;
+const PASSES = 10;
 const BATCH = 32;
 const RATE = 0.02;
-const DECAY = 0.002;
+const DECAY = 0.004;
 const WIDTH = 1 + UNITS;
 
 export function train(names: readonly string[], examples: readonly Example[]): Weights {

@@ -28,7 +28,11 @@ export function corpusOf(db: Database): Corpus {
       .map((row) => ({ term, level: Number(row.term.slice(term.length + 1)), ids: JSON.parse(row.ids) }));
 
   const timeline = once(() => db.get<StoredTimeline>("timeline") ?? { paths: [], commits: [], rows: [] });
-  const ageOfRow = once(() => new Map(timeline().rows.map((row, age) => [row, age])));
+  const ageOfRow = once(() => {
+    const found = new Map<number, number>();
+    for (const row of timeline().rows) found.set(row, found.size);
+    return found;
+  });
   const ages = once(() => {
     const { paths, commits } = timeline();
     const lists = paths.map((): number[] => []);
@@ -68,7 +72,7 @@ export function corpusOf(db: Database): Corpus {
     subjectPostings: (field, term) =>
       postings("commit_postings", field + term).map((found) => ({
         ...found,
-        ids: found.ids.flatMap((row) => ageOfRow().get(row) ?? []),
+        ids: found.ids.map((row) => ageOfRow().get(row) ?? 0),
       })),
     timeline,
     changedAt: (age) => (timeline().commits[age] ?? []).map((place) => timeline().paths[place] ?? ""),

@@ -1,6 +1,6 @@
 /** The few hundred files that are worth a close look. */
 import { isSource } from "../languages/names.ts";
-import { add, type Column, leaders, scaled } from "./columns.ts";
+import { add, type Column, columnOf, highest, leaders, leadersWithTies } from "./columns.ts";
 import type { Corpus, FileFacts } from "./corpus.ts";
 import type { Past } from "./history-signals.ts";
 
@@ -18,20 +18,17 @@ export function distinct(files: readonly FileFacts[]): FileFacts[] {
 /** Lowers the scores of the files outside the project's folder. */
 export function preferring(corpus: Corpus, scores: Column, prefix: string): Column {
   if (!prefix) return scores;
-  const lowered = scores.map((score) => score * FOR_ELSEWHERE);
+  const lowered = columnOf(scores, (score) => score * FOR_ELSEWHERE);
   for (const id of corpus.idsUnder(prefix)) if (id < scores.length) lowered[id] = scores[id] ?? 0;
   return lowered;
 }
 
 /** The files with the highest scores, which are by id. Size settles a tie for the last places. */
 export function bestFiles(corpus: Corpus, scores: Column, most: number): FileFacts[] {
-  const least = scores.length > most ? (scores.toSorted()[scores.length - most] ?? 0) : 0;
-  const above: number[] = [];
-  const tied: number[] = [];
-  scores.forEach((score, id) => {
-    if (score > least) above.push(id);
-    else if (score > 0 && score === least) tied.push(id);
-  });
+  const ids = leadersWithTies(scores, most);
+  if (ids.length <= most) return corpus.files(ids);
+  const last = scores[ids[most] ?? 0];
+  const { above = [], tied = [] } = Object.groupBy(ids, (id) => (scores[id] === last ? "tied" : "above"));
   return [...corpus.files(above), ...corpus.largest(tied, most - above.length)];
 }
 
@@ -45,13 +42,11 @@ export function foundByWords(corpus: Corpus, scores: Column): FileFacts[] {
 export function foundByHistory(corpus: Corpus, { paths, signals }: Past, prefix: string): FileFacts[] {
   const scores = new Float64Array(paths.length);
   for (const name of ["last15", "last100", "last1000", "similar", "similarLately", "wordShare", "sameScope"] as const) {
-    scaled(signals[name]).forEach((value, place) => {
-      add(scores, place, value);
-    });
+    const column = signals[name];
+    const most = highest(column) || 1;
+    for (let place = 0; place < scores.length; place++) add(scores, place, (column[place] ?? 0) / most);
   }
-  const preferred = prefix
-    ? scores.map((score, place) => (paths[place]?.startsWith(prefix) ? score : score / 10))
-    : scores;
+  const preferred = columnOf(scores, (score, place) => (paths[place]?.startsWith(prefix) ? score : score / 10));
   const active = leaders(preferred, 3 * BY_HISTORY).map((place) => paths[place] ?? "");
   return corpus.filesAt(active.filter(isSource).slice(0, BY_HISTORY));
 }

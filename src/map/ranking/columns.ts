@@ -6,34 +6,47 @@ export function blankColumns<Name extends string>(names: readonly Name[], length
   return Object.fromEntries(names.map((name) => [name, new Float64Array(length)])) as Columns<Name>;
 }
 
-export function add(column: Column, row: number, amount: number): void {
-  column[row] = (column[row] ?? 0) + amount;
+/** Several times faster than a typed array's own `from` and `map`. */
+export function columnOf<Item>(items: ArrayLike<Item>, measure: (item: Item, row: number) => number | boolean): Column {
+  const column = new Float64Array(items.length);
+  for (let row = 0; row < items.length; row++) column[row] = Number(measure(items[row] as Item, row));
+  return column;
 }
 
-export function raise(column: Column, row: number, least: number): void {
-  column[row] = Math.max(column[row] ?? 0, least);
+export function add(column: Column, row: number, amount: number): void {
+  column[row] = (column[row] as number) + amount;
 }
 
 export function highest(column: Column): number {
   let most = 0;
-  for (const value of column) if (value > most) most = value;
+  for (let row = 0; row < column.length; row++) most = Math.max(most, column[row] as number);
   return most;
 }
 
 /** As shares of the highest among the first `rows`, which makes a signal mean the same in any repository. */
-export function scaled(column: Column, rows = column.length): Column {
+export function scaled(column: Column, rows: number): Column {
   const most = highest(column.subarray(0, rows)) || highest(column) || 1;
-  return column.map((value) => Math.min(1.5, value / most));
+  return columnOf(column, (value) => Math.min(1.5, value / most));
 }
 
-/** The rows with the highest values above zero, the highest first. Of equal ones the earlier row wins. */
+/** The rows of the `most` highest values above zero, and any that tie with the last. The highest and earliest first. */
+export function leadersWithTies(column: Column, most: number): number[] {
+  const descending = (a: number, b: number): number => (column[b] as number) - (column[a] as number);
+  let rows: number[] = [];
+  let least = Number.MIN_VALUE;
+  let room = 2 * most;
+  const cut = (): void => {
+    least = column[rows.sort(descending)[most - 1] ?? -1] ?? least;
+    rows = rows.filter((row) => (column[row] as number) >= least);
+    room = 2 * rows.length;
+  };
+  for (let row = 0; row < column.length; row++) if ((column[row] as number) >= least && rows.push(row) > room) cut();
+  cut();
+  return rows;
+}
+
 export function leaders(column: Column, most: number): number[] {
-  const least = column.length > most ? (column.toSorted()[column.length - most] ?? 0) : 0;
-  const rows: number[] = [];
-  column.forEach((value, row) => {
-    if (value > 0 && value >= least) rows.push(row);
-  });
-  return rows.sort((a, b) => (column[b] ?? 0) - (column[a] ?? 0)).slice(0, most);
+  return leadersWithTies(column, most).slice(0, most);
 }
 
 /** BM25's inverse document frequency. */

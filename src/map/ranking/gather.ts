@@ -1,16 +1,18 @@
 /** Everything that is known about a query before any weight is applied. */
 import { isSource } from "../languages/names.ts";
 import { distinct, foundByHistory, foundByWords, preferring } from "./candidates.ts";
-import { type Column, type Columns, leaders } from "./columns.ts";
+import { type Column, type Columns, columnOf, leaders } from "./columns.ts";
 import type { Corpus, FileFacts } from "./corpus.ts";
-import { type Evidence, type Shortlist, shortlistOf } from "./features.ts";
+import { featuresOf } from "./features.ts";
 import { type Past, readPast } from "./history-signals.ts";
 import { findMentions } from "./mentions.ts";
 import { neighbourhoodOf } from "./neighbours.ts";
+import { type Evidence, type Shortlist, shortlistOf } from "./shortlist.ts";
 import { readTask } from "./task.ts";
 import { findMatches, roughScores } from "./text-signals.ts";
 
 export interface Gathered extends Evidence, Shortlist {
+  features: Columns;
   matched: boolean;
   /** By file id, for every file that holds a word of the task. */
   rough: Column;
@@ -20,29 +22,29 @@ export interface Gathered extends Evidence, Shortlist {
 
 const MAX_FOCUS = 8;
 const MAX_NEAR_FOCUS = 40;
-/** With fewer source files than this from words and history, central ones fill the list. */
+/** With fewer source files than this from history and imports, the largest fill the list. */
 const ENOUGH_SOURCES = 20;
 const CENTRAL = 40;
+const LARGEST = 400;
 
 export function gather(corpus: Corpus, text: string, focus: readonly string[], prefix: string): Gathered {
   const task = readTask(text);
   const past = readPast(corpus, task);
   const matches = findMatches(corpus, task, past.novelties);
   const mentions = findMentions(corpus, task, prefix);
-  const matched = matches.telling || mentions.length > 0;
+  const matched = matches.telling || past.telling || mentions.length > 0;
   const evidence = { task, matches, past, mentions, prefix };
   const rough = preferring(corpus, roughScores(matches), prefix);
-  const near = nearFocus(corpus, past, focus);
+  const focused = nearFocus(corpus, past, focus);
 
   const candidates = [...foundByWords(corpus, rough), ...foundByHistory(corpus, past, prefix)];
-  const isShort = (): boolean =>
-    distinct(candidates).filter(({ path }) => isSource(path) && path.startsWith(prefix)).length < ENOUGH_SOURCES;
-  const fill = (files: FileFacts[]): number => candidates.push(...files.filter(({ path }) => isSource(path)));
   const central = matched ? [] : corpus.central(prefix, CENTRAL).filter(({ path }) => isSource(path));
-  if (!matched && isShort()) fill(corpus.largest(corpus.idsUnder(prefix), 10 * CENTRAL));
+  const inside = distinct([...candidates, ...central]).filter(({ path }) => isSource(path) && path.startsWith(prefix));
+  if (!matched && inside.length < ENOUGH_SOURCES) candidates.push(...corpus.largest(corpus.idsUnder(prefix), LARGEST));
 
-  const shortlist = shortlistOf(corpus, evidence, candidates, [...mentions, ...near.files, ...central]);
-  return { ...evidence, ...shortlist, matched, rough, closeness: near.closenessOf(shortlist.files) };
+  const shortlist = shortlistOf(corpus, evidence, candidates, [...mentions, ...focused.files, ...central]);
+  const features = featuresOf(corpus, evidence, shortlist, shortlist.near);
+  return { ...evidence, ...shortlist, features, matched, rough, closeness: focused.closenessOf(shortlist.files) };
 }
 
 function nearFocus(
@@ -62,9 +64,9 @@ function nearFocus(
     seeds.filter(({ path }) => isSource(path)),
   );
   const closenessOf = (files: readonly FileFacts[]): Column => {
-    const signals: Columns = near.signalsOf(files);
-    return Float64Array.from(files, ({ id }, row) => {
-      const of = (name: string): number => signals[name]?.[row] ?? 0;
+    const signals = near.signalsOf(files);
+    return columnOf(files, ({ id }, row) => {
+      const of = (name: keyof typeof signals): number => signals[name][row] ?? 0;
       const linked =
         1.5 * of("changesWith") +
         of("twin") +

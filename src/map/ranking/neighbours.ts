@@ -53,7 +53,8 @@ export function neighbourhoodOf(corpus: Corpus, past: Past, seeds: readonly Seed
       const own = new Map(seeds.map(({ id, weight }) => [id, weight]));
       files.forEach(({ id, path }, row) => {
         if (!isSource(path)) return;
-        signals.changesWith[row] = together[past.places.get(path) ?? -1] ?? 0;
+        const place = past.places.get(path);
+        signals.changesWith[row] = place === undefined ? 0 : (together[place] ?? 0);
         signals.importedBySeed[row] = links.importedBySeed.get(id) ?? 0;
         signals.importsSeed[row] = links.importsSeed.get(id) ?? 0;
         signals.twin[row] = links.twin.get(id) ?? 0;
@@ -67,15 +68,14 @@ export function neighbourhoodOf(corpus: Corpus, past: Past, seeds: readonly Seed
 /** By place: the share of each seed's commits that changed the file too. Small and recent commits count for more. */
 function changesWith({ paths, commits, places }: Past, seeds: readonly Seed[]): Float64Array {
   const together = new Float64Array(paths.length);
-  const ages = new Map(seeds.map(({ path }): [number | undefined, number[]] => [places.get(path), []]));
-  commits.forEach((changed, age) => {
-    for (const place of changed) ages.get(place)?.push(age);
-  });
   const worth = (age: number): number => fading(age, 700) * Math.min(1, 5 / (commits[age]?.length ?? 1));
   for (const { path, weight } of seeds) {
     const own = places.get(path);
-    const all = ages.get(own)?.reduce((sum, age) => sum + worth(age), 1) ?? 1;
-    for (const age of ages.get(own) ?? []) {
+    if (own === undefined) continue;
+    const ages: number[] = [];
+    for (let age = 0; age < commits.length; age++) if (commits[age]?.includes(own)) ages.push(age);
+    const all = ages.reduce((sum, age) => sum + worth(age), 1);
+    for (const age of ages) {
       for (const place of commits[age] ?? []) if (place !== own) add(together, place, (weight * worth(age)) / all);
     }
   }

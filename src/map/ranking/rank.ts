@@ -23,7 +23,16 @@ export interface Ranking {
 }
 
 /** All of these are in the model's unit, the logarithm of odds. */
-const LIFT = { focus: 2, focusAlone: 12, inside: 2.5, insideAlone: 6, pointedAt: 3, coverage: 5, notSource: -1.5 };
+const LIFT = {
+  focus: 2,
+  focusAlone: 12,
+  inside: 2,
+  insideWithWords: 3,
+  insideAlone: 6,
+  pointedAt: 3,
+  coverage: 5,
+  notSource: -1.5,
+};
 const WITHOUT_WORDS = {
   last15: 1,
   last100: 2,
@@ -43,8 +52,10 @@ export function rank(corpus: Corpus, { task, focus = [], prefix = "", limit }: Q
   const found = gather(corpus, task, focus, prefix);
   const { matched, closeness } = found;
   const odds = (matched ? oddsFromWords(found) : oddsWithoutWords(found)).map((value, row) => {
-    const inside = found.files[row]?.path.startsWith(prefix) ? (matched ? LIFT.inside : LIFT.insideAlone) : 0;
-    return value + inside + (closeness[row] ?? 0) * (matched ? LIFT.focus : LIFT.focusAlone);
+    const near = (closeness[row] ?? 0) * (matched ? LIFT.focus : LIFT.focusAlone);
+    if (!prefix || !found.files[row]?.path.startsWith(prefix)) return value + near;
+    if (!matched) return value + near + LIFT.insideAlone;
+    return value + near + LIFT.inside + LIFT.insideWithWords * (found.signals.coverage[row] ?? 0);
   });
   if (matched) holdBackOthers(found, odds);
 
@@ -69,11 +80,11 @@ export function rank(corpus: Corpus, { task, focus = [], prefix = "", limit }: Q
 
 /** The model knows only source files. Any other must hold more of the task than they do, or be pointed at. */
 function oddsFromWords(found: Gathered): Column {
-  const { features, files, sources } = found;
-  const best = highest(features.coverage?.subarray(0, sources) ?? new Float64Array());
+  const { features, signals, files, sources } = found;
+  const best = highest(signals.coverage.subarray(0, sources));
   return judge(WEIGHTS, features, files.length).map((odds, row) => {
     if (row < sources) return odds;
-    const lead = Math.max(0, (features.coverage?.[row] ?? 0) - best);
+    const lead = Math.max(0, (signals.coverage[row] ?? 0) - best);
     return odds + LIFT.coverage * lead + (isPointedAt(found, row) ? LIFT.pointedAt : LIFT.notSource);
   });
 }
@@ -85,14 +96,14 @@ function oddsWithoutWords({ features, files }: Gathered): Column {
   );
 }
 
-function isPointedAt({ task, files, features }: Gathered, row: number): boolean {
-  return (features.titleShare?.[row] ?? 0) > 0.99 || (task.aboutDocs && DOCUMENT.test(files[row]?.path ?? ""));
+function isPointedAt({ task, files, signals }: Gathered, row: number): boolean {
+  return (signals.titleShare[row] ?? 0) > 0.99 || (task.aboutDocs && DOCUMENT.test(files[row]?.path ?? ""));
 }
 
 /** Keeps all but a few files that are not source behind the source files that hold the task's words. */
 function holdBackOthers(found: Gathered, odds: Column): void {
   const rows = [...odds.keys()].sort((a, b) => (odds[b] ?? 0) - (odds[a] ?? 0));
-  const holding = rows.filter((row) => row < found.sources && (found.features.coverage?.[row] ?? 0) > 0);
+  const holding = rows.filter((row) => row < found.sources && (found.signals.coverage[row] ?? 0) > 0);
   const last = holding.slice(0, 10 - UNASKED_IN_TEN).at(-1);
   const unasked = rows.filter((row) => row >= found.sources && !isPointedAt(found, row)).slice(UNASKED_IN_TEN);
   if (last === undefined) return;

@@ -1,13 +1,13 @@
 /** Where the task's words are: in files' bodies, definitions and paths. */
-import { add, blankColumns, type Column, type Columns, raise, rarity } from "./columns.ts";
+import { add, blankColumns, type Column, type Columns, columnOf, rarity } from "./columns.ts";
 import type { Corpus, Field, FileFacts, Postings } from "./corpus.ts";
 import { relativesOf, type Task } from "./task.ts";
 import { COUNTS } from "./words.ts";
 
 const WEAK_WEIGHT = 0.3;
 /** The longest words are looked up first. Those left when this many postings for each file are read are dropped. */
-const POSTINGS_PER_FILE = 5;
-const POSTINGS_ANYWAY = 20_000;
+const POSTINGS_PER_FILE = 3;
+const POSTINGS_ANYWAY = 15_000;
 const WORDS_WITH_RELATIVES = 12;
 
 type Source = "word" | "relative" | "compound" | "phrase";
@@ -24,17 +24,19 @@ interface Hit {
 
 export interface Matches {
   hits: Hit[];
+  /** The number of files. */
+  total: number;
   /** The weight of all the words that some file holds. */
   weight: number;
   /** Some file holds a word that says something. */
   telling: boolean;
 }
 
-export const sizeOf = (postings: readonly Postings[]): number => postings.reduce((sum, { ids }) => sum + ids.length, 0);
+const sizeOf = (postings: readonly Postings[]): number => postings.reduce((sum, { ids }) => sum + ids.length, 0);
 
 export function findMatches(corpus: Corpus, task: Task, novelties: ReadonlyMap<string, number>): Matches {
   const total = corpus.fileCount();
-  const matches: Matches = { hits: [], weight: 0, telling: false };
+  const matches: Matches = { hits: [], total, weight: 0, telling: false };
   let budget = POSTINGS_ANYWAY + POSTINGS_PER_FILE * total;
   const look = (source: Source, field: Field, word: string, stress: number, scope = false): number => {
     const postings = budget > 0 ? corpus.postings(field, word) : [];
@@ -56,18 +58,19 @@ export function findMatches(corpus: Corpus, task: Task, novelties: ReadonlyMap<s
   };
 
   for (const word of task.compounds) if (lookEverywhere("compound", word, 1)) matches.telling = true;
-  for (const phrase of task.phrases) lookEverywhere("phrase", phrase, 1);
   for (const { word, stress, weak, scope } of task.words) {
     const weight = lookEverywhere("word", word, weak && !scope ? stress * WEAK_WEIGHT : stress, scope);
     matches.weight += weight;
     if (weight && !weak) matches.telling = true;
   }
+  for (const phrase of task.phrases) lookEverywhere("phrase", phrase, 1);
   const telling = task.words.filter(({ weak }) => !weak).slice(0, WORDS_WITH_RELATIVES);
   for (const relative of new Set(telling.flatMap(({ word }) => relativesOf(word)))) {
     if (task.words.some(({ word }) => word === relative)) continue;
     if (lookEverywhere("relative", relative, 1)) matches.telling = true;
   }
-  return matches;
+  // Signals are shares of the best, which would blow up weak words that had nothing beside them.
+  return matches.telling ? matches : { ...matches, hits: [] };
 }
 
 const ROUGH_FIELDS: Partial<Record<Field, number>> = { b: 1, j: 0.7, d: 0.4, p: 0.4, t: 0.5 };
@@ -97,8 +100,9 @@ const SIGNALS = [
   "body",
   "bodyCount",
   "bodyNovel",
+  "bodyDensity",
+  "bodyUnscoped",
   "coverage",
-  "rarest",
   "compound",
   "phrase",
   "relative",
@@ -106,9 +110,9 @@ const SIGNALS = [
   "definesName",
   "path",
   "pathName",
-  "pathRelative",
   "pathScope",
   "title",
+  "titleRare",
   "titleShare",
 ] as const;
 
@@ -116,7 +120,7 @@ export function textSignals(matches: Matches, files: readonly FileFacts[]): Colu
   const signals = blankColumns(SIGNALS, files.length);
   const rows = new Int32Array(Math.max(0, ...files.map(({ id }) => id)) + 1).fill(-1);
   for (const [row, { id }] of files.entries()) rows[id] = row;
-  const sizes = Float64Array.from(files, ({ bytes }) => bytes);
+  const sizes = columnOf(files, ({ bytes }) => bytes);
   const usual = sizes.toSorted()[files.length >> 1] || 1;
 
   const credit = ({ source, field, weight, novelty, scope }: Hit, level: number, row: number): void => {
@@ -124,9 +128,10 @@ export function textSignals(matches: Matches, files: readonly FileFacts[]): Colu
     const often = weight * saturated(count, (sizes[row] ?? 0) / usual);
     if (field === "t") {
       add(signals.title, row, source === "relative" ? weight / 2 : weight);
+      if (!scope) add(signals.titleRare, row, (weight * novelty) / Math.sqrt(level));
       add(signals.titleShare, row, 1 / level);
     } else if (field === "p") {
-      add(signals[source === "word" ? "path" : source === "relative" ? "pathRelative" : "pathName"], row, weight);
+      if (source !== "relative") add(source === "word" ? signals.path : signals.pathName, row, weight);
       if (scope) add(signals.pathScope, row, weight);
     } else if (source === "relative") add(signals.relative, row, often);
     else if (field === "d")
@@ -137,13 +142,14 @@ export function textSignals(matches: Matches, files: readonly FileFacts[]): Colu
       add(signals.bodyNovel, row, often * novelty * weight);
       add(signals.bodyCount, row, weight * Math.log1p(count));
       add(signals.coverage, row, weight / matches.weight);
-      raise(signals.rarest, row, weight);
+      add(signals.bodyDensity, row, weight * Math.log1p((count * 5000) / (2000 + (sizes[row] ?? 0))));
+      if (!scope) add(signals.bodyUnscoped, row, often);
     }
   };
   for (const hit of matches.hits) {
     for (const { level, ids } of hit.postings) {
       for (const id of ids) {
-        const row = rows[id] ?? -1;
+        const row = id < rows.length ? (rows[id] as number) : -1;
         if (row >= 0) credit(hit, level, row);
       }
     }
