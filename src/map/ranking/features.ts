@@ -5,6 +5,7 @@ import type { Corpus } from "./corpus.ts";
 import { folderOf } from "./file-names.ts";
 import type { Neighbourhood } from "./neighbours.ts";
 import { type Evidence, evened, type Shortlist } from "./shortlist.ts";
+import { wordsOf } from "./words.ts";
 
 const BORROWED = /(?:^|\/)(?:vendor(?:ed)?|third[-_]?party|node_modules|dist)\//;
 const ASIDE = /(?:^|\/)_*(?:examples?|samples?|demos?|docs?|bench\w*|fixtures?|testdata|playground)_*\//i;
@@ -26,6 +27,7 @@ export function featuresOf(corpus: Corpus, evidence: Evidence, list: Shortlist, 
     last15Amount: columnOf(signals.last15, Math.log1p),
     similarAmount: columnOf(signals.similar, Math.log1p),
     phraseAmount: columnOf(signals.phrase, (value) => Math.log1p(value / Math.log(2 + evidence.matches.total))),
+    fullCoverage: columnOf(signals.coverage, (value) => value ** 3),
     untouched: columnOf(signals.latest, (value) => value === 0),
     ...fileFeatures(corpus, evidence, list),
     ...taskFeatures(evidence, list),
@@ -50,6 +52,11 @@ function fileFeatures(corpus: Corpus, { task, mentions }: Evidence, list: Shortl
   for (const rows of Map.groupBy(leaders(blend.subarray(0, sources), sources), (row) => tests[row]).values()) {
     for (const [place, row] of rows.entries()) placeInKind[row] = 1 - Math.log1p(place) / 5;
   }
+  const asked = new Set(task.words.map(({ word }) => word));
+  const folderShare = columnOf(paths, (path) => {
+    const words = wordsOf(path.split("/").at(-2) ?? "");
+    return words.filter((word) => asked.has(word)).length / (words.length || 1);
+  });
   const holds = columnOf(paths, (path) => starts.filter((start) => path.toLowerCase().includes(start)).length);
   return {
     size: fromUsual(columnOf(files, ({ bytes }) => Math.log(100 + bytes) / 3)),
@@ -62,6 +69,7 @@ function fileFeatures(corpus: Corpus, { task, mentions }: Evidence, list: Shortl
     declarations: columnOf(paths, (path) => /\.(?:d\.[cm]?ts|pyi|h|hpp)$/.test(path)),
     importers: columnOf(corpus.importerCounts(files.map(({ id }) => id)), (count) => Math.log1p(count) / 4),
     pathHolds: scaled(holds, sources),
+    folderShare,
     named: mentioned("path"),
     definesSymbol: mentioned("symbol"),
     kindActivity: groupShares(signals.last100, tests),

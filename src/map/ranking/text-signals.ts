@@ -108,7 +108,9 @@ const SIGNALS = [
   "relative",
   "defines",
   "definesName",
+  "namesNovel",
   "path",
+  "pathNovel",
   "pathName",
   "pathScope",
   "title",
@@ -126,13 +128,14 @@ export function textSignals(matches: Matches, files: readonly FileFacts[]): Colu
   const credit = ({ source, field, weight, novelty, scope }: Hit, level: number, row: number): void => {
     const count = COUNTS[level] ?? 1;
     const often = weight * saturated(count, (sizes[row] ?? 0) / usual);
+    if (source === "word" && field !== "b") add(signals.namesNovel, row, weight * novelty);
     if (field === "t") {
       add(signals.title, row, source === "relative" ? weight / 2 : weight);
       if (!scope) add(signals.titleRare, row, (weight * novelty) / Math.sqrt(level));
       add(signals.titleShare, row, 1 / level);
     } else if (field === "p") {
       if (source !== "relative") add(source === "word" ? signals.path : signals.pathName, row, weight);
-      if (scope) add(signals.pathScope, row, weight);
+      add(scope ? signals.pathScope : signals.pathNovel, row, scope ? weight : weight * novelty);
     } else if (source === "relative") add(signals.relative, row, often);
     else if (field === "d")
       add(signals[source === "word" ? "defines" : "definesName"], row, weight * saturated(count, 0));
