@@ -3,7 +3,11 @@ const CAPABILITIES = {
   proof: [],
   scope: [],
   map: ["proof"],
-  work: ["proof", "scope", "map"],
+  memory: [],
+  standards: ["memory"],
+  skills: ["memory"],
+  work: ["proof", "scope", "map", "memory", "skills"],
+  importers: ["memory", "standards", "skills", "work"],
 };
 
 const folders = (names) => `^src/(${names.join("|")})/`;

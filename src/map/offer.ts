@@ -7,10 +7,11 @@ import { type Project, SETTINGS_PATH } from "../system/project.ts";
 import { prompt } from "../system/prompts.ts";
 import { mergeSettings, readSettingsFile } from "../system/settings.ts";
 import { DEFAULT_SETTINGS } from "../system/settings-schema.ts";
+import { tokensOf } from "../system/wording.ts";
 import { withIndexAsIs } from "./access.ts";
 import { readTask } from "./ranking/task.ts";
 import { wordsOf } from "./ranking/words.ts";
-import { renderSurvey, tokensOf } from "./render.ts";
+import { renderSurvey } from "./render.ts";
 import { DEFAULT_LIMIT, type MappedFile, survey } from "./survey.ts";
 
 /** Files by path, each with a digest of its outline. */

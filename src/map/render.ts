@@ -1,13 +1,8 @@
 /** A survey as text, within a budget. The best files get their detail first. */
-import { listOf, plural, printable } from "../system/wording.ts";
+import { listOf, plural, printable, shorten, tokensOf } from "../system/wording.ts";
 import { fullName } from "./main-symbols.ts";
 import type { Definition } from "./outline.ts";
 import type { MappedFile, Survey } from "./survey.ts";
-
-/** Code runs to about 3.5 bytes a token, and scripts whose letters take more bytes take more tokens too. */
-export function tokensOf(text: string): number {
-  return Math.ceil(Buffer.byteLength(text) / 3.5);
-}
 
 export interface Rendering {
   text: string;
@@ -89,11 +84,7 @@ function describeFile({ path, definitions, tests, links }: MappedFile, symbols: 
 function describeDefinition(definition: Definition): string {
   const { line, signature, doc, owner } = definition;
   const named = owner && !signature.includes(owner) ? `(${owner}) ${signature}` : signature || fullName(definition);
-  return `${line}: ${cut(named, 120)}${doc ? ` // ${cut(doc, 80)}` : ""}`;
-}
-
-function cut(text: string, most: number): string {
-  return text.length > most ? `${text.slice(0, most - 1).toWellFormed()}…` : text;
+  return `${line}: ${shorten(named, 120)}${doc ? ` // ${shorten(doc, 80)}` : ""}`;
 }
 
 /** A file's name may hold a line break, and must not pass for a line of the map. */

@@ -1,4 +1,6 @@
-/** Belay's own plans, logs and memory: never size, drift or the user's dirt, and left out of every snapshot. */
+const OWN = /^\.belay\/(?:VERSION$|\.gitattributes$|skills\/|archive\/|.*\.md$)/s;
+
+/** Belay's own plans, logs, memory and skills: never size, drift or the user's dirt, and left out of every snapshot. */
 export function isOwnFile(path: string): boolean {
-  return path.startsWith(".belay/") && (path.endsWith(".md") || path === ".belay/VERSION");
+  return OWN.test(path);
 }

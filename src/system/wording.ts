@@ -19,3 +19,12 @@ export function bullets(lines: readonly string[], most = 20): string {
   const rest = lines.length > most ? [`and ${lines.length - most} more`] : [];
   return [...lines.slice(0, most), ...rest].map((line) => `- ${line}`).join("\n");
 }
+
+export function shorten(text: string, most: number): string {
+  return text.length > most ? `${text.slice(0, most - 1).toWellFormed()}…` : text;
+}
+
+/** Code runs to about 3.5 bytes a token, and scripts whose letters take more bytes take more tokens too. */
+export function tokensOf(text: string): number {
+  return Math.ceil(Buffer.byteLength(text) / 3.5);
+}

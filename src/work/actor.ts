@@ -1,20 +1,5 @@
 import type { Watcher } from "../proof/run-checks.ts";
-
-export interface Question<T extends string> {
-  title: string;
-  body?: string;
-  /** Each answer, with its label. */
-  options: Partial<Record<T, string>>;
-}
-
-/** A way to reach a person. Undefined always means "no answer", never "no". */
-export interface Dialog {
-  choose<T extends string>(question: Question<T>): Promise<T | undefined>;
-  input(title: string): Promise<string | undefined>;
-  edit(title: string, text: string): Promise<string | undefined>;
-  /** Shows what the next question is about, where that is too long to be part of it. */
-  show(text: string): void;
-}
+import type { Dialog } from "../system/dialog.ts";
 
 export type Admission = { ran: true; passed: boolean } | { ran: false; reason: string };
 

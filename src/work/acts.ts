@@ -1,5 +1,6 @@
 /** What only a person may do. No tool reaches these. */
 import { join } from "node:path";
+import { stampFormat } from "../memory/format.ts";
 import { detectChecks } from "../proof/detect.ts";
 import { takeSnapshot } from "../proof/snapshot.ts";
 import { readTrust, recordTrust } from "../proof/trust.ts";
@@ -18,7 +19,7 @@ import { isFailing } from "./due-checks.ts";
 import type { WorkEvent } from "./events.ts";
 import { firstOf } from "./obstacles.ts";
 import { claim } from "./ownership.ts";
-import { readPlanFile, stampFormat, writePlanFile } from "./plan-file.ts";
+import { readPlanFile, writePlanFile } from "./plan-file.ts";
 import { rejectPlan, reviewPlan } from "./planning.ts";
 import { positionLocked } from "./position.ts";
 import { rememberWaiver } from "./prove.ts";

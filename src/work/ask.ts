@@ -1,6 +1,7 @@
+import type { Dialog } from "../system/dialog.ts";
 import { withLock } from "../system/lock.ts";
 import type { Project } from "../system/project.ts";
-import { type Actor, type Dialog, done, type Outcome, refused } from "./actor.ts";
+import { type Actor, done, type Outcome, refused } from "./actor.ts";
 import { openWorkLocked, positionLocked } from "./position.ts";
 import { recordLocked } from "./store.ts";
 

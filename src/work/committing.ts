@@ -2,6 +2,8 @@
 import { randomUUID } from "node:crypto";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { stampFormat } from "../memory/format.ts";
+import { WORK_FOLDER } from "../memory/places.ts";
 import { commitOnly, untrackedAmong } from "../proof/commit.ts";
 import { readResults } from "../proof/results.ts";
 import { runChecks } from "../proof/run-checks.ts";
@@ -16,8 +18,7 @@ import type { Actor } from "./actor.ts";
 import { describeCheck } from "./due-checks.ts";
 import type { EventNamed, ProofLabel } from "./events.ts";
 import { findLanded, finishedEvent, intendLocked, type Landed, settle } from "./landing.ts";
-import { WORK_FOLDER } from "./places.ts";
-import { showProgress, stampFormat } from "./plan-file.ts";
+import { showProgress } from "./plan-file.ts";
 import { positionLocked } from "./position.ts";
 import type { Work } from "./state.ts";
 import { type ProofStatus, proofOf } from "./status.ts";

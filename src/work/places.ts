@@ -1,11 +1,10 @@
 /** Where a work's files are. Light enough to load at every start. */
 import { join } from "node:path";
+import { WORK_FOLDER } from "../memory/places.ts";
 import { listFolder } from "../system/files.ts";
 import type { Project } from "../system/project.ts";
 
 export type Shelf = "open" | "closed";
-
-export const WORK_FOLDER = ".belay/work";
 
 export function planPath(id: string): string {
   return `${WORK_FOLDER}/${id}/PLAN.md`;

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, rmdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
+import { assertKnownFormat } from "../memory/format.ts";
 import { Fault } from "../system/fault.ts";
 import { listFolder, readOptional } from "../system/files.ts";
 import type { Project } from "../system/project.ts";
@@ -8,9 +9,6 @@ import { planPath } from "./places.ts";
 import type { Plan } from "./plan/schema.ts";
 import { PLAN_LIMITS } from "./plan/validate.ts";
 import { finishedSlices, type Work } from "./state.ts";
-
-const MEMORY_FORMAT = 1;
-const VERSION_PATH = ".belay/VERSION";
 
 export type PlanFile =
   | { ok: true; path: string; text: string; plan: Plan; ticked: string[]; abandoned: boolean }
@@ -42,24 +40,6 @@ export async function parsePlanFile(path: string, text: string): Promise<PlanFil
     ? { ...parsed, path, text }
     : { ok: false, path, problem: `${path}:${parsed.line}: ${parsed.cause}` };
   return lastParsed;
-}
-
-export function assertKnownFormat(project: Project): void {
-  const written = readOptional(join(project.root, VERSION_PATH), 1024)?.trim();
-  if (written === undefined || written === String(MEMORY_FORMAT)) return;
-  throw new Fault(
-    Number(written) > MEMORY_FORMAT
-      ? `${VERSION_PATH}:1: this project uses format ${written}, and this Belay reads format ${MEMORY_FORMAT}. Update Belay.`
-      : `${VERSION_PATH}:1: expected a format number, such as ${MEMORY_FORMAT}.`,
-  );
-}
-
-/** Written only when it is about to be committed: untracked, it would stop a switch to any branch that has it. */
-export function stampFormat(project: Project): void {
-  assertKnownFormat(project);
-  const path = join(project.root, VERSION_PATH);
-  mkdirSync(dirname(path), { recursive: true });
-  if (!existsSync(path)) writeFileAtomic.sync(path, `${MEMORY_FORMAT}\n`);
 }
 
 export function writePlanFile(project: Project, id: string, text: string): void {

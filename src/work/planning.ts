@@ -1,8 +1,11 @@
 /** Proposing, accepting and rejecting a plan. */
+
+import { assertKnownFormat } from "../memory/format.ts";
+import type { Dialog } from "../system/dialog.ts";
 import { withLock } from "../system/lock.ts";
 import type { Project } from "../system/project.ts";
 import { bullets } from "../system/wording.ts";
-import { type Actor, type Dialog, done, type Outcome, refused } from "./actor.ts";
+import { type Actor, done, type Outcome, refused } from "./actor.ts";
 import { describeSlice } from "./describe.ts";
 import type { WorkEvent } from "./events.ts";
 import { firstOf } from "./obstacles.ts";
@@ -10,7 +13,7 @@ import { describeAmendment } from "./plan/contract.ts";
 import { renderPlan } from "./plan/render.ts";
 import type { Plan, PlanInput } from "./plan/schema.ts";
 import { normalisePlan, validatePlan } from "./plan/validate.ts";
-import { assertKnownFormat, parsePlanFile, removePlanFile, showProgress, writePlanFile } from "./plan-file.ts";
+import { parsePlanFile, removePlanFile, showProgress, writePlanFile } from "./plan-file.ts";
 import { approvalScreen, dropsBindingCheck, objectionsTo, withFinishedSlices } from "./plan-review.ts";
 import { openWorkLocked, positionLocked } from "./position.ts";
 import { finishedSlices, type Work } from "./state.ts";

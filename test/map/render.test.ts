@@ -2,7 +2,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { mainSymbols } from "../../src/map/main-symbols.ts";
 import { readTask } from "../../src/map/ranking/task.ts";
-import { renderSurvey, tokensOf } from "../../src/map/render.ts";
+import { renderSurvey } from "../../src/map/render.ts";
+import { tokensOf } from "../../src/system/wording.ts";
 
 const define = (name, more = {}) => ({
   name,

@@ -3,10 +3,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline/promises";
 import { findBash } from "../../system/bash.ts";
+import type { Dialog, Question } from "../../system/dialog.ts";
 import { errorCode } from "../../system/fault.ts";
 import { git } from "../../system/git.ts";
 import { printable } from "../../system/wording.ts";
-import type { Dialog, Question } from "../../work/actor.ts";
 
 const { stdin, stderr } = process;
 let unfinishedLine = false;

@@ -1,10 +1,10 @@
+import { assertKnownFormat } from "../../memory/format.ts";
 import { lintCheck } from "../../proof/check-lint.ts";
 import { findBash } from "../../system/bash.ts";
 import { errorText } from "../../system/fault.ts";
 import { git, tryGit } from "../../system/git.ts";
 import { isAtLeast, packageVersions } from "../../system/package.ts";
 import type { Project } from "../../system/project.ts";
-import { assertKnownFormat } from "../../work/plan-file.ts";
 import { look } from "../../work/view.ts";
 import type { Answer, Console } from "./console.ts";
 

@@ -1,6 +1,6 @@
 import { type ExtensionAPI, type ExtensionContext, ExtensionSelectorComponent } from "@earendil-works/pi-coding-agent";
+import type { Dialog, Question } from "../../system/dialog.ts";
 import { printable } from "../../system/wording.ts";
-import type { Dialog, Question } from "../../work/actor.ts";
 import { tell } from "./display.ts";
 
 /** Without a UI, Pi's dialogs answer "no" at once, which is not a person's answer. So there is no dialog at all. */

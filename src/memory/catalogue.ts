@@ -1,0 +1,90 @@
+/** Every entry of the project, each once, with what supersedes it. */
+import { join } from "node:path";
+import { listFolder } from "../system/files.ts";
+import type { Project } from "../system/project.ts";
+import { type Entry, entriesOf } from "./entries.ts";
+import { assertKnownFormat } from "./format.ts";
+import { ARCHIVE_FOLDER, DECISIONS_FILE, INBOX_FILE, logPath, WORK_FOLDER } from "./places.ts";
+import { readSources, type Source } from "./reading.ts";
+
+export interface Note extends Entry {
+  /** Its id, with a letter added when another branch gave an earlier entry the same one. */
+  ref: string;
+  /** The work in whose log it is. */
+  work: string | undefined;
+  /** Its other appearances, such as the one in DECISIONS.md. */
+  copies: Entry[];
+}
+
+export interface Catalogue {
+  /** Oldest first. */
+  notes: Note[];
+  byRef: Map<string, Note>;
+  problems: string[];
+}
+
+export function readCatalogue(project: Project, { archived = true } = {}): Catalogue {
+  assertKnownFormat(project);
+  const logsIn = (folder: string): string[] =>
+    listFolder(join(project.root, folder)).map((work) => `${folder}/${work}/LOG.md`);
+  const logs = [logPath(), ...(archived ? logsIn(ARCHIVE_FOLDER) : []), ...logsIn(WORK_FOLDER)];
+  const { sources, problems } = readSources(project, [...logs, DECISIONS_FILE, INBOX_FILE]);
+  return { ...catalogueOf(sources), problems };
+}
+
+export function catalogueOf(sources: readonly Source[]): Omit<Catalogue, "problems"> {
+  const dated: { note: Note; at: string; number: number }[] = [];
+  const byId = new Map<string, Note[]>();
+  for (const source of sources) {
+    const work = /^\.belay\/(?:work|archive)\/([^/]+)\//.exec(source.path)?.[1];
+    // An entry with no date was written after the one above it.
+    let [at, number] = ["", 0];
+    for (const entry of entriesOf(source)) {
+      const twins = byId.get(entry.id) ?? [];
+      const same = twins.find((twin) => isSame(twin, entry));
+      at = entry.at || at;
+      number = entry.id ? Number(entry.id.slice(entry.id.indexOf("-") + 1)) : number;
+      if (same) {
+        same.copies.push(entry);
+        same.closed ??= entry.closed;
+        continue;
+      }
+      const note = Object.assign(entry, { ref: entry.id, work, copies: [] });
+      dated.push({ note, at, number });
+      if (entry.id) byId.set(entry.id, [...twins, note].slice(-MAX_TWINS));
+    }
+  }
+  const notes = dated
+    .sort((a, b) => (a.at === b.at ? a.number - b.number : a.at < b.at ? -1 : 1))
+    .map(({ note }) => note);
+
+  const byRef = new Map<string, Note>();
+  for (const note of notes) {
+    for (let twin = 1; twin < MAX_TWINS && byRef.has(note.ref); twin++) note.ref = note.id + (10 + twin).toString(36);
+    if (note.id) byRef.set(note.ref, note);
+  }
+  for (const note of notes) {
+    for (const ref of note.supersedes) {
+      const old = byRef.get(ref);
+      // Among twins, only the tag on the old entry's own heading says which one was meant.
+      if (old && old !== note && !byRef.has(`${old.id}b`)) old.closed ??= { by: note.ref };
+    }
+  }
+  return { notes, byRef };
+}
+
+const MAX_TWINS = 26;
+
+/** A merge may also leave one heading twice, when both branches tagged it. */
+function isSame(one: Entry, other: Entry): boolean {
+  if (one.key && other.key) return one.key === other.key;
+  const copied = other.source.path === DECISIONS_FILE && one.source !== other.source;
+  return one.title === other.title || (copied && one.at !== "" && one.at === other.at);
+}
+
+export const isDecision = ({ type }: { type: string }): boolean => type === "DECISION" || type === "PIVOT";
+
+/** People edit a decision in DECISIONS.md, so that wording stands. */
+export function asEdited(note: Note): Entry {
+  return note.copies.find(({ source }) => source.path === DECISIONS_FILE) ?? note;
+}

@@ -1,0 +1,137 @@
+/** Reads the entries of a log, of DECISIONS.md or of INBOX.md, as Belay, GSD-Lite or a person wrote them. */
+import { dateIn } from "./dates.ts";
+import { looseItems } from "./loose-items.ts";
+import { type Mark, marksOf } from "./marks.ts";
+import { DECISIONS_FILE, INBOX_FILE } from "./places.ts";
+import type { Source } from "./reading.ts";
+
+export interface Entry {
+  /** `LOG-007` or `LOOP-002`. Empty for what a person wrote without one. */
+  id: string;
+  type: string;
+  title: string;
+  task: string;
+  /** As `dateIn` gives it. */
+  at: string;
+  dependsOn: string[];
+  supersedes: string[];
+  /** Superseded, or for an inbox item resolved; `by` is empty when the file does not say by what. */
+  closed: { by: string } | undefined;
+  /** The word in the comment that ends it, which its copy in DECISIONS.md shares. */
+  key: string;
+  source: Source;
+  /** Offsets of its first line, of what follows its fields, and of its end. */
+  start: number;
+  bodyStart: number;
+  end: number;
+}
+
+const DASH = "[-–—:|]";
+const HEADING = new RegExp(
+  `^(\\[)?(LOG|LOOP)[- ]?(\\d+)\\]?\\s*${DASH}*\\s*(?:\\[([\\p{L}][\\p{L}/_ -]{1,24})\\](?!\\()\\s*${DASH}*\\s*)?(.*)`,
+  "iu",
+);
+const BARE_TYPE = new RegExp(`^([A-Z]{3,12})\\s*${DASH}\\s+`);
+const SUPERSEDED = /(?:\s[-–—]\s+|\s?[([])superseded(?: by:?\s*(.*?))?[)\]]?$/i;
+const STATUS = /\s[-–—]\s+status:\s*(\w+)(?:\s+by\s+(\S+))?.*$/i;
+const TASK = /\s[-–—]\s+task:\s*(.*)$/i;
+const FIELD = /(?:[-*+] )?\**(timestamp|date|created|depends on|supersedes)\**:\**[ \t]*(.*)(?:\r\n?|\n|$)/iy;
+const SPACE = /\s*/y;
+
+export function entriesOf(source: Source): Entry[] {
+  const { text } = source;
+  const entries: Entry[] = [];
+  let open: { entry: Entry; level: number } | undefined;
+  let loose = { start: 0, marks: [] as Mark[] };
+  const endAt = (offset: number, next: number): void => {
+    if (open) open.entry.end = offset;
+    else if (offset - loose.start > 2) addLoose(entries, source, loose.start, offset, loose.marks);
+    open = undefined;
+    loose = { start: next, marks: [] };
+  };
+  for (const mark of marksOf(text)) {
+    const entry = mark.level > 0 ? entryAt(source, mark) : undefined;
+    if (entry) {
+      endAt(mark.start, mark.start);
+      entries.push(entry);
+      open = { entry, level: mark.level };
+    } else if (mark.level === 0) {
+      if (open) open.entry.key = mark.text;
+      endAt(mark.start, mark.end);
+    } else {
+      if (open && mark.level < open.level) endAt(mark.start, mark.start);
+      if (!open) loose.marks.push(mark);
+    }
+  }
+  endAt(text.length, text.length);
+  return entries;
+}
+
+function blank(source: Source, start: number, bodyStart: number): Entry {
+  const type = source.path === DECISIONS_FILE ? "DECISION" : source.path === INBOX_FILE ? "INBOX" : "NOTE";
+  const words = { id: "", type, title: "", task: "", at: "", key: "" };
+  return Object.assign(words, { dependsOn: [], supersedes: [], closed: undefined, source, start, bodyStart, end: 0 });
+}
+
+function addLoose(entries: Entry[], source: Source, from: number, to: number, marks: readonly Mark[]): void {
+  for (const { title, start, bodyStart, end, closed } of looseItems(source.text, from, to, marks)) {
+    const at = dateIn(source.text.slice(start, Math.min(end, start + 200)));
+    entries.push({ ...blank(source, start, bodyStart), title, at, end, closed: closed ? { by: "" } : undefined });
+  }
+}
+
+function entryAt(source: Source, mark: Mark): Entry | undefined {
+  const plain = /[*~]/.test(mark.text) ? mark.text.replace(/(?<!\\)(?:\*\*|~~)/g, "") : mark.text;
+  const [, bracket, series = "", number = "", type, rest = ""] = HEADING.exec(plain.slice(0, 1_000)) ?? [];
+  // A lesser heading that merely speaks of an entry is not one.
+  if (!number || (!bracket && mark.level > 3)) return undefined;
+  const entry = blank(source, mark.start, mark.end);
+  let title = rest;
+  const take = (pattern: RegExp): RegExpExecArray | null => {
+    const found = pattern.exec(title);
+    if (found) title = title.slice(0, found.index) + title.slice(found.index + found[0].length);
+    return found;
+  };
+  entry.id = idOf(series, Number(number));
+  const inbox = entry.id.startsWith("LOOP");
+  entry.type = inbox ? "INBOX" : (type ?? take(BARE_TYPE)?.[1] ?? entry.type).trim().toUpperCase();
+  const superseded = take(SUPERSEDED);
+  const [, status = "", by = ""] = (inbox && take(STATUS)) || [];
+  entry.task = take(TASK)?.[1]?.trim() ?? "";
+  entry.title = (inbox && type && type.toUpperCase() !== "INBOX" ? `[${type}] ${title}` : title).trim();
+  if (superseded || /^(?:resolved|done|closed|dropped)$/i.test(status) || /(?<!\\)~~/.test(mark.text)) {
+    entry.closed = { by: idsIn(superseded?.[1] ?? by)[0] ?? "" };
+  }
+  readFields(entry);
+  return entry;
+}
+
+/** Fields come straight after the heading, so the same words further down are only text. */
+function readFields(entry: Entry): void {
+  const { text } = entry.source;
+  SPACE.lastIndex = entry.bodyStart;
+  SPACE.test(text);
+  FIELD.lastIndex = SPACE.lastIndex;
+  for (let field = FIELD.exec(text); field; field = FIELD.exec(text)) {
+    const [, name = "", value = ""] = field;
+    if (/^dep/i.test(name)) entry.dependsOn = idsIn(value);
+    else if (/^sup/i.test(name)) entry.supersedes = idsIn(value);
+    else entry.at = dateIn(value);
+    entry.bodyStart = FIELD.lastIndex;
+  }
+}
+
+export function idOf(series: string, number: number): string {
+  return `${series.toUpperCase()}-${String(number).padStart(3, "0")}`;
+}
+
+/** A letter after the number tells apart entries to which two branches gave the same id. */
+export function idsIn(text: string): string[] {
+  return [...text.matchAll(/\b(LOG|LOOP)[- ]?(\d+)([b-z]?)\b/gi)].map(
+    ([, series = "", number, twin = ""]) => idOf(series, Number(number)) + twin.toLowerCase(),
+  );
+}
+
+export function bodyOf({ source, bodyStart, end }: Entry): string {
+  return source.text.slice(bodyStart, end).replace(/\r\n?/g, "\n").trim();
+}

@@ -1,0 +1,32 @@
+/** Belay copies each excerpt from the file itself, so evidence cannot be made up. */
+import { resolve } from "node:path";
+import { Fault } from "../system/fault.ts";
+import { isIgnored, type Project, relativePosix } from "../system/project.ts";
+import { plural, shorten } from "../system/wording.ts";
+import { readMemory } from "./reading.ts";
+import type { Excerpt } from "./render-entry.ts";
+
+export const MAX_EXCERPT_LINES = 30;
+const MAX_LINE_CHARS = 300;
+
+/** `place` is `path:line` or `path:first-last`. A place that is not there is a fault. */
+export async function excerptAt(project: Project, place: string): Promise<Excerpt> {
+  const [, written = "", first = "", last = first] =
+    /^`?(.+?)(?::|#L)(\d+)(?:-L?(\d+))?(?::\d+)?`?$/.exec(place.trim()) ?? [];
+  if (!written || /[`\n]/.test(written))
+    throw new Fault(`Give evidence as path:line or path:first-last, not "${place}".`);
+  const path = relativePosix(project.root, resolve(project.root, written));
+  const text = readMemory(project, path);
+  if (text === undefined) throw new Fault(`There is no file ${path}.`);
+  if (project.hasGit && (await isIgnored(project, path))) {
+    throw new Fault(`Git ignores ${path}, and the log is committed, so it is not quoted. Describe it in the body.`);
+  }
+  const lines = text.replace(/^\uFEFF|(?:\r\n?|\n)$/g, "").split(/\r\n?|\n/);
+  const from = Number(first);
+  if (from < 1 || from > lines.length || Number(last) < from) {
+    throw new Fault(`${path} has ${plural(lines.length, "line")}, so ${place} is not in it.`);
+  }
+  const to = Math.min(Number(last), lines.length, from + MAX_EXCERPT_LINES - 1);
+  const quoted = lines.slice(from - 1, to).map((line) => shorten(line, MAX_LINE_CHARS));
+  return { path, lines: to > from ? `${from}-${to}` : `${from}`, text: quoted.join("\n") };
+}

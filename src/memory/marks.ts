@@ -1,0 +1,45 @@
+/** Finds the headings of a Markdown file. A log may be tens of megabytes, which a full parser takes seconds over. */
+export interface Mark {
+  /** 1 to 6 for a heading, and 0 for the comment that ends an entry. */
+  level: number;
+  text: string;
+  start: number;
+  /** Before the line's break. */
+  end: number;
+}
+
+const LINES = /^\uFEFF? {0,3}(?:(`{3,}|~{3,})(.*)|(#{1,6})(?:[ \t\u00a0]+|(?=\[))(.*)|<!-- end (\w+) -->|(<!--))/gm;
+
+/** What lies in a fence or a comment is text. A fence that is never closed is none, so it hides nothing. */
+export function marksOf(text: string): Mark[] {
+  const marks: Mark[] = [];
+  const lines = new RegExp(LINES);
+  let fence: { run: string; hidden: Mark[] } | undefined;
+  let commentsClose = true;
+  const release = (): void => {
+    for (const mark of fence?.hidden ?? []) marks.push(mark);
+    fence = undefined;
+  };
+  for (let found = lines.exec(text); found; found = lines.exec(text)) {
+    const [, run, info = "", hashes, title = "", key, comment] = found;
+    const [start, end] = [found.index, lines.lastIndex];
+    if (run && !fence) fence = run.startsWith("`") && info.includes("`") ? undefined : { run, hidden: [] };
+    else if (run && fence) fence = run.startsWith(fence.run) && info.trim() === "" ? undefined : fence;
+    else if (hashes) (fence?.hidden ?? marks).push({ level: hashes.length, text: title.trim(), start, end });
+    else if (key) {
+      release();
+      marks.push({ level: 0, text: key, start, end });
+    } else if (comment && !fence && commentsClose) {
+      const close = text.indexOf("-->", end);
+      commentsClose = close >= 0;
+      // One that runs into another comment was never closed.
+      if (commentsClose && text.lastIndexOf("<!--", close) < end) lines.lastIndex = close;
+    }
+  }
+  release();
+  return marks;
+}
+
+export function lineAt(text: string, offset: number): number {
+  return 1 + (text.slice(0, offset).match(/\r\n?|\n/g)?.length ?? 0);
+}

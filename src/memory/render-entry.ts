@@ -1,0 +1,68 @@
+/** Writes one entry. Nothing in its words can pass for another entry, a field or the end of this one. */
+export interface Excerpt {
+  path: string;
+  lines: string;
+  text: string;
+}
+
+export interface Draft {
+  id: string;
+  type: string;
+  title: string;
+  task?: string | undefined;
+  at: string;
+  dependsOn: readonly string[];
+  supersedes: readonly string[];
+  body: string;
+  evidence: readonly Excerpt[];
+  /** Git's union merge shares the lines that two added entries both end with, so each ends with one of its own. */
+  key: string;
+}
+
+export function renderEntry({ id, type, title, task, at, dependsOn, supersedes, body, evidence, key }: Draft): string {
+  const heading =
+    type === "INBOX"
+      ? `### [${id}] - ${asTitle(title)} - Status: Open`
+      : `### [${id}] - [${type}] - ${asTitle(title)}${task ? ` - Task: ${task}` : ""}`;
+  const fields = [
+    `**Timestamp:** ${at}`,
+    dependsOn.length > 0 && `**Depends On:** ${dependsOn.join(", ")}`,
+    supersedes.length > 0 && `**Supersedes:** ${supersedes.join(", ")}`,
+  ];
+  const excerpts = evidence.map(({ path, lines, text }) => {
+    const fence = "`".repeat(Math.max(2, ...(text.match(/`+/g) ?? []).map(({ length }) => length)) + 1);
+    return `**Evidence:** \`${path}:${lines}\`\n\n${fence}text\n${withoutEnds(text)}\n${fence}`;
+  });
+  return [heading, fields.filter(Boolean).join("\n"), asBody(body), ...excerpts, `<!-- end ${key} -->`]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+function asTitle(title: string): string {
+  return title
+    .replace(/[\s\0]+/g, " ")
+    .trim()
+    .replace(/~~|\*\*|<(?=!--)/g, (run) => run.replace(/./g, "\\$&"))
+    .replace(/(?:^|\s)[-–—]\s+(?=task:|status:|superseded)/gi, ", ")
+    .replace(/([([])(?=superseded)/gi, "$1 ");
+}
+
+function withoutEnds(text: string): string {
+  return text.replace(/^(\uFEFF? *<!-- )end /gm, "$1 end ");
+}
+
+/** Headings go below the entry's own, and a fence that was left open is closed. */
+function asBody(body: string): string {
+  let fence: string | undefined;
+  const lines = withoutEnds(body.replace(/[\0\uFEFF]/g, "").replace(/^\s*\n|\s+$/g, ""))
+    .split(/\r\n?|[\n\u2028\u2029]/)
+    .map((line) => {
+      const [, run, info = ""] = /^ {0,3}(`{3,}|~{3,})(.*)/.exec(line) ?? [];
+      if (run && fence) fence = run.startsWith(fence) && info.trim() === "" ? undefined : fence;
+      else if (run && !(run.startsWith("`") && info.includes("`"))) fence = run;
+      if (run || fence) return line;
+      if (/^ {0,3}(?:#+[\s*~]*\[?[\s*~]*LO(?:G|OP)|<!--|<{7}|>{7})/i.test(line)) return `\\${line.trimStart()}`;
+      return line.replace(/^ {0,3}#{1,3}(?=\s|\[)/, "####");
+    });
+  return [...lines, ...(fence ? [fence] : [])].join("\n");
+}
