@@ -92,7 +92,7 @@ function compareSubjects(corpus: Corpus, task: Task, total: number): Subjects {
   const novelties = new Map<string, number>();
   let whole = 0;
   let telling = false;
-  const compounds = task.compounds.map((word) => ({ word, stress: 1, weak: false }));
+  const compounds = task.compounds.map((word) => ({ word, stress: task.stresses.get(word) ?? 1, weak: false }));
   for (const { word, stress, weak } of [...task.words, ...compounds]) {
     const postings = corpus.subjectPostings("w", word);
     const ages = Int32Array.from(postings.flatMap(({ ids }) => ids)).sort();

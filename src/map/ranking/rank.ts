@@ -23,16 +23,8 @@ export interface Ranking {
 }
 
 /** All of these are in the model's unit, the logarithm of odds. */
-const LIFT = {
-  focus: 2,
-  focusAlone: 12,
-  inside: 2,
-  insideWithWords: 3,
-  insideAlone: 6,
-  pointedAt: 3,
-  coverage: 5,
-  notSource: -1.5,
-};
+const LIFT = { focus: 2.5, focusAlone: 12, inside: 2, insideWithWords: 3, insideAlone: 6 };
+const NOT_SOURCE = { pointedAt: 2, otherwise: -2, lead: 9, bulk: -0.7, changelog: -4 };
 const WITHOUT_WORDS = {
   last15: 1,
   last100: 2,
@@ -46,6 +38,10 @@ const WITHOUT_WORDS = {
 /** Of the first ten files, those that may be documents or data that the task does not point at. */
 const UNASKED_IN_TEN = 2;
 const MAX_SYMBOL_FILES = 5;
+/** A long document holds many words by chance, so holding a little more of the task than the code does means nothing. */
+const CHANCE_LEAD = 0.25;
+const BULKY_BYTES = 20_000;
+const CHANGELOG = /(?:^|\/)(?:change(?:s|log)|history|news|releases?)\b/i;
 const DOCUMENT = /\.(?:mdx?|markdown|rst|adoc|txt)$/i;
 
 export function rank(corpus: Corpus, { task, focus = [], prefix = "", limit }: Query): Ranking {
@@ -84,8 +80,14 @@ function oddsFromWords(found: Gathered): Column {
   const best = highest(signals.coverage.subarray(0, sources));
   return judge(WEIGHTS, features, files.length).map((odds, row) => {
     if (row < sources) return odds;
-    const lead = Math.max(0, (signals.coverage[row] ?? 0) - best);
-    return odds + LIFT.coverage * lead + (isPointedAt(found, row) ? LIFT.pointedAt : LIFT.notSource);
+    const { path, bytes } = files[row] as FileFacts;
+    return (
+      odds +
+      NOT_SOURCE.lead * Math.max(0, (signals.coverage[row] ?? 0) - best - CHANCE_LEAD) +
+      NOT_SOURCE.bulk * Math.max(0, Math.log(bytes / BULKY_BYTES)) +
+      (isPointedAt(found, row) ? NOT_SOURCE.pointedAt : NOT_SOURCE.otherwise) +
+      (CHANGELOG.test(path) && !signals.title[row] ? NOT_SOURCE.changelog : 0)
+    );
   });
 }
 
@@ -96,8 +98,10 @@ function oddsWithoutWords({ features, files }: Gathered): Column {
   );
 }
 
-function isPointedAt({ task, files, signals }: Gathered, row: number): boolean {
-  return (signals.titleShare[row] ?? 0) > 0.99 || (task.aboutDocs && DOCUMENT.test(files[row]?.path ?? ""));
+/** Its title is most of the task, or it is a document and the task asks for one. */
+function isPointedAt({ task, files, signals, matches }: Gathered, row: number): boolean {
+  const isSubject = (signals.titleShare[row] ?? 0) > 0.99 && (signals.title[row] ?? 0) > 0.6 * matches.weight;
+  return isSubject || (task.asksForDocuments && DOCUMENT.test(files[row]?.path ?? ""));
 }
 
 /** Keeps all but a few files that are not source behind the source files that hold the task's words. */
@@ -116,5 +120,10 @@ function alsoRans(corpus: Corpus, { rough, files }: Gathered, limit: number): Fi
   const listed = new Set(files.map(({ id }) => id));
   return distinct(bestFiles(corpus, rough, limit))
     .filter(({ id }) => !listed.has(id))
-    .sort((a, b) => (rough[b.id] ?? 0) - (rough[a.id] ?? 0) || b.bytes - a.bytes);
+    .sort(
+      (a, b) =>
+        (rough[b.id] ?? 0) - (rough[a.id] ?? 0) ||
+        Number(b.kind === "text") - Number(a.kind === "text") ||
+        b.bytes - a.bytes,
+    );
 }

@@ -1,28 +1,16 @@
 /** Reads a task as plain text: its words, and the files and symbols that it names. */
+import { STOP, WEAK } from "./common-words.ts";
 import { type Heading, headingOf } from "./heading.ts";
 import { NAMES, partsOf, spell, squeeze, stem } from "./spelling.ts";
 import { wordsOf } from "./words.ts";
 
 /** A longer task is read at both ends, where the request and the error usually are. */
 const MAX_CHARS = 40_000;
-const MAX_WORDS = 40;
+/** Symbols further in than this are taken as words, since pasted code and logs are full of them. */
+const MAX_SYMBOL_CHARS = 1_000;
+const MAX_WORDS = 32;
 const MAX_PHRASES = 40;
 const MAX_MENTIONS = 30;
-
-const STOP = new Set(
-  wordsOf(`a about again ahead all also am an and any are as at be because been being both but by can could did didn do
-    does doesn doing don done for from go good great had has have he hello her here hey hi his how i if in into is isn it
-    its just let lgtm ll me more my no nope of oh ok okay on or our out perfect please re s shall she should so some sorry
-    still such sure t than thank thanks that the their them then there these they this those thx to too up us ve very via
-    was we well were what when where whether which while who why will with without won would yeah yep yes you your`),
-);
-/** Said of any change, or in any conversation. They may tip a ranking, but do not make one. */
-const WEAK = new Set(
-  wordsOf(`add after allow already always avoid before better bug carry change chore continue cool correct correctly ensure
-    feat fine finish fix get going improve instead issue keep like look make minor need new next nice not now one only
-    problem proceed properly refactor remove right same see something sound stop support thing think try update use used
-    using want way work wrong`),
-);
 
 export interface Word {
   word: string;
@@ -38,31 +26,35 @@ export interface Task extends Heading {
   /** Names of several parts, whole; and neighbouring words, joined as code would join them. */
   compounds: string[];
   phrases: string[];
+  /** How much the task stresses each compound. */
+  stresses: ReadonlyMap<string, number>;
   /** What may be a path or a file's name, and what is written as code. */
   paths: string[];
   symbols: string[];
   aboutTests: boolean;
+  /** About prose, which may be in comments; and about documents in particular. */
   aboutDocs: boolean;
+  asksForDocuments: boolean;
 }
 
 export function readTask(whole: string): Task {
   const text = (
     whole.length > MAX_CHARS ? `${whole.slice(0, MAX_CHARS / 2)}\n${whole.slice(-MAX_CHARS / 2)}` : whole
   ).trim();
-  const heading = headingOf(text);
-  const opening = text.slice(0, 300).split("\n", 1)[0] ?? "";
-  const plain = (some: string): string[] => some.replace(/(?<!\w)(?:#|gh-)\d+/gi, " ").match(NAMES) ?? [];
-  const names = plain(text);
-  const leading = new Set(plain(opening));
+  const { opening, rest } = splitOpening(text);
+  const heading = headingOf(opening);
+  const leading = namesIn(opening);
+  const names = [...leading, ...namesIn(rest)];
+  const closing = new Set(namesIn(rest.slice(rest.lastIndexOf("\n") + 1).slice(-200)));
   const scope = new Set(wordsOf(heading.label));
 
   const stresses = new Map<string, number>();
   const compounds = new Map<string, number>();
-  for (const [name, { length }] of Map.groupBy(names, (name) => name)) {
-    const stress = leading.has(name) ? 1 : Math.min(0.8, 0.3 + 0.15 * Math.log2(length));
+  for (const [name, places] of Map.groupBy(names.keys(), (place) => names[place] ?? "")) {
+    const stress = Math.max(closing.has(name) ? 0.4 : 0, stressOf((places[0] ?? 0) - leading.length, places.length));
     const parts = new Set(partsOf(name).map(stem));
     for (const word of spell(name).words) {
-      if (STOP.has(word) || /^[a-z]$/.test(word)) continue;
+      if (STOP.has(word) || /^[a-z]$/.test(word) || (stress < 1 && WEAK.has(word))) continue;
       const into = parts.has(word) ? stresses : compounds;
       into.set(word, Math.max(into.get(word) ?? 0, stress));
     }
@@ -76,13 +68,36 @@ export function readTask(whole: string): Task {
   return {
     ...heading,
     words,
-    compounds: strongest(compounds, MAX_WORDS),
+    compounds: strongest(compounds, MAX_WORDS / 2),
+    stresses: compounds,
     phrases: phrasesOf(names.slice(0, MAX_PHRASES).flatMap(partsOf)).filter((phrase) => !compounds.has(phrase)),
     paths: pathsOf(text),
-    symbols: symbolsOf(text),
+    symbols: symbolsOf(text.slice(0, MAX_SYMBOL_CHARS)),
     aboutTests: /\b(?:tests?|testing|specs?|flaky|coverage|e2e)\b/i.test(opening),
     aboutDocs: /\b(?:docs?|document\w*|readme|manual|guide|typos?|comments?)\b/i.test(opening),
+    asksForDocuments: /^document\b|\b(?:docs?|documentation)\b/i.test(opening),
   };
+}
+
+/** Numbers of issues are left out. */
+function namesIn(text: string): string[] {
+  return text.replace(/(?<!\w)(?:#|gh-)\d+/gi, " ").match(NAMES) ?? [];
+}
+
+/** The opening is the first line that says something, so "Please look at this:" is passed over. */
+function splitOpening(text: string): { opening: string; rest: string } {
+  const lines = text.split("\n", 10);
+  const telling = (line: string): boolean =>
+    wordsOf(line.slice(0, 300)).some((word) => word.length > 1 && !STOP.has(word) && !WEAK.has(word));
+  const line = lines.find(telling) ?? lines[0] ?? "";
+  // A long first line is cut between two words.
+  const opening = line.length > 300 ? (/^.{1,300}(?=\s)/.exec(line)?.[0] ?? line.slice(0, 300)) : line;
+  return { opening, rest: text.slice(text.indexOf(line) + opening.length) };
+}
+
+/** By how many names lie between the opening and its first use, and how often it is used. */
+function stressOf(distance: number, uses: number): number {
+  return distance < 0 ? 1 : Math.min(0.8, 0.1 + 20 / (40 + distance) + 0.04 * Math.log2(uses));
 }
 
 /** Among words stressed alike, the longer is likely the rarer. */

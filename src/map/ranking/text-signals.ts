@@ -5,7 +5,7 @@ import { relativesOf, type Task } from "./task.ts";
 import { COUNTS } from "./words.ts";
 
 const WEAK_WEIGHT = 0.3;
-/** The longest words are looked up first. Those left when this many postings for each file are read are dropped. */
+/** The most stressed words are looked up first. Those left when this many postings for each file are read are dropped. */
 const POSTINGS_PER_FILE = 3;
 const POSTINGS_ANYWAY = 15_000;
 const WORDS_WITH_RELATIVES = 12;
@@ -57,14 +57,16 @@ export function findMatches(corpus: Corpus, task: Task, novelties: ReadonlyMap<s
     return inBody || inPath;
   };
 
-  for (const word of task.compounds) if (lookEverywhere("compound", word, 1)) matches.telling = true;
+  for (const word of task.compounds) {
+    if (lookEverywhere("compound", word, task.stresses.get(word) ?? 1)) matches.telling = true;
+  }
   for (const { word, stress, weak, scope } of task.words) {
     const weight = lookEverywhere("word", word, weak && !scope ? stress * WEAK_WEIGHT : stress, scope);
     matches.weight += weight;
     if (weight && !weak) matches.telling = true;
   }
   for (const phrase of task.phrases) lookEverywhere("phrase", phrase, 1);
-  const telling = task.words.filter(({ weak }) => !weak).slice(0, WORDS_WITH_RELATIVES);
+  const telling = task.words.filter(({ weak, stress }) => !weak && stress === 1).slice(0, WORDS_WITH_RELATIVES);
   for (const relative of new Set(telling.flatMap(({ word }) => relativesOf(word)))) {
     if (task.words.some(({ word }) => word === relative)) continue;
     if (lookEverywhere("relative", relative, 1)) matches.telling = true;

@@ -71,6 +71,11 @@ describe.each(["with history", "with no commits"])("%s", (kind) => {
     expect(paths).not.toContain("logo.png");
   });
 
+  test("a changelog that holds every word does not lead, unless it is asked for", async () => {
+    expect((await ranked(box, "giraffes arrive by courier")).paths[0]).toBe("src/delivery.ts");
+    expect((await ranked(box, "put the giraffes in the news")).paths[0]).toBe("NEWS.md");
+  });
+
   test("the project's folder is preferred", async () => {
     for (const [prefix, path] of [
       ["apps/till/", "apps/till/drawer.ts"],

@@ -25,6 +25,7 @@ export const SHOP = {
   "apps/web/receipt.ts": "export const receipt = 1; // The receipt.\n",
   "README.md": "# Shop\n\nInstall it.\n",
   "CHANGELOG.md": "# Changes\n",
+  "NEWS.md": "Giraffes come by courier.\n",
   Dockerfile: "FROM scratch\n",
   "config/limits.yaml": "throttle: 5\n",
   "logo.png": "refund\0\0",

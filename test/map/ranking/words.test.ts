@@ -77,3 +77,10 @@ test.each([
   expect(pairKey(one)).toBe(pairKey(other));
   expect(pairKey(one)).toContain("pot");
 });
+
+test("a task stresses its first line that says something, then what comes early or last", () => {
+  const filler = "of the ".repeat(300);
+  const { words } = readTask(`Please look at this:\r\n\r\nLate courier\r\nA parcel ${filler} middle\r\nTimeout`);
+  expect(words.map(({ word }) => word)).toEqual(wordsOf("courier late parcel timeout middle"));
+  expect(words.map(({ stress }) => stress === 1)).toEqual([true, true, false, false, false]);
+});
