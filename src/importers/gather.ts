@@ -1,0 +1,39 @@
+/** Reads what each tool left in the project. */
+import { tryGit } from "../system/git.ts";
+import type { Project } from "../system/project.ts";
+import { Folder } from "./folder.ts";
+import { fromGedPi, GED_SKIPPED } from "./gedpi.ts";
+import { fromGsdLite, GSD_SKIPPED } from "./gsd-lite.ts";
+import { fromOpenSpec, OPENSPEC_PATHS, OPENSPEC_SKIPPED } from "./openspec.ts";
+import { type Harvest, harvestOf, type Original } from "./pieces.ts";
+import { type Tool, toolsIn } from "./places.ts";
+import { GED_SETTINGS } from "./settings.ts";
+import { fromSpecKit, SPEC_KIT_PATHS, SPEC_KIT_SKIPPED } from "./spec-kit.ts";
+
+export interface Found extends Harvest {
+  tools: Tool[];
+  /** Files that are not text. */
+  binaries: string[];
+  settings: Original | undefined;
+}
+
+export async function gather(project: Project): Promise<Found> {
+  const tools = toolsIn(project);
+  const read = (tool: Tool, paths: string[], skip: RegExp): Folder =>
+    new Folder(project, tools.includes(tool) ? paths : [], skip);
+  const ged = read("GedPi", [".ged", ...GED_SETTINGS], GED_SKIPPED);
+  const gsd = read("GSD-Lite", ["gsd-lite"], GSD_SKIPPED);
+  const specKit = read("spec-kit", SPEC_KIT_PATHS, SPEC_KIT_SKIPPED);
+  const openSpec = read("OpenSpec", OPENSPEC_PATHS, OPENSPEC_SKIPPED);
+  const folders = [ged, gsd, specKit, openSpec];
+  const branch = project.hasGit && (await tryGit(project.repo, ["branch", "--show-current"]));
+  const harvest = harvestOf(
+    { problems: folders.flatMap(({ problems }) => problems) },
+    fromGedPi(ged, branch ? branch.stdout.toString() : ""),
+    fromGsdLite(gsd),
+    fromSpecKit(specKit, process.env.SPECIFY_FEATURE_DIRECTORY),
+    fromOpenSpec(openSpec),
+  );
+  const settings = GED_SETTINGS.map((path) => ged.file(path)).find(Boolean);
+  return { ...harvest, tools, binaries: folders.flatMap(({ binaries }) => binaries), settings };
+}

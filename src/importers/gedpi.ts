@@ -1,0 +1,93 @@
+/** GedPi's project memory: its documents, decisions, ideas, standards and skills. */
+import { type ParseError, parse } from "jsonc-parser";
+import { dateIn } from "../memory/dates.ts";
+import { bodyOf, entriesOf } from "../memory/entries.ts";
+import { plainLine } from "../memory/prose.ts";
+import { Fault } from "../system/fault.ts";
+import type { Folder } from "./folder.ts";
+import { gedWork } from "./gedpi-work.ts";
+import { noteOf } from "./handoff.ts";
+import { type Harvest, harvestOf, keyOf, type OldNote, type Original } from "./pieces.ts";
+import { documentOf, isStarter } from "./templates.ts";
+
+/** A cache of the source tree, which Belay's map replaces. */
+export const GED_SKIPPED = /^\.ged\/REPO-MAP\.(?:md|json)$/;
+const NEWEST_VERSION = 2;
+
+export function fromGedPi(folder: Folder, branch: string): Harvest {
+  assertKnownVersion(folder);
+  const documents = ["PROJECT.md", "ARCHITECTURE.md", "PATTERNS.md", "GLOSSARY.md"];
+  return harvestOf(
+    {
+      originals: folder.originals,
+      passages: documents.flatMap((name) => documentOf(folder.file(`.ged/${name}`), name)),
+      notes: [
+        ...notesIn(folder.file(".ged/DECISIONS.md"), "DECISION"),
+        ...notesIn(folder.file(".ged/IDEAS.md"), "INBOX"),
+      ],
+    },
+    gedWork(folder, branch),
+    standardsIn(folder.file(".ged/IMPORT-STATE.json")),
+    skillsIn(folder),
+  );
+}
+
+function assertKnownVersion(folder: Folder): void {
+  if (folder.anyUnreadable(".ged/VERSION")) throw new Fault(".ged/VERSION cannot be read, so nothing was imported.");
+  const written = folder.text(".ged/VERSION").trim() || "1";
+  if (!/^\d+$/.test(written)) throw new Fault(".ged/VERSION:1: expected 1 or 2. Nothing was imported.");
+  if (Number(written) <= NEWEST_VERSION) return;
+  throw new Fault(
+    `.ged/VERSION:1: this folder uses GedPi's format ${written}, and this Belay reads formats 1 and 2. Nothing was imported. Update Belay.`,
+  );
+}
+
+function notesIn(original: Original | undefined, type: "DECISION" | "INBOX"): OldNote[] {
+  if (!original) return [];
+  const lines = original.text.split("\n").map((line) => (isStarter(line) ? "" : line));
+  const source = { path: original.path, text: lines.join("\n") };
+  return entriesOf(source)
+    .filter(({ closed }) => !closed)
+    .map((entry) => {
+      const [first = ""] = source.text.slice(entry.start, entry.bodyStart).split("\n", 1);
+      // Only a date that leads an item is the day it was written.
+      const at = type === "DECISION" ? entry.at : dateIn(plainLine(first).slice(0, 12));
+      const body = bodyOf(entry)
+        .replace(/^ {1,4}(?=[-*+] )/gm, "")
+        .replace(/^\W*decision\W*:.*\n?/im, "");
+      return noteOf({ key: keyOf(type, at, entry.title), from: original.path, type, at }, entry.title, body);
+    });
+}
+
+/** Empty, with the problem added, for a file that is not JSON. */
+export function jsonIn({ path, text }: Pick<Original, "path" | "text">, problems: string[]): Record<string, unknown> {
+  const errors: ParseError[] = [];
+  const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  if (!errors[0]) return Object(value);
+  problems.push(`${path}:${text.slice(0, errors[0].offset).split("\n").length}: not valid JSON.`);
+  return {};
+}
+
+function standardsIn(original: Original | undefined): Partial<Harvest> {
+  if (!original) return {};
+  const problems: string[] = [];
+  const { accepted, rejected } = jsonIn(original, problems);
+  const decided = (paths: unknown, keep: boolean): Harvest["standards"] =>
+    [paths].flat().flatMap((path) => (typeof path === "string" ? [{ path, keep, from: original.path }] : []));
+  return { standards: [...decided(accepted, true), ...decided(rejected, false)], problems };
+}
+
+function skillsIn(folder: Folder): Partial<Harvest> {
+  const problems: string[] = [];
+  const state = folder.file(".ged/SKILLS-STATE.json");
+  const managed = [state && jsonIn(state, problems).managed].flat().map((skill) => Object(skill));
+  // GedPi's own skills teach its workflow, which Belay's replace.
+  const bundled = managed.filter(({ source }) => source === "bundled").map(({ name }) => name);
+  const skills = folder
+    .foldersIn(".ged/project-skills")
+    .map((name) => ({ name, from: `.ged/project-skills/${name}` }))
+    .filter(
+      ({ name, from }) => folder.file(`${from}/SKILL.md`) && !bundled.includes(name) && !folder.anyUnreadable(from),
+    );
+  return { skills, problems };
+}

@@ -1,0 +1,79 @@
+/** Adds GedPi's settings to Belay's, in place. A key that is set, or that was imported once, is left alone. */
+import { mkdirSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { applyEdits, modify } from "jsonc-parser";
+import { Type } from "typebox";
+import writeFileAtomic from "write-file-atomic";
+import { assertInside } from "../memory/reading.ts";
+import { readCache, writeCache } from "../system/cache-file.ts";
+import { readOptional } from "../system/files.ts";
+import { type Project, SETTINGS_PATH } from "../system/project.ts";
+import { MAX_SETTINGS_BYTES, parseSettings } from "../system/settings.ts";
+import { listOf } from "../system/wording.ts";
+import type { Changes } from "./changes.ts";
+import { jsonIn } from "./gedpi.ts";
+import { settingsOf } from "./gedpi-settings.ts";
+import { keyOf, type Original } from "./pieces.ts";
+
+export const GED_SETTINGS = [".gedoc/settings.json", ".gedcode/settings.json"];
+type SettingsSource = Pick<Original, "path" | "text">;
+
+export function addProjectSettings(project: Project, changes: Changes, source: SettingsSource): void {
+  changes.attempt(() => {
+    assertInside(project, SETTINGS_PATH);
+    const target = { file: join(project.root, SETTINGS_PATH), shown: SETTINGS_PATH };
+    for (const key of addSettings(changes, source, target, "project", changes.known)) changes.record(source.path, key);
+  });
+}
+
+/** The user's settings serve every project, so what was taken from them is remembered beside them. */
+export function addUserSettings(project: Project, changes: Changes, home: string): void {
+  changes.attempt(() => {
+    const path = GED_SETTINGS.map((name) => join(home, name)).find((file) => readOptional(file, MAX_SETTINGS_BYTES));
+    if (!path) return;
+    const text = readOptional(path, MAX_SETTINGS_BYTES)?.replace("\uFEFF", "") ?? "";
+    const memo = join(dirname(project.userSettings), "imported.json");
+    const known = new Set(readCache(memo, Type.Array(Type.String())));
+    const target = { file: project.userSettings, shown: project.userSettings };
+    const keys = addSettings(changes, { path, text }, target, "user", known);
+    if (keys.length > 0) changes.quietly(() => writeCache(memo, [...known, ...keys]));
+  });
+}
+
+/** Gives the keys that are now dealt with. */
+function addSettings(
+  changes: Changes,
+  source: SettingsSource,
+  { file, shown }: { file: string; shown: string },
+  scope: "user" | "project",
+  known: ReadonlySet<string>,
+): string[] {
+  const { settings, unmapped } = settingsOf(jsonIn(source, changes.problems), scope);
+  const isNew = (name: string): boolean => !known.has(keyOf("setting", name));
+  const fresh = settings.filter(({ path }) => isNew(path.join(".")));
+  const left = unmapped.filter(isNew);
+  if (left.length > 0) changes.remarks.push(`${source.path}: Belay has no counterpart for ${listOf(left, 30)}.`);
+
+  const old = readOptional(file, MAX_SETTINGS_BYTES) ?? "{}\n";
+  const current = fresh.length > 0 ? parseSettings(old, shown) : {};
+  const formattingOptions = { insertSpaces: !old.includes("\n\t"), tabSize: 2 };
+  let text = old.replace("\uFEFF", "");
+  const added: string[] = [];
+  for (const { path, value } of fresh) {
+    const set = path.reduce<unknown>((at, key) => (at && typeof at === "object" ? Object(at)[key] : at), current);
+    if (set === undefined) {
+      text = applyEdits(text, modify(text, path, value, { formattingOptions }));
+      added.push(`${path.join(".")}: ${JSON.stringify(value)}`);
+    } else if (JSON.stringify(set) !== JSON.stringify(value)) {
+      changes.remarks.push(`${shown} keeps its own ${path.join(".")}; GedPi's was ${JSON.stringify(value)}.`);
+    }
+  }
+  if (added.length > 0) {
+    parseSettings(text, shown);
+    changes.add(shown, added.join(", "), () => {
+      mkdirSync(dirname(file), { recursive: true });
+      writeFileAtomic.sync(file, old.startsWith("\uFEFF") ? `\uFEFF${text}` : text);
+    });
+  }
+  return [...fresh.map(({ path }) => path.join(".")), ...left].map((name) => keyOf("setting", name));
+}
