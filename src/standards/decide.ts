@@ -1,7 +1,7 @@
 /** Asks a person which rules to keep. No answer leaves the question open, and writes nothing. */
 import type { Dialog } from "../system/dialog.ts";
 import type { Project } from "../system/project.ts";
-import { bullets, plural, shorten } from "../system/wording.ts";
+import { bullets, listOf, plural, shorten } from "../system/wording.ts";
 import { STANDARDS_FILE } from "./places.ts";
 import { recordConsent, recordStandards } from "./record.ts";
 import { type Rule, scopeOf } from "./rule.ts";
@@ -11,7 +11,7 @@ const PREVIEW_CHARS = 600;
 
 /** One for each file. A file that could never send anything is not worth a question. */
 export function openQuestions({ rules }: Survey): Rule[] {
-  const importers = new Set(rules.map(({ via }) => via));
+  const importers = new Set(rules.filter(({ status }) => status === "follows").map(({ via }) => via));
   const open = rules.filter(
     ({ status, when, text, path, outside }) =>
       status === "undecided" && when !== "never" && (text !== "" || outside || importers.has(path)),
@@ -48,7 +48,7 @@ export async function askAboutRules(
     const inside = open.filter(({ outside }) => !outside);
     const batch = inside.length > 0 ? inside : open;
     for (const { path } of batch) asked.add(path);
-    if (await askAbout(project, dialog, batch)) continue;
+    if (await askAbout(project, dialog, batch, now)) continue;
     const left = survey();
     for (const { path } of openQuestions(left)) asked.add(path);
     return left;
@@ -56,7 +56,16 @@ export async function askAboutRules(
 }
 
 /** False when a question was dismissed. */
-async function askAbout(project: Project, dialog: Dialog, rules: readonly Rule[]): Promise<boolean> {
+async function askAbout(project: Project, dialog: Dialog, rules: readonly Rule[], survey: Survey): Promise<boolean> {
+  const followers = Map.groupBy(
+    survey.rules.filter(({ status, outside }) => status === "follows" && !outside),
+    ({ via }) => via,
+  );
+  const withFollowers = (rule: Rule): string => {
+    const paths = new Set([rule.path]);
+    for (const path of paths) for (const follower of followers.get(path) ?? []) paths.add(follower.path);
+    return describe(rule) + (paths.size > 1 ? `, which brings ${listOf([...paths].slice(1), 5)}` : "");
+  };
   const outside = rules.some((rule) => rule.outside);
   const many = rules.length > 1;
   const keep = many ? "Keep all" : "Keep";
@@ -66,7 +75,7 @@ async function askAbout(project: Project, dialog: Dialog, rules: readonly Rule[]
     title: outside
       ? `This project's rules lead to ${files} outside it. Read and send ${many ? "them" : "it"} to the model?`
       : `Found ${files} that Pi does not load. Pass ${many ? "them" : "it"} on to the model?`,
-    body: `${bullets(rules.map(describe), outside ? rules.length : 20)}\n\n${
+    body: `${bullets(rules.map(withFollowers), outside ? rules.length : 20)}\n\n${
       outside ? "Your answer holds on this machine only." : `Your answer is listed in ${STANDARDS_FILE}.`
     }`,
     // Enter takes the first, which must not hand over a private file.
@@ -77,7 +86,7 @@ async function askAbout(project: Project, dialog: Dialog, rules: readonly Rule[]
   else {
     for (const [index, rule] of rules.entries()) {
       const one = await dialog.choose({
-        title: `${index + 1} of ${rules.length}: ${describe(rule)}`,
+        title: `${index + 1} of ${rules.length}: ${withFollowers(rule)}`,
         body: shorten(rule.text.split("\n", 12).join("\n"), PREVIEW_CHARS),
         options: outside ? { skip: "Skip", keep: "Keep" } : { keep: "Keep", skip: "Skip" },
       });

@@ -67,18 +67,18 @@ function walk(
   found: Found,
   enters: (entry: Dirent, path: string) => boolean,
 ): void {
-  const folders = [from];
-  const seen = new Set<string>();
-  for (const [index, folder] of folders.entries()) {
+  const folders = [{ folder: from, above: [] as string[] }];
+  for (const [index, { folder, above }] of folders.entries()) {
     if (index === most) {
       found.problems.push(`Only the first ${most} folders of ${from || "the project"} were searched for rules.`);
       return;
     }
-    for (const entry of entriesOf(top, folder, found, seen)) {
+    const chain = [...above];
+    for (const entry of entriesOf(top, folder, found, chain)) {
       const path = folder + entry.name;
       // `.clinerules` is a file or a folder, and so may be a link to either.
       if (!entry.isDirectory() && formatOf(path) && !isFolder(join(top, path))) found.paths.push(path);
-      else if (enters(entry, `${path}/`)) folders.push(`${path}/`);
+      else if (enters(entry, `${path}/`)) folders.push({ folder: `${path}/`, above: chain });
     }
   }
 }
@@ -87,12 +87,13 @@ function isFolder(path: string): boolean {
   return existsSync(path) && statSync(path).isDirectory();
 }
 
-function entriesOf(top: string, folder: string, found: Found, seen: Set<string>): Dirent[] {
+/** `chain` identifies the folders on the way here, and gains this one. */
+function entriesOf(top: string, folder: string, found: Found, chain: string[]): Dirent[] {
   try {
     const { dev, ino } = statSync(join(top, folder), { bigint: true });
     // A link can lead back to a folder above it.
-    if (seen.has(`${dev}:${ino}`)) return [];
-    seen.add(`${dev}:${ino}`);
+    if (chain.includes(`${dev}:${ino}`)) return [];
+    chain.push(`${dev}:${ino}`);
     return readdirSync(join(top, folder), { withFileTypes: true });
   } catch (cause) {
     const code = errorCode(cause);

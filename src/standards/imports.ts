@@ -23,7 +23,10 @@ export function readImports(text: string): { text: string; imports: string[] } {
       from = start + close + 3;
     }
   }
-  return { text: (kept + text.slice(from)).trim(), imports: [...new Set(imports.filter(Boolean))] };
+  const said = (kept + text.slice(from)).trim();
+  // A file of nothing but imports, as CLAUDE.md often is, says nothing itself.
+  const onlyImports = said.split(/\s+/).every((word) => word.startsWith("@"));
+  return { text: onlyImports ? "" : said, imports: [...new Set(imports.filter(Boolean))] };
 }
 
 /** Without an anchor, or the punctuation of the sentence around it. */

@@ -64,10 +64,13 @@ function listing(survey: Survey): Answer {
   const open = openQuestions(survey);
   const group = (heading: string, lines: string[]): string[] =>
     lines.length > 0 ? [`${heading}:\n${bullets([...new Set(lines)], Number.POSITIVE_INFINITY)}`] : [];
+  const asked = new Set(open.map(({ path }) => path));
+  const isIdle = ({ status, path }: Rule): boolean => status === "undecided" && !asked.has(path);
   const parts = [
     ...Object.entries(HEADINGS).flatMap(([status, heading]) =>
-      group(heading, rules.filter((rule) => rule.status === status).map(describe)),
+      group(heading, rules.filter((rule) => rule.status === status && !isIdle(rule)).map(describe)),
     ),
+    ...group("With nothing to send", rules.filter(isIdle).map(describe)),
     ...group("Kept, but not here", missing),
     ...group("Not read", problems),
   ];
@@ -77,6 +80,6 @@ function listing(survey: Survey): Answer {
   return {
     code: 0,
     text: parts.join("\n\n") || "No rule files were found.",
-    json: { rules: shown, missing, problems },
+    json: { rules: shown, undecided: [...asked], missing, problems },
   };
 }

@@ -58,7 +58,7 @@ export class StandardsFeed {
       const { rules, problems } = dialog ? await askAboutRules(project, dialog, survey, this.#asked) : survey();
       this.#rules = rules;
       this.#warn(ctx, problems);
-      return this.#offer(ctx, { words: event.prompt });
+      return this.#offer(ctx, { words: event.messageType === "user" ? event.prompt : "" });
     } catch (fault) {
       return this.#warn(ctx, [errorText(fault)]);
     }
