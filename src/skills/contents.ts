@@ -23,19 +23,19 @@ export function assertInSource(source: string, path: string): void {
     throw new Fault(`${relativePosix(source, path)} is a link that leaves the source.`);
 }
 
-/** A link to a file inside `source` is read as that file. */
-export function readContents(folder: string, source: string = folder): SkillFile[] {
+/** Given the `source` that holds the folder, a link to a file in it is read as that file, and packages stay behind. */
+export function readContents(folder: string, source?: string): SkillFile[] {
   const files: SkillFile[] = [];
   let size = 0;
   const visit = (parent: string): void => {
     for (const name of listFolder(parent)) {
-      if (LEFT_OUT.test(name)) continue;
+      if (LEFT_OUT.test(name) || (source && name === "node_modules")) continue;
       const file = join(parent, name);
       if (fs.lstatSync(file).isDirectory()) {
         visit(file);
         continue;
       }
-      assertInSource(source, file);
+      assertInSource(source ?? folder, file);
       const path = relativePosix(folder, file);
       const stats = fs.statSync(file);
       if (!stats.isFile()) throw new Fault(`${path} is neither a plain file nor a link to one.`);

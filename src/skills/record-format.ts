@@ -35,7 +35,7 @@ export interface Written extends Entry {
 }
 
 const BULLET = String.raw`(?:[-*+•–]|\d{1,9}[.)])\s+`;
-const NAME = new RegExp(String.raw`^\s*${BULLET}[*_\x60]{0,3}([a-z0-9][\w.-]{0,99})[*\x60]{0,3}:?$`, "i");
+const NAME = new RegExp(String.raw`^\s*${BULLET}[*\x60]{0,3}([a-z0-9][\w.-]{0,99})[*\x60]{0,3}:?(\s+[-–—(<].*)?$`, "i");
 const FIELD = new RegExp(
   String.raw`^\s*(?:${BULLET})?[*_]{0,2}(source|hash|managed|used\s+by)[*_]{0,2}\s*:[*_]{0,2}`,
   "i",
@@ -46,46 +46,60 @@ export function linesOf(text: string): string[] {
   return text.replace(/^\uFEFF/, "").split(/\r\n?|\n/);
 }
 
+/** The lines, with those inside a comment or a fence replaced by a note of the same indent. */
+function unquoted(text: string): string[] {
+  let closer = "";
+  return linesOf(text).map((line) => {
+    if (closer) {
+      if (line.includes(closer)) closer = "";
+      return line.replace(/\S.*/, "> quoted");
+    }
+    if (line.lastIndexOf("<!--") > line.lastIndexOf("-->")) closer = "-->";
+    else closer = /^\s*(`{3,}(?!.*`)|~{3,})/.exec(line)?.[1] ?? "";
+    return line;
+  });
+}
+
 export function parseRecord(text: string): Written[] {
   const drafts: Draft[] = [];
   let draft: Draft | undefined;
-  let wrapping: FieldText | undefined;
+  /** The field that the line above belongs to. */
+  let above: FieldText | undefined;
   let depth = 0;
-  let closer = "";
-  for (const [index, raw] of linesOf(text).entries()) {
+  for (const [index, raw] of unquoted(text).entries()) {
     const [line, content] = [index + 1, raw.trimEnd()];
     const indent = content.search(/\S/);
-    const quoted = closer !== "";
-    if (quoted) closer = content.includes(closer) ? "" : closer;
-    else if (content.lastIndexOf("<!--") > content.lastIndexOf("-->")) closer = "-->";
-    else closer = /^\s*(```|~~~)[^`]*$/.exec(content.replace(/^(\s*)`{4,}/, "$1```"))?.[1] ?? "";
-    const field = quoted ? null : FIELD.exec(content);
-    const name = quoted ? undefined : NAME.exec(content)?.[1];
-    const inside = draft !== undefined && indent > depth;
-    if (indent < 0) wrapping = undefined;
+    const field = FIELD.exec(content);
+    const [, name, remark] = NAME.exec(content) ?? [];
+    if (indent < 0) above = undefined;
     else if (draft && field) {
       const key = keyOf(field[1] ?? "") as Field;
       draft.doubtful ||= key in draft.fields;
-      wrapping = draft.fields[key] = { line, count: 1, lead: field[0], value: content.slice(field[0].length) };
+      above = draft.fields[key] = { line, count: 1, lead: field[0], value: content.slice(field[0].length) };
       draft.end = line;
-    } else if (draft && inside && (!name || Object.keys(draft.fields).length > 0)) {
-      const under = wrapping && (!ITEM.test(content) || indent > wrapping.lead.search(/\S/));
-      if (wrapping && under && wrapping === draft.fields.usedby && /^[^<]*\//.test(content)) {
-        wrapping.value += ` ${content.replace(ITEM, ", ")}`;
-        wrapping.count++;
-      } else [draft.hasNotes, wrapping] = [true, undefined];
+    } else if (draft && above && continues(above, content)) {
+      above.value += ` ${content.replace(ITEM, ", ").trim()}`;
+      above.count++;
       draft.end = line;
+    } else if (draft && indent > depth && (!name || remark || Object.keys(draft.fields).length > 0)) {
+      [draft.hasNotes, draft.end, above] = [true, line, undefined];
     } else {
-      draft = name ? { name, line, end: line, hasNotes: false, fields: {}, doubtful: false } : undefined;
+      draft = name ? { name, line, end: line, hasNotes: Boolean(remark), fields: {}, doubtful: false } : undefined;
       if (draft) drafts.push(draft);
-      [depth, wrapping] = [indent, undefined];
+      [depth, above] = [indent, undefined];
     }
   }
-  const entries = drafts.filter(({ fields }) => Object.keys(fields).length > 0).map(interpret);
+  const entries = drafts.filter(({ fields }) => fields.hash ?? fields.managed ?? fields.usedby).map(interpret);
   const namesakes = Map.groupBy(entries, ({ name }) => keyOf(name));
   const conflicted = /^(?:<{7}|>{7})/m.test(text);
   for (const entry of entries) entry.doubtful ||= conflicted || namesakes.get(keyOf(entry.name))?.length !== 1;
   return entries;
+}
+
+/** A wrapped or nested value, as opposed to a note under the field. */
+function continues({ lead, value }: FieldText, line: string): boolean {
+  if (ITEM.test(line) ? line.search(/\S/) <= lead.search(/\S/) : /^\s*[#<>]/.test(line)) return false;
+  return value === "" || (/used/i.test(lead) && /\/|\(done\)/i.test(line));
 }
 
 type Draft = Omit<Written, "source" | "hash" | "managed" | "uses">;
@@ -119,7 +133,7 @@ export function renderUses(uses: readonly Use[]): string {
 export function renderEntry({ name, source, hash, managed, uses }: Entry): string[] {
   return [
     `- ${name}`,
-    `  - Source: \`${source.replace(/[\s`]+/g, " ").replaceAll("<!--", "")}\``,
+    `  - Source: \`${source.replace(/[\s`]+/g, " ").replaceAll("<", "‹")}\``,
     ...(hash ? [`  - Hash: ${hash}`] : []),
     `  - Managed: ${managed ? "yes" : "no"}`,
     `  - Used by: ${renderUses(uses)}`,
