@@ -47,7 +47,8 @@ export class RuleFiles {
   #open(file: string): RuleFile | undefined {
     const name = this.nameOf(file);
     try {
-      if (/\p{Cc}/u.test(name)) throw new Fault(`${JSON.stringify(name)} has a control character in its name.`);
+      if (/\p{Cc}|<!--|-->/u.test(name))
+        throw new Fault(`${JSON.stringify(name)} has a name that cannot be listed. Rename it.`);
       const real = realpathSync.native(file);
       if (statSync(real).isDirectory()) return undefined;
       const outside = this.#leaves(real);

@@ -56,7 +56,7 @@ export function textField(fields: Fields, name: string): string {
 export function globsIn(value: unknown): string[] {
   if (Array.isArray(value)) return value.flatMap(globsIn);
   if (typeof value !== "string") return [];
-  const list = /^\[(.*)\]$/s.exec(value.trim())?.[1] ?? value;
+  const list = /^\[((?:[^[\]]|\[[^[\]]*\])*)\]$/.exec(value.trim())?.[1] ?? value;
   return (list.replace(/(?:^|\s)#.*/g, "").match(/(?:\{(?:[^{}\n]|\{[^{}\n]*\})*\}|[^,\n])+/g) ?? [])
     .map((glob) =>
       glob

@@ -24,7 +24,7 @@ export async function recordStandards(project: Project, { keep, skip }: Choices)
     ...skip.map((path) => [plainPath(path), false] as const),
   ]);
   if (wanted.size === 0) return;
-  const unfit = [...wanted.keys()].find((path) => /\p{Cc}/u.test(path));
+  const unfit = [...wanted.keys()].find((path) => /\p{Cc}|<!--|-->/u.test(path));
   if (unfit) throw new Fault(`${JSON.stringify(unfit)} cannot be listed in ${STANDARDS_FILE}. Rename it.`);
   await withMemory(project, () => {
     const listed = parseList(readMemory(project, STANDARDS_FILE) ?? "");

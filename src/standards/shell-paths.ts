@@ -10,8 +10,8 @@ export function pathsNamedIn(command: string, cwd: string): string[] {
   const paths = new Set<string>();
   let folder = cwd;
   let before = "";
-  for (const [whole, double, single] of command.slice(0, MAX_COMMAND_CHARS).matchAll(WORD)) {
-    const word = (double ?? single ?? whole.replaceAll("\\ ", " ")).replace(/::.*|:\d[\d:]*$/, "");
+  for (const written of wordsOf(command.slice(0, MAX_COMMAND_CHARS))) {
+    const word = written.replace(/::.*|:\d[\d:]*$/, "");
     const path = [resolve(folder, word), resolve(cwd, word)].find(existsSync);
     // The `test` of `npm test` does not name the folder of that name.
     if (word && path && (before === "cd" || word.includes("/") || statSync(path).isFile())) paths.add(path);
@@ -19,4 +19,12 @@ export function pathsNamedIn(command: string, cwd: string): string[] {
     before = word;
   }
   return [...paths];
+}
+
+/** Quoted text is one name, or a script that holds several. */
+function wordsOf(text: string): string[] {
+  return [...text.matchAll(WORD)].flatMap(([whole, double, single]) => {
+    const quoted = double ?? single;
+    return quoted === undefined ? whole.replaceAll("\\ ", " ") : [...new Set([quoted, ...wordsOf(quoted)])];
+  });
 }

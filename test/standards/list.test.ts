@@ -29,7 +29,7 @@ test.each([
 });
 
 test("any name reads back as it was written", () => {
-  const part = fc.constantFrom("a", " b", "`", "[x]", "~~", "é", "(", " - c", "#", "*", "skip c", "<!--d-->");
+  const part = fc.constantFrom("a", " b", "`", "[x]", "~~", "é", "(", " - c", "#", "*", "skip c");
   fc.assert(
     fc.property(fc.array(part), fc.boolean(), (parts, keep) => {
       const path = `a${parts.join("")}.md`;

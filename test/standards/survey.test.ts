@@ -115,7 +115,7 @@ test("leaving the project takes consent on this machine, which the list cannot g
   const texts = () => rulesFor(project, []).map(({ text }) => text);
   expect(JSON.stringify(await ask([]))).not.toMatch(/Private|refs\/heads/);
   expect(texts()).toHaveLength(1);
-  expect((await ask(["each", "keep", "keep", "skip"])).questions[0].title).toContain("3 files outside");
+  expect((await ask(["each", "keep", "skip", "keep"])).questions[0].title).toContain("3 files outside");
   expect(texts()).toEqual(["See @../import.md @.git/HEAD", "Private import", "Private link"]);
   expect(box.read(LIST)).toBe(list);
   box.sh("ln -sf ../other.md .cursorrules");
@@ -132,7 +132,7 @@ test("globs start from the folder of the rule", async () => {
   await ask(["keep"]);
   const texts = (path) => rulesFor(project, [path]).map(({ text }) => text);
   expect(texts("a.md")).toEqual(["Top.", "Root."]);
-  expect(texts("web/src/a.md")).toEqual(["Root.", "Web.", "Source."]);
+  expect(texts("web/src/a.md")).toEqual(["Root.", "Source.", "Web."]);
   expect(texts("web/src/gen/a.ts")).toEqual(["Root.", "Web."]);
   for (const path of ["src/a.md", "website/a.ts", "../a.md"]) expect(texts(path)).toEqual(["Root."]);
 });
