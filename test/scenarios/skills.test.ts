@@ -15,17 +15,22 @@ async function skillsIn(pi) {
   return data.commands.filter(({ source }) => source === "skill");
 }
 
-test("installed in Pi, Belay offers nine skills within 1,500 characters", async () => {
+test("installed in Pi, Belay offers nine skills within 1,500 characters, and headless just the same", async () => {
   const box = await sandbox();
   box.write(`${box.agentDir}/settings.json`, JSON.stringify({ packages: [PACKAGE_ROOT] }));
   const pi = await box.rpc([], { bare: true });
   expect((await skillsIn(pi)).map(({ name }) => name)).toEqual(BUNDLED.map((name) => `skill:${name}`));
   await pi.prompt("/skill:grill-me a tea timer");
-  expect(pi.told).toMatch(/one question at a time.*a tea timer/s);
+  expect(pi.told).toMatch(/<skill name="grill-me".*one question at a time.*a tea timer/s);
   const [section] = /(?:<skills>\s*)?The following skills.*<\/available_skills>(?:\s*<\/skills>)?/s.exec(systemOf(pi));
   expect(section.match(/(?<=<name>)[\w-]+/g)).toEqual(["escalation", "find-skills", "skill-creator"]);
   // Wherever Belay is installed, up to a path of this length.
   expect(section.replaceAll(PACKAGE_ROOT, "x".repeat(150)).length).toBeLessThanOrEqual(1_500);
+
+  const headless = await box.agent([], { prompt: "/skill:grill-me a tea timer" });
+  expect(systemOf(headless)).toContain(section);
+  const request = ({ requests }) => requests[0].messages.map(textOf).find((text) => text.startsWith("<skill "));
+  expect(request(headless)).toBe(request(pi));
 });
 
 test("loaded twice, each skill is there once; the user's wins; a clone's is off until trusted", async () => {
