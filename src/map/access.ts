@@ -1,9 +1,11 @@
 /** The two ways into the index: waiting until it is whole, and taking it as it stands. */
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import type { Watcher } from "../proof/run-checks.ts";
 import { Fault } from "../system/fault.ts";
 import { type GitStatus, readStatus } from "../system/git-status.ts";
+import { lazily } from "../system/lazily.ts";
 import type { Project } from "../system/project.ts";
 import { Database, discardIndex, indexPath, isDamage, openIfThere } from "./database.ts";
 import { indexFolder } from "./places.ts";
@@ -20,8 +22,8 @@ export async function withFreshIndex<T>(project: Project, watcher: Watcher, read
   if (guess?.scan && (await isFresh(project, status, guess.scan))) return guess.value;
   const listing = { listedAt, status };
   const [{ LockBusy, withLock }, { refresh }] = await Promise.all([
-    import("../system/lock.ts"),
-    import("./refresh.ts"),
+    lazily(() => import("../system/lock.ts")),
+    lazily(() => import("./refresh.ts")),
   ]);
   const update = async (known: typeof listing | undefined): Promise<T> => {
     const db = new Database(indexPath(project), { create: true });

@@ -1,7 +1,9 @@
 /** Keeps the import graph true. An import can lead elsewhere when files come and go, though its own file is unchanged. */
+
 import { join, posix } from "node:path";
 import { Fault } from "../system/fault.ts";
 import { readOptional } from "../system/files.ts";
+import { lazily } from "../system/lazily.ts";
 import type { Project } from "../system/project.ts";
 import type { Database } from "./database.ts";
 import { affectsResolution, isSource } from "./languages/names.ts";
@@ -66,7 +68,7 @@ export async function resolveImports(project: Project, db: Database): Promise<vo
     db.set("resolveAll", false);
   });
   if (db.column("SELECT 1 FROM unresolved LIMIT 1").length === 0) return;
-  const resolve = (await import("./languages/resolve.ts")).resolverFor(layoutOf(project, db));
+  const resolve = (await lazily(() => import("./languages/resolve.ts"))).resolverFor(layoutOf(project, db));
   const some = (): boolean => {
     const ids = db.column<number>(
       "DELETE FROM unresolved WHERE file IN (SELECT file FROM unresolved LIMIT ?) RETURNING file",

@@ -1,12 +1,8 @@
 /** When a conversation is sent a map unasked, and what it says. */
-import { join } from "node:path";
-import { readTrust } from "../proof/trust.ts";
+import { settingsIfOn } from "../proof/trust.ts";
 import { digest } from "../system/digest.ts";
-import { Fault } from "../system/fault.ts";
-import { type Project, SETTINGS_PATH } from "../system/project.ts";
+import type { Project } from "../system/project.ts";
 import { prompt } from "../system/prompts.ts";
-import { mergeSettings, readSettingsFile } from "../system/settings.ts";
-import { DEFAULT_SETTINGS } from "../system/settings-schema.ts";
 import { tokensOf } from "../system/wording.ts";
 import { withIndexAsIs } from "./access.ts";
 import { readTask } from "./ranking/task.ts";
@@ -24,16 +20,9 @@ export interface Conversation {
   shown: Shown;
 }
 
-/** Zero when no map is wanted. A file that does not parse is reported by the workflow, and not again here. */
+/** Zero when no map is wanted. */
 export function mapTokens(project: Project): number {
-  try {
-    if (!readTrust(project).on) return 0;
-    const own = readSettingsFile(join(project.root, SETTINGS_PATH));
-    return mergeSettings(readSettingsFile(project.userSettings), own).map.tokens;
-  } catch (cause) {
-    if (cause instanceof Fault) return DEFAULT_SETTINGS.map.tokens;
-    throw cause;
-  }
+  return settingsIfOn(project)?.map.tokens ?? 0;
 }
 
 const LEADING = 3;

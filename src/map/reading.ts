@@ -1,8 +1,10 @@
 /** Turns one file into what the index keeps of it. Runs on any thread. */
+
 import { createHash } from "node:crypto";
 import { closeSync, lstatSync, openSync, readFileSync, readSync } from "node:fs";
 import { isGenerated, isLockFile } from "../proof/file-kinds.ts";
 import { errorCode } from "../system/fault.ts";
+import { lazily } from "../system/lazily.ts";
 import { languageOf } from "./languages/names.ts";
 import { contentTerms } from "./ranking/words.ts";
 
@@ -59,7 +61,7 @@ export async function readFile(top: string, path: string, listedAt: number): Pro
   const text = new TextDecoder().decode(bytes);
   const language = languageOf(path);
   if (isMinified(text) && !/\.(?:mdx?|txt|rst)$/i.test(path)) return { ...blank, kind: "opaque" };
-  const outline = language && (await (await import("./languages/parse.ts")).outlineOf(language, text));
+  const outline = language && (await (await lazily(() => import("./languages/parse.ts"))).outlineOf(language, text));
   return {
     ...blank,
     kind: isGenerated(path, text) ? "generated" : "text",

@@ -17,7 +17,7 @@ export interface Entry {
   supersedes: string[];
   /** Superseded, or for an inbox item resolved; `by` is empty when the file does not say by what. */
   closed: { by: string } | undefined;
-  /** The word in the comment that ends it, which its copy in DECISIONS.md shares. */
+  /** The word in its comments, which its copy in DECISIONS.md shares. */
   key: string;
   source: Source;
   /** Offsets of its first line, of what follows its fields, and of its end. */
@@ -56,6 +56,8 @@ export function entriesOf(source: Source): Entry[] {
       entries.push(entry);
       open = { entry, level: mark.level };
     } else if (mark.level === 0) {
+      // A merge may have left another entry's end within this one.
+      if (open?.entry.key && open.entry.key !== mark.text) continue;
       if (open) open.entry.key = mark.text;
       endAt(mark.start, mark.end);
     } else {
@@ -116,7 +118,7 @@ function readFields(entry: Entry): void {
     const [, name = "", value = ""] = field;
     if (/^dep/i.test(name)) entry.dependsOn = idsIn(value);
     else if (/^sup/i.test(name)) entry.supersedes = idsIn(value);
-    else entry.at = dateIn(value);
+    else [entry.at, entry.key] = [dateIn(value), /<!-- (\w+) -->/.exec(value)?.[1] ?? ""];
     entry.bodyStart = FIELD.lastIndex;
   }
 }
@@ -133,5 +135,9 @@ export function idsIn(text: string): string[] {
 }
 
 export function bodyOf({ source, bodyStart, end }: Entry): string {
-  return source.text.slice(bodyStart, end).replace(/\r\n?/g, "\n").trim();
+  return source.text
+    .slice(bodyStart, end)
+    .replace(/\r\n?/g, "\n")
+    .replace(/^<!-- end \w+ -->$/gm, "")
+    .trim();
 }

@@ -40,6 +40,16 @@ export function marksOf(text: string): Mark[] {
   return marks;
 }
 
-export function lineAt(text: string, offset: number): number {
-  return 1 + (text.slice(0, offset).match(/\r\n?|\n/g)?.length ?? 0);
+const breaks = new WeakMap<object, number[]>();
+
+export function lineAt(source: { text: string }, offset: number): number {
+  const all = breaks.get(source) ?? Array.from(source.text.matchAll(/\r\n?|\n/g), ({ index }) => index);
+  breaks.set(source, all);
+  let [low, high] = [0, all.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((all[middle] ?? 0) < offset) low = middle + 1;
+    else high = middle;
+  }
+  return low + 1;
 }

@@ -1,5 +1,6 @@
 /** Adds entries, and marks those that they supersede. Nothing here removes a word that someone wrote. */
 import { randomBytes } from "node:crypto";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { Type } from "typebox";
 import { readCache, writeCache } from "../system/cache-file.ts";
@@ -8,7 +9,7 @@ import { Fault } from "../system/fault.ts";
 import type { Project } from "../system/project.ts";
 import { type Catalogue, isDecision, type Note, readCatalogue } from "./catalogue.ts";
 import { timestamp } from "./dates.ts";
-import { type Entry, idOf, idsIn } from "./entries.ts";
+import { type Entry, entriesOf, idOf, idsIn } from "./entries.ts";
 import { excerptAt } from "./evidence.ts";
 import { lineAt } from "./marks.ts";
 import { NOTE_TYPES, type NoteInput } from "./note-schema.ts";
@@ -77,7 +78,21 @@ export async function addNote(project: Project, input: NoteInput, setting: Setti
   });
 }
 
-export function noteCalled({ byRef }: Pick<Catalogue, "byRef">, ref: string): Note {
+/** Takes out an entry that Belay wrote ahead of a commit which then failed. */
+export async function withdrawNote(project: Project, path: string, key: string): Promise<void> {
+  if (!readMemory(project, path)?.includes(`<!-- end ${key} -->`)) return;
+  await withMemory(project, () => {
+    const source = { path, text: readMemory(project, path) ?? "" };
+    const entry = entriesOf(source).find((one) => one.key === key);
+    if (!entry) return;
+    const [first, last] = [lineAt(source, entry.start), lineAt(source, entry.end)];
+    const gap = /\n\r?\n$/.test(source.text.slice(Math.max(0, entry.start - 4), entry.start)) ? 1 : 0;
+    replaceLines(project, path, first - gap, last - first + 1 + gap, []);
+    if (readMemory(project, path)?.trim() === "# Log") rmSync(join(project.root, path));
+  });
+}
+
+function noteCalled({ byRef }: Pick<Catalogue, "byRef">, ref: string): Note {
   const note = byRef.get(ref);
   if (!note) throw new Fault(`There is no entry ${ref}. \`git grep --untracked '^### \\[LO' .belay\` lists them.`);
   return note;
@@ -103,5 +118,5 @@ function tagClosed(project: Project, entry: Entry, by: string): void {
     type === "INBOX"
       ? `${heading.replace(/\s[-–—]\s+\**status:.*$/i, "").trimEnd()} - Status: Resolved by ${by}`
       : `${heading.trimEnd()} - **SUPERSEDED BY: ${by}**`;
-  replaceLines(project, source.path, lineAt(source.text, start), 1, [tagged]);
+  replaceLines(project, source.path, lineAt(source, start), 1, [tagged]);
 }

@@ -47,6 +47,6 @@ export function assertInside(project: Project, path: string): void {
   }
   const way = relative(project.repo.top, realpathSync.native(nearest));
   if (/^\.\.(?:[\\/]|$)|^\.git(?:[\\/]|$)/.test(way) || isAbsolute(way)) {
-    throw new Fault(`${path} is a link that leaves the project, and was not followed.`);
+    throw new Fault(`${path} leaves the project, and was not followed.`);
   }
 }

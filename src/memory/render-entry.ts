@@ -15,7 +15,10 @@ export interface Draft {
   supersedes: readonly string[];
   body: string;
   evidence: readonly Excerpt[];
-  /** Git's union merge shares the lines that two added entries both end with, so each ends with one of its own. */
+  /**
+   * Git's union merge writes only once any last lines that two added entries share, and any run of four. So each entry
+   * has a line of its own near its start and at its end.
+   */
   key: string;
 }
 
@@ -25,7 +28,7 @@ export function renderEntry({ id, type, title, task, at, dependsOn, supersedes, 
       ? `### [${id}] - ${asTitle(title)} - Status: Open`
       : `### [${id}] - [${type}] - ${asTitle(title)}${task ? ` - Task: ${task}` : ""}`;
   const fields = [
-    `**Timestamp:** ${at}`,
+    `**Timestamp:** ${at} <!-- ${key} -->`,
     dependsOn.length > 0 && `**Depends On:** ${dependsOn.join(", ")}`,
     supersedes.length > 0 && `**Supersedes:** ${supersedes.join(", ")}`,
   ];

@@ -15,6 +15,8 @@ export interface BelayCommit {
   work: string | undefined;
   /** More than one when commits were squashed together. */
   slices: string[];
+  subject: string;
+  checks: string | undefined;
 }
 
 /** Joins the trailers that the message ends with, if it has any, since git reads only the last paragraph. */
@@ -60,6 +62,8 @@ export async function belayCommits(
       parent: parent || null,
       work: works.size === 1 ? [...works][0] : undefined,
       slices: values("Slice"),
+      subject: record.split("\n", 2)[1] ?? "",
+      checks: values("Checks").at(-1),
     };
   });
 }

@@ -2,10 +2,12 @@
 import { join } from "node:path";
 import { Type } from "typebox";
 import { digest } from "../system/digest.ts";
+import { Fault } from "../system/fault.ts";
 import { appendToJournal, type EventOf, readJournal } from "../system/journal.ts";
 import { withLock } from "../system/lock.ts";
-import type { Project } from "../system/project.ts";
-import { type Check, CheckSchema } from "../system/settings-schema.ts";
+import { type Project, SETTINGS_PATH } from "../system/project.ts";
+import { mergeSettings, readSettingsFile } from "../system/settings.ts";
+import { type Check, CheckSchema, DEFAULT_SETTINGS, type Settings } from "../system/settings-schema.ts";
 import type { Result } from "./results.ts";
 
 export const AuthoritySchema = Type.Enum(["person", "policy"]);
@@ -17,10 +19,14 @@ export const WaiverSchema = Type.Object({
   marks: Type.Array(Type.String()),
 });
 
+const StyleSchema = Type.Enum(["drive", "pair"]);
+
 const TRUST_EVENTS = {
   "checks-confirmed": Type.Object({ checks: Type.Array(CheckSchema), by: AuthoritySchema }),
   "failure-waived": WaiverSchema,
   "waiver-ended": Type.Object({ check: Type.String() }),
+  /** A choice of style, which holds while the settings still say `over`. */
+  styled: Type.Object({ style: StyleSchema, over: StyleSchema }),
   switched: Type.Object({ on: Type.Boolean() }),
 };
 
@@ -31,6 +37,7 @@ export interface Trust {
   /** By check key. A waiver covers the failure that was seen, and no new one. */
   waivers: ReadonlyMap<string, Pick<Result, "status" | "marks">>;
   on: boolean;
+  styled?: { style: Settings["style"]; over: Settings["style"] };
 }
 
 export function trustPath(project: Project): string {
@@ -44,9 +51,24 @@ export function readTrust(project: Project): Trust {
     if (event.type === "checks-confirmed") trust.confirmed = event.checks;
     else if (event.type === "failure-waived") waivers.set(event.check, event);
     else if (event.type === "waiver-ended") waivers.delete(event.check);
+    else if (event.type === "styled") trust.styled = event;
     else trust.on = event.on;
   }
   return trust;
+}
+
+/**
+ * For what only informs the model, and decides nothing. Undefined when Belay is switched off. A file that does not parse
+ * is reported by the workflow, so here the defaults stand in.
+ */
+export function settingsIfOn(project: Project): Settings | undefined {
+  try {
+    if (!readTrust(project).on) return undefined;
+    return mergeSettings(readSettingsFile(project.userSettings), readSettingsFile(join(project.root, SETTINGS_PATH)));
+  } catch (cause) {
+    if (cause instanceof Fault) return DEFAULT_SETTINGS;
+    throw cause;
+  }
 }
 
 export function recordTrust(project: Project, ...events: TrustEvent[]): Promise<void> {

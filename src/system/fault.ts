@@ -10,3 +10,13 @@ export function errorCode(cause: unknown): string | undefined {
 export function errorText(cause: unknown): string {
   return cause instanceof Error ? cause.message : String(cause);
 }
+
+/** For a job whose fault must not stop the caller. Anything but a fault is still thrown. */
+export async function unlessFault<T>(job: () => Promise<T> | T): Promise<T | Fault> {
+  try {
+    return await job();
+  } catch (cause) {
+    if (cause instanceof Fault) return cause;
+    throw cause;
+  }
+}

@@ -2,6 +2,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
 import { findBash } from "./bash.ts";
 import { errorCode, Fault } from "./fault.ts";
+import { lazily } from "./lazily.ts";
 import { CommandLog } from "./run-command-log.ts";
 
 export interface CommandRun {
@@ -39,7 +40,7 @@ exit $?`;
 /** Runs a shell command to its end or its deadline, and leaves none of its processes behind. */
 export async function runCommand(command: string, options: CommandOptions): Promise<CommandRun> {
   // Loaded here because it takes 100 ms, which most of Belay's commands need not pay.
-  const { execa } = await import("execa");
+  const { execa } = await lazily(() => import("execa"));
   const bash = findBash();
   if (command.includes("\0")) throw new Fault("A command cannot contain a NUL character.");
   const log = new CommandLog(options.logPath);
@@ -142,7 +143,7 @@ function reportProgress(log: CommandLog, onLine: CommandOptions["onLine"]): () =
 
 /** Process groups that descendants made for themselves, as `timeout` and detached servers do. None without `ps`. */
 async function strayGroups(leader: number): Promise<number[]> {
-  const { execa } = await import("execa");
+  const { execa } = await lazily(() => import("execa"));
   const { stdout } = await execa("ps", ["-A", "-o", "pid=", "-o", "ppid=", "-o", "pgid="], {
     reject: false,
     timeout: 5_000,

@@ -59,7 +59,8 @@ export const SettingsFileSchema = Type.Object({
   ),
   style: Type.Optional(
     Type.Enum(["drive", "pair"], {
-      description: 'With `pair`, `verifyOnStop: "auto"` never runs the checks while a person is present.',
+      description:
+        "With `pair` you drive and the agent navigates. `/pair` switches it on this machine, until this setting next changes.",
     }),
   ),
   strict: Type.Optional(Type.Boolean({ description: "Reserved; has no effect in this version." })),
@@ -84,6 +85,12 @@ export const SettingsFileSchema = Type.Object({
       { additionalProperties: false },
     ),
   ),
+  memory: Type.Optional(
+    Type.Object(
+      { tokens: count("The most tokens in the briefing that opens a conversation. `0` sends none.", 0) },
+      { additionalProperties: false },
+    ),
+  ),
   roles: Type.Optional(
     Type.Object({ enabled: Type.Optional(Type.Boolean({ description: "Reserved; has no effect in this version." })) }),
   ),
@@ -91,10 +98,11 @@ export const SettingsFileSchema = Type.Object({
 
 export type SettingsFile = Static<typeof SettingsFileSchema>;
 
-export type Settings = Required<Omit<SettingsFile, "checks" | "smallChange" | "map" | "roles">> & {
+export type Settings = Required<Omit<SettingsFile, "checks" | "smallChange" | "map" | "memory" | "roles">> & {
   checks?: Check[];
   smallChange: { files: number; lines: number };
   map: { tokens: number };
+  memory: { tokens: number };
   roles: { enabled: boolean };
 };
 
@@ -107,5 +115,6 @@ export const DEFAULT_SETTINGS: Settings = {
   smallChange: { files: 3, lines: 80 },
   maxAttempts: 3,
   map: { tokens: 1000 },
+  memory: { tokens: 1200 },
   roles: { enabled: false },
 };

@@ -86,6 +86,7 @@ export function mergeSettings(user: SettingsFile, project: SettingsFile): Settin
     ...project,
     smallChange: { ...DEFAULT_SETTINGS.smallChange, ...user.smallChange, ...project.smallChange },
     map: { ...DEFAULT_SETTINGS.map, ...user.map, ...project.map },
+    memory: { ...DEFAULT_SETTINGS.memory, ...user.memory, ...project.memory },
     roles: { ...DEFAULT_SETTINGS.roles, ...user.roles, ...project.roles },
   };
 }

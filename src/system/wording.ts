@@ -21,7 +21,7 @@ export function bullets(lines: readonly string[], most = 20): string {
 }
 
 export function shorten(text: string, most: number): string {
-  return text.length > most ? `${text.slice(0, most - 1).toWellFormed()}…` : text;
+  return most === 0 ? "" : text.length > most ? `${text.slice(0, most - 1).toWellFormed()}…` : text;
 }
 
 /** Code runs to about 3.5 bytes a token, and scripts whose letters take more bytes take more tokens too. */

@@ -1,4 +1,5 @@
 /** What only a person may do. No tool reaches these. */
+
 import { join } from "node:path";
 import { stampFormat } from "../memory/format.ts";
 import { detectChecks } from "../proof/detect.ts";
@@ -7,6 +8,7 @@ import { readTrust, recordTrust } from "../proof/trust.ts";
 import { Fault } from "../system/fault.ts";
 import { pathMatcher } from "../system/globs.ts";
 import { DamagedJournal } from "../system/journal.ts";
+import { lazily } from "../system/lazily.ts";
 import { withLock } from "../system/lock.ts";
 import { type Project, SETTINGS_PATH } from "../system/project.ts";
 import { mergeSettings, readSettingsFile, writeChecks } from "../system/settings.ts";
@@ -156,7 +158,8 @@ export function abandon(project: Project): Promise<Outcome> {
       if (!work) return done("There is no open work.");
       recordLocked(project, work, { type: "closed", reason: "abandoned" });
       const file = await readPlanFile(project, { id: work.id });
-      if (file?.ok) writePlanFile(project, work.id, (await import("./plan/edit.ts")).markAbandoned(file.text));
+      if (file?.ok)
+        writePlanFile(project, work.id, (await lazily(() => import("./plan/edit.ts"))).markAbandoned(file.text));
       return done(
         `Abandoned ${work.accepted ? `"${work.accepted.plan.title}"` : "the work"}. Its edits and commits are kept, and are now yours.`,
       );

@@ -20,7 +20,7 @@ export async function resumeWork(project: Project, actor: Actor): Promise<string
   const notes: string[] = [];
   if (work.step.parked) notes.push(prompt("resumed", { attempts: bullets(work.step.attempts) }));
   if (work.rejection !== undefined) notes.push(describeRejection(work.rejection, work.accepted !== undefined));
-  if (notes.length > 0 || work.question !== undefined || work.spent.files > 0)
+  if (notes.length > 0 || work.paused || work.question !== undefined || work.spent.files > 0)
     await record(project, work, { type: "resumed" });
 
   // What changed between requests is the user's. Under a plan it is theirs to place: part of the slice, or drift.

@@ -1,9 +1,10 @@
 /** Turns a proven change into a commit and a journal entry, and checks that the two agree. */
+
 import { randomUUID } from "node:crypto";
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { stampFormat } from "../memory/format.ts";
-import { WORK_FOLDER } from "../memory/places.ts";
+import { logPath, WORK_FOLDER } from "../memory/places.ts";
 import { commitOnly, untrackedAmong } from "../proof/commit.ts";
 import { readResults } from "../proof/results.ts";
 import { runChecks } from "../proof/run-checks.ts";
@@ -12,6 +13,7 @@ import { withTrailers } from "../proof/trailers.ts";
 import { captureContent, graft } from "../proof/trees.ts";
 import type { Size } from "../scope/size.ts";
 import { tryGit } from "../system/git.ts";
+import { lazily } from "../system/lazily.ts";
 import { withLock } from "../system/lock.ts";
 import { listOf } from "../system/wording.ts";
 import type { Actor } from "./actor.ts";
@@ -36,6 +38,7 @@ export interface Sealed {
   size: Size;
   /** No slice remains. */
   complete: boolean;
+  warning?: string | undefined;
 }
 
 export interface Objection {
@@ -72,11 +75,18 @@ export async function land(
   const facts = { slice: slice?.id ?? null, summary: order.summary, label, tree: content.tree, changed };
   const checks = view.checks.map(describeCheck).join(", ");
 
+  let warning: string | undefined;
   const begun = await withLock(project.local, async () => {
     const { work, content: now } = await positionLocked(project);
     const same = now.tree === content.tree && now.snapshot.head === content.snapshot.head;
     if (!work || !same || !isSameStep(work, view.work)) return undefined;
-    if (slice) stampFormat(project);
+    if (slice) {
+      stampFormat(project);
+      warning = await (await lazily(() => import("./slice-log.ts"))).logSlice(project, work, slice, {
+        ...facts,
+        checks,
+      });
+    }
     await showProgress(project, work, facts.slice);
     const own = slice ? (await takeSnapshot(project)).own : now.snapshot.own;
     const paths = order.commit ? commitPathsOf(view, own) : [];
@@ -116,6 +126,7 @@ export async function land(
     checks,
     size: view.size,
     complete: !!work.closed,
+    warning,
   };
 }
 
@@ -145,7 +156,14 @@ async function commitAndCompare(
     mkdirSync(join(project.local, "tmp"), { recursive: true });
     writeFileSync(messageFile, message);
     actor.progress?.("Committing");
-    const refusal = await commitOnly(project, { ...intent, snapshot: view.content.snapshot, messageFile });
+    const commit = (): Promise<string | undefined> =>
+      commitOnly(project, { ...intent, snapshot: view.content.snapshot, messageFile });
+    const logStamp = (): number | undefined =>
+      statSync(join(project.root, logPath(work.id)), { throwIfNoEntry: false })?.mtimeMs;
+    const logged = logStamp();
+    let refusal = await commit();
+    // The slice's entry was written after the hook's rehearsal, and a formatter may fail once for having fixed it.
+    if (refusal && logStamp() !== logged) refusal = await commit();
     const landed = await findLanded(project, work, intent);
     if (!landed)
       objection = `Git did not commit the change:\n${refusal ?? "a hook removed Belay's trailers from the message."}`;

@@ -62,6 +62,8 @@ export const WORK_EVENTS = {
   "attempt-failed": Type.Object({ account: Text }),
   "attempt-passed": Type.Object({}),
   parked: Type.Object({}),
+  /** Pairing: a slice is finished, and the next waits for the user. */
+  paused: Type.Object({}),
   asked: Type.Object({ question: Text }),
   /** The user sent a new message. */
   resumed: Type.Object({}),

@@ -21,8 +21,8 @@ export interface Finish extends Outcome {
 type Code = Obstacle["code"];
 
 /** A person who finishes by hand has taken the work over, so these do not hold them. */
-const MODEL_ONLY: readonly Code[] = ["parked", "question", "needs-plan"];
-const FIRST: readonly Code[] = ["problem", "off", "away", "finishing", "conflict", "parked", "question"];
+const MODEL_ONLY: readonly Code[] = ["parked", "question", "paused", "needs-plan"];
+const FIRST: readonly Code[] = ["problem", "off", "away", "finishing", "conflict", "parked", "question", "paused"];
 const BEFORE_CHECKS: readonly Code[] = [...FIRST, "plan-waits", "needs-plan", "drift", "huge"];
 const FOR_THE_PROMPT: readonly Code[] = ["flags", "no-checks", "shared"];
 
@@ -108,6 +108,9 @@ async function attemptFinish(project: Project, actor: Actor, order: FinishOrder)
     const reason = await noteRefusal(project, landing.objection);
     return landing.blame ? fail(view, reason) : refused(reason);
   }
+  if (view.settings.style === "pair" && actor.kind === "model" && view.slice && !landing.complete) {
+    await record(project, view.work, { type: "paused" });
+  }
   const next = view.slice && actor.kind === "model" ? await introduceSlice(project, actor) : "";
   return { ...done([describeSealed(landing), next].filter(Boolean).join("\n\n")), sealed: landing };
 }
@@ -155,7 +158,7 @@ function defaultMessage({ slice, changes }: View): string {
   );
 }
 
-function describeSealed({ slice, commit, subject, proof, checks, files, complete }: Sealed): string {
+function describeSealed({ slice, commit, subject, proof, checks, files, complete, warning }: Sealed): string {
   const what = slice ? `Slice ${slice}` : "The change";
   const standing = {
     exact: "is proven (exact)",
@@ -169,6 +172,7 @@ function describeSealed({ slice, commit, subject, proof, checks, files, complete
     files.length > 0 && `Files: ${listOf(files)}`,
     checks && `Checks: ${checks}`,
     proof.omitted.length > 0 && `Not in the commit, though the checks saw them: ${listOf(proof.omitted)}`,
+    warning,
     slice && complete && "That was the last slice. The plan is complete.",
   ]
     .filter(Boolean)

@@ -1,6 +1,7 @@
 /** Lets a tool call through, or says why not. Belay's own faults never stop one. */
 import { spawnSync } from "node:child_process";
 import { pendingOperation } from "../proof/commit.ts";
+import { isOwnFile } from "../proof/own-files.ts";
 import { judgeShell, type ShellVerdict } from "../proof/shell-guard.ts";
 import { readTrust } from "../proof/trust.ts";
 import { locate } from "../scope/locate.ts";
@@ -9,6 +10,7 @@ import { isIgnored, type Project } from "../system/project.ts";
 import type { Actor } from "./actor.ts";
 import { confirmChecks } from "./confirm-checks.ts";
 import { judgeWrite, STATE_REFUSAL, shellRefusal } from "./guard.ts";
+import { firstOf } from "./obstacles.ts";
 import { widenSlice } from "./planning.ts";
 import { awaitsTrust, type View } from "./view.ts";
 import type { Watch } from "./watch.ts";
@@ -17,7 +19,7 @@ export type Call = { id: string } & (
   | { kind: "write"; path: string }
   | { kind: "shell"; command: string; cwd: string }
   /** One of Belay's own tools that changes state. */
-  | { kind: "workflow" }
+  | { kind: "workflow"; tool: string }
   /** A tool of another extension, which may or may not write. */
   | { kind: "unknown" }
 );
@@ -61,6 +63,9 @@ export async function admitCall(watch: Watch, actor: Actor, call: Call): Promise
   }
 
   if (!view.on) return undefined;
+  const edits = call.kind === "shell" || (target?.kind === "project" && !isOwnFile(target.path));
+  const pause = edits && view.work?.paused && firstOf(view, ["paused"]);
+  if (pause) return `Not done. ${pause.reason}\nNext: ${pause.model}`;
   if (actor.auto && awaitsTrust(view) && view.problems.length === 0) await confirmChecks(view, actor);
   const refusal = target?.kind === "project" ? await refuseWrite(view, actor, target.path) : undefined;
   if (!refusal) watch.beginCall(call.id, call.kind !== "write");

@@ -1,10 +1,12 @@
 /** The step from `git commit` to the journal. A crash anywhere in it ends in one proven commit or none. */
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { clearAfterGit, HOOK_TIMEOUT_MS, takeBack, unstage } from "../proof/commit.ts";
 import { detectChecks } from "../proof/detect.ts";
 import { belayCommits } from "../proof/trailers.ts";
 import { changedPaths, graft, treeOfCommit } from "../proof/trees.ts";
 import { isAncestor, resolveCommit } from "../system/git.ts";
+import { lazily } from "../system/lazily.ts";
 import { isAlive, withLock } from "../system/lock.ts";
 import type { Project } from "../system/project.ts";
 import type { EventNamed } from "./events.ts";
@@ -65,6 +67,7 @@ async function settleLocked(project: Project, work: Work, intent: Intent): Promi
   const added = landed?.altered.filter((path) => !work.dirt.includes(path)) ?? [];
   if (landed && head === landed.commit) await takeBack(project, landed.commit, [...intent.paths, ...added]);
   else if (await isAncestor(project.repo, head, work.head)) await unstage(project, intent.untracked);
+  if (intent.slice) await (await lazily(() => import("./slice-log.ts"))).unlogSlice(project, work, intent.slice);
   await showProgress(project, work);
   return recordLocked(project, work, { type: "finish-failed" });
 }

@@ -76,6 +76,15 @@ const RULES = {
       "Stop here. The answer will come as the user's next message.",
     ),
 
+  paused: ({ work, settings }: View): Found =>
+    work?.paused &&
+    settings.style === "pair" &&
+    waiting(
+      `You are pairing, so the work pauses after slice ${work.finished.at(-1)?.slice}.`,
+      'Send a message to go on, for example `belay -c -p "go on"`.',
+      "Stop here. Say what was done and what comes next, and end with [YOUR TURN].",
+    ),
+
   "plan-waits": ({ planWaits, planFile, work }: View): Found =>
     planWaits &&
     waiting(

@@ -4,6 +4,7 @@ import writeFileAtomic from "write-file-atomic";
 import { assertKnownFormat } from "../memory/format.ts";
 import { Fault } from "../system/fault.ts";
 import { listFolder, readOptional } from "../system/files.ts";
+import { lazily } from "../system/lazily.ts";
 import type { Project } from "../system/project.ts";
 import { planPath } from "./places.ts";
 import type { Plan } from "./plan/schema.ts";
@@ -35,7 +36,7 @@ let lastParsed: PlanFile | undefined;
 
 export async function parsePlanFile(path: string, text: string): Promise<PlanFile> {
   if (lastParsed?.ok && lastParsed.path === path && lastParsed.text === text) return lastParsed;
-  const parsed = (await import("./plan/parse.ts")).parsePlan(text);
+  const parsed = (await lazily(() => import("./plan/parse.ts"))).parsePlan(text);
   lastParsed = parsed.ok
     ? { ...parsed, path, text }
     : { ok: false, path, problem: `${path}:${parsed.line}: ${parsed.cause}` };
@@ -64,7 +65,7 @@ export function removePlanFile(project: Project, id: string): void {
 export async function showProgress(project: Project, work: Work, finishing?: string | null): Promise<void> {
   const file = await readPlanFile(project, work);
   if (!file?.ok) return;
-  const { setTicks } = await import("./plan/edit.ts");
+  const { setTicks } = await lazily(() => import("./plan/edit.ts"));
   const text = setTicks(file.text, [...finishedSlices(work), ...(finishing ? [finishing] : [])]);
   if (text !== file.text || !existsSync(join(project.root, file.path))) writePlanFile(project, work.id, text);
 }

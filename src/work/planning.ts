@@ -2,6 +2,7 @@
 
 import { assertKnownFormat } from "../memory/format.ts";
 import type { Dialog } from "../system/dialog.ts";
+import { lazily } from "../system/lazily.ts";
 import { withLock } from "../system/lock.ts";
 import type { Project } from "../system/project.ts";
 import { bullets } from "../system/wording.ts";
@@ -47,7 +48,7 @@ export async function proposePlan(project: Project, actor: Actor, input: PlanInp
 
   const previous = view.planFile?.ok ? view.planFile.text : undefined;
   assertKnownFormat(project);
-  const { rewritePlan } = await import("./plan/edit.ts");
+  const { rewritePlan } = await lazily(() => import("./plan/edit.ts"));
   await withLock(project.local, async () => {
     let work = await openWorkLocked(project, await positionLocked(project));
     if (previous === undefined) work = renameLocked(project, work, newWorkId(plan.title));
@@ -66,7 +67,7 @@ export async function proposePlan(project: Project, actor: Actor, input: PlanInp
 }
 
 async function companionsOf(view: View, plan = view.planFile?.ok ? view.planFile.plan : undefined): Promise<string> {
-  return plan ? (await import("./plan-hints.ts")).describeCompanions(view, plan) : "";
+  return plan ? (await lazily(() => import("./plan-hints.ts"))).describeCompanions(view, plan) : "";
 }
 
 export async function reviewAndOpen(view: View, actor: Actor): Promise<Outcome> {
@@ -176,7 +177,7 @@ export async function widenSlice(
   files: readonly string[],
 ): Promise<boolean> {
   if (!work?.accepted || !slice || !planFile?.ok || planWaits) return false;
-  const { addSliceFiles } = await import("./plan/edit.ts");
+  const { addSliceFiles } = await lazily(() => import("./plan/edit.ts"));
   const widened = await parsePlanFile(planFile.path, addSliceFiles(planFile.text, slice.id, files));
   if (!widened.ok) return false;
   // They agreed to these files, not to the rest of a plan that policy accepted.
@@ -215,6 +216,6 @@ export async function admitChecks(
 export async function introduceSlice(project: Project, actor: Actor): Promise<string> {
   const refusal = actor.admit && (await admitChecks(await look(project), actor));
   const view = await look(project);
-  const tests = (await import("./plan-hints.ts")).describeTests(view);
+  const tests = (await lazily(() => import("./plan-hints.ts"))).describeTests(view);
   return [`${describeSlice(view)}\n${tests}`.trim(), refusal?.text].filter(Boolean).join("\n\n");
 }

@@ -56,6 +56,8 @@ export interface Work {
   found: boolean;
   admitted: readonly EventNamed<"check-admitted">[];
   finished: readonly Finished[];
+  undos: number;
+  paused?: boolean;
   question?: string | undefined;
   /** Why the last plan was rejected, until the model has been told. */
   rejection?: string | undefined;
@@ -82,7 +84,7 @@ export function startWork(id: string, event: Stamped<EventNamed<"opened">>): Wor
   const { prefix, worktree, branch, head, baseline, dirt, detected, spent, at } = event;
   const place = { prefix, worktree, branch, head, baseline, dirt };
   const empty = { found: false, admitted: [], finished: [], left: false, step: NEW_STEP };
-  return { id, openedAt: at, updatedAt: at, detected, spent, ...place, ...empty };
+  return { id, openedAt: at, updatedAt: at, detected, spent, undos: 0, ...place, ...empty };
 }
 
 export function applyEvent(work: Work, event: Stamped<WorkEvent>): Work {
@@ -153,10 +155,13 @@ function changeOf(work: Work, event: Stamped<WorkEvent>): Partial<Work> {
       return inStep({ attempts: [], parked: false });
     case "parked":
       return inStep({ parked: true });
+    case "paused":
+      return { paused: true };
     case "asked":
       return { question: event.question };
     case "resumed":
       return {
+        paused: false,
         question: undefined,
         rejection: undefined,
         spent: NO_SIZE,
@@ -190,6 +195,7 @@ function changeOf(work: Work, event: Stamped<WorkEvent>): Partial<Work> {
       return {
         finished: work.finished.filter(({ slice }) => slice !== event.slice),
         closed: undefined,
+        undos: work.undos + 1,
         step: { ...NEW_STEP, touched: step.touched, undoneMessage: event.message },
       };
     case "closed":

@@ -7,6 +7,7 @@ import { listOf } from "../system/wording.ts";
 import { done, type Outcome, refused } from "./actor.ts";
 import { readPlanFile, showProgress } from "./plan-file.ts";
 import { type Position, positionLocked } from "./position.ts";
+import { logUndo } from "./slice-log.ts";
 import type { Work } from "./state.ts";
 import { journalIds, readWork, recordLocked, reopenLocked } from "./store.ts";
 
@@ -71,6 +72,7 @@ export function undo(project: Project): Promise<Outcome> {
       { type: "touched", paths: [...new Set([...changed, ...(current?.step.touched ?? [])])] },
     );
     await showProgress(project, reopened);
+    if (slice) await logUndo(project, reopened, slice);
     const kept = commit ? ` The commit is kept as ${ref}.` : "";
     return done(
       `Took back ${slice ? `slice ${slice}` : "the last change"}. Its edits are in the working tree, uncommitted.${kept}`,

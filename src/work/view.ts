@@ -76,6 +76,8 @@ export async function look(project: Project, { all = false } = {}): Promise<View
   const flags = vouched ? [] : settingsFlag(atBaseline, written).filter(stands);
   const settings = mergeSettings(user, flags.length > 0 ? atBaseline : written);
 
+  if (trust.styled?.over === settings.style) settings.style = trust.styled.style;
+
   const detected = settings.checks ? [] : detectChecks(project.root, project.repo.top);
   const earlier = settings.checks ?? work?.detected ?? [];
   if (work && changes.length > 0) {

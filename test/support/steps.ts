@@ -28,6 +28,10 @@ export function ask(question: string, options?: readonly string[]): ToolCall {
   return { tool: "belay_ask", args: { question, options } };
 }
 
+export function note(type: string, title: string, more: object = {}): ToolCall {
+  return { tool: "belay_note", args: { type, title, body: "", ...more } };
+}
+
 /** Several calls in one message, which Pi may run at the same time. */
 export function together(...tools: ToolCall[]): { tools: ToolCall[] } {
   return { tools };

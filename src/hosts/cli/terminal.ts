@@ -6,6 +6,7 @@ import { findBash } from "../../system/bash.ts";
 import type { Dialog, Question } from "../../system/dialog.ts";
 import { errorCode } from "../../system/fault.ts";
 import { git } from "../../system/git.ts";
+import { lazily } from "../../system/lazily.ts";
 import { printable } from "../../system/wording.ts";
 
 const { stdin, stderr } = process;
@@ -67,7 +68,7 @@ export function terminalDialog(): Dialog | undefined {
       try {
         writeFileSync(file, text);
         const editor = await git({ top: process.cwd(), env: {} }, ["var", "GIT_EDITOR"]);
-        const { execa } = await import("execa");
+        const { execa } = await lazily(() => import("execa"));
         const { failed } = await execa(findBash(), ["-c", `${editor} "$1"`, "belay", file], {
           stdio: "inherit",
           reject: false,

@@ -78,6 +78,60 @@ export const COMMANDS = {
       ["--path <path...>", "describe these files in full, or rank only within these folders"],
     ],
   },
+  log: {
+    summary: "List and search the log, the decisions and the inbox",
+    details: "Archived work is included. An id shows that entry whole, with what it rests on and what came of it.",
+    argument: ["[words...]", "words that an entry must hold, or ids such as LOG-007"],
+    options: [
+      ["--type <type>", "only entries of this type, such as DECISION"],
+      ["--work <id>", "only the log of this work"],
+      ["--limit <n>", "the most entries to list, the newest kept (default: 50)"],
+      ["--full", "show each entry whole"],
+    ],
+  },
+  note: {
+    summary: "Add an entry to the log",
+    argument: ["<type-and-title...>", "a type, such as DECISION, and then the title"],
+    options: [
+      ["--body <text>", "why, and what was rejected"],
+      ["--links <id...>", "earlier entries that it rests on"],
+      ["--supersedes <id...>", "entries that it replaces or resolves"],
+      ["--evidence <place...>", "lines to quote, as path:line or path:first-last"],
+    ],
+  },
+  inbox: {
+    summary: "List the parked ideas, or park one",
+    argument: ["[idea...]", "the idea to park"],
+    options: [["--resolve <id...>", "close these items; the words say how they ended"]],
+  },
+  pr: {
+    summary: "Write a pull request description from the plan, its decisions and its proofs",
+    details: "It prints Markdown, and needs no model.",
+    argument: ["[work]", "the id of a work (default: those on this branch)"],
+    options: [["--base <ref>", "the branch to merge into (default: detected)"]],
+  },
+  archive: {
+    summary: "Move finished work to .belay/archive/, and add it to HISTORY.md",
+    argument: ["[work...]", "the ids to move (default: all that are finished or abandoned)"],
+    options: [["--dry-run", "say what would move, and change nothing"]],
+  },
+  import: {
+    summary: "Bring over memory and open work from GedPi, GSD-Lite, spec-kit and OpenSpec",
+    details: "The originals are left alone, and a second run changes nothing.",
+    options: [["--dry-run", "say what would be written, and change nothing"]],
+  },
+  standards: {
+    summary: "List the rule files of other agents, and choose which Belay passes on",
+    argument: ["[action...]", "`keep` or `skip`, and then paths (default: all that are undecided)"],
+  },
+  skills: {
+    summary: "List skills, or add one to .belay/skills/ or remove it",
+    argument: [
+      "[action...]",
+      "`add` and a folder, git URL or npm:package, with a skill's name if it has several; or `remove` and a name",
+    ],
+    options: [["-y, --yes", "do not ask"]],
+  },
   off: { summary: "Switch Belay off in this project", human: true },
   on: { summary: "Switch Belay on again", human: true },
   doctor: { summary: "Look for what would stop Belay here, and say how to fix it" },

@@ -1,3 +1,4 @@
+import { Fault } from "../../system/fault.ts";
 import type { Project } from "../../system/project.ts";
 import type { Actor } from "../../work/actor.ts";
 import type { ExitCode } from "../../work/status.ts";
@@ -28,6 +29,16 @@ export interface Invocation {
     reject?: string[];
     limit?: string;
     path?: string[];
+    type?: string;
+    work?: string;
+    full?: boolean;
+    body?: string;
+    links?: string[];
+    supersedes?: string[];
+    evidence?: string[];
+    resolve?: string[];
+    base?: string;
+    dryRun?: boolean;
   };
 }
 
@@ -35,4 +46,10 @@ export interface Answer {
   code: ExitCode;
   text: string;
   json: object;
+}
+
+export function countOption(flag: string, written: string | undefined, usual: number): number {
+  const count = Number(written ?? usual);
+  if (!Number.isInteger(count) || count < 1) throw new Fault(`${flag} takes a whole number, 1 or more.`);
+  return count;
 }

@@ -3,15 +3,13 @@ import { resolve } from "node:path";
 import { withFreshIndex } from "../../map/access.ts";
 import { renderSurvey } from "../../map/render.ts";
 import { DEFAULT_LIMIT, MAX_LIMIT, survey } from "../../map/survey.ts";
-import { Fault } from "../../system/fault.ts";
 import { relativePosix } from "../../system/project.ts";
-import type { Answer, Console, Invocation } from "./console.ts";
+import { type Answer, type Console, countOption, type Invocation } from "./console.ts";
 
 const JSON_SYMBOLS = 50;
 
 export async function map({ words, options }: Invocation, io: Console): Promise<Answer> {
-  const limit = Number(options.limit ?? DEFAULT_LIMIT);
-  if (!Number.isInteger(limit) || limit < 1) throw new Fault("--limit takes a whole number, 1 or more.");
+  const limit = countOption("--limit", options.limit, DEFAULT_LIMIT);
   const project = await io.project();
   const cwd = realpathSync.native(io.cwd);
   const paths = (options.path ?? []).map((path) => relativePosix(project.root, resolve(cwd, path)));

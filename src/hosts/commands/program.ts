@@ -1,5 +1,6 @@
 import { Command, CommanderError } from "commander";
 import { errorText } from "../../system/fault.ts";
+import { lazily } from "../../system/lazily.ts";
 import { inModelShell, packageVersions } from "../../system/package.ts";
 import { printable } from "../../system/wording.ts";
 import { COMMANDS, type CommandEntry, type CommandName, EXIT_CODES } from "./catalogue.ts";
@@ -43,7 +44,9 @@ export async function runProgram(argv: readonly string[], io: Console): Promise<
     });
   }
   try {
-    await program.parseAsync(argv[0] === "map" ? argv.map(asWords) : argv, { from: "user" });
+    await program.parseAsync(["map", "log", "inbox"].includes(argv[0] ?? "") ? argv.map(asWords) : argv, {
+      from: "user",
+    });
     return code;
   } catch (cause) {
     if (!(cause instanceof CommanderError)) throw cause;
@@ -70,8 +73,27 @@ async function perform(name: CommandName, entry: CommandEntry, invocation: Invoc
         : "Run it in your own terminal, or as /belay inside Pi.";
     return failure(`\`belay ${name}\` is for a person, and was refused in the agent's shell. ${instead}`);
   }
-  if (name === "demo") return (await import("./demo.ts")).demo(invocation, io);
-  if (name === "doctor") return (await import("./doctor.ts")).doctor(io);
-  if (name === "map") return (await import("./map.ts")).map(invocation, io);
-  return (await import("./workflow.ts")).runWorkflow(name, invocation, io);
+  switch (name) {
+    case "demo":
+      return (await lazily(() => import("./demo.ts"))).demo(invocation, io);
+    case "doctor":
+      return (await lazily(() => import("./doctor.ts"))).doctor(io);
+    case "map":
+      return (await lazily(() => import("./map.ts"))).map(invocation, io);
+    case "log":
+    case "note":
+    case "inbox":
+      return (await lazily(() => import("./notes.ts")))[name](invocation, io);
+    case "pr":
+    case "archive":
+      return (await lazily(() => import("./records.ts")))[name](invocation, io);
+    case "import":
+      return (await lazily(() => import("./import.ts"))).runImport(invocation, io);
+    case "standards":
+      return (await lazily(() => import("./standards.ts"))).standards(invocation, io);
+    case "skills":
+      return (await lazily(() => import("./skills.ts"))).skills(invocation, io);
+    default:
+      return (await lazily(() => import("./workflow.ts"))).runWorkflow(name, invocation, io);
+  }
 }

@@ -14,7 +14,10 @@ import { look } from "../../work/view.ts";
 import type { CommandName } from "./catalogue.ts";
 import type { Answer, Console, Invocation } from "./console.ts";
 
-type WorkflowCommand = Exclude<CommandName, "demo" | "doctor" | "map">;
+type WorkflowCommand = Extract<
+  CommandName,
+  "status" | "verify" | "finish" | "approve" | "waive" | "undo" | "abandon" | "init" | "trust" | "on" | "off"
+>;
 type Result = Finish & { waits?: true; unconfirmed?: true };
 
 export async function runWorkflow(name: WorkflowCommand, invocation: Invocation, io: Console): Promise<Answer> {

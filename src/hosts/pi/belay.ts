@@ -1,18 +1,26 @@
 /** The extension's entry. It runs at every start of Pi, so the workflow itself is loaded only when it is needed. */
+
 import { existsSync } from "node:fs";
 import { type ExtensionAPI, type ExtensionContext, getAgentDir, VERSION } from "@earendil-works/pi-coding-agent";
 import { errorText } from "../../system/fault.ts";
+import { lazily } from "../../system/lazily.ts";
 import { inModelShell, packageVersions } from "../../system/package.ts";
 import { findProject, type Project } from "../../system/project.ts";
 import { prompt } from "../../system/prompts.ts";
-import { mayHaveWork } from "../../work/places.ts";
+import { mayHaveWork, mayPair } from "../../work/places.ts";
 import { registerRenderers, showStatus, tell } from "./display.ts";
+import { registerImportOffer } from "./import-offer.ts";
 import { registerMap } from "./map.ts";
+import { registerMemory } from "./memory.ts";
+import { MANNER_ENTRY } from "./messages.ts";
 import type { Runtime } from "./runtime.ts";
+import { registerSkills } from "./skills.ts";
+import { registerStandards } from "./standards.ts";
 import { registerTools } from "./tools.ts";
+import { registerWorkflows } from "./workflows.ts";
 
 const CLAIM = "belay:claim";
-const READERS = new Set(["read", "grep", "find", "ls", "belay_ask", "belay_map"]);
+const READERS = new Set(["read", "grep", "find", "ls", "belay_ask", "belay_map", "belay_note"]);
 const VERIFY_KEY = "alt+k";
 
 export default function belay(pi: ExtensionAPI): void {
@@ -25,7 +33,7 @@ export default function belay(pi: ExtensionAPI): void {
 
   const projectOf = (ctx: ExtensionContext): Promise<Project> => (project ??= findProject(ctx.cwd, getAgentDir()));
   const load = async (ctx: ExtensionContext): Promise<Runtime> => {
-    loading ??= Promise.all([import("./runtime.ts"), projectOf(ctx)]).then(
+    loading ??= Promise.all([lazily(() => import("./runtime.ts")), projectOf(ctx)]).then(
       ([{ Runtime }, found]) => new Runtime(pi, found, { auto, verifyKey: VERIFY_KEY }),
     );
     try {
@@ -39,7 +47,10 @@ export default function belay(pi: ExtensionAPI): void {
   /** The runtime, if there may be something to resume or to show. */
   const loadIfNeeded = async (ctx: ExtensionContext): Promise<Runtime | undefined> => {
     const found = await projectOf(ctx);
-    return loaded || mayHaveWork(found) || (ctx.hasUI && existsSync(found.local)) ? load(ctx) : undefined;
+    const mannered = (): boolean =>
+      mayPair(found) ||
+      ctx.sessionManager.getBranch().some((entry) => entry.type === "custom" && entry.customType === MANNER_ENTRY);
+    return loaded || mayHaveWork(found) || (ctx.hasUI && existsSync(found.local)) || mannered() ? load(ctx) : undefined;
   };
   let lastFault = "";
   const report = (ctx: ExtensionContext, cause: unknown): undefined => {
@@ -52,6 +63,7 @@ export default function belay(pi: ExtensionAPI): void {
 
   registerTools(pi, load);
   registerRenderers(pi);
+  const taskOf = registerWorkflows(pi, load);
 
   pi.on("session_start", (_event, ctx) => {
     const wanted = packageVersions().pi;
@@ -70,10 +82,16 @@ export default function belay(pi: ExtensionAPI): void {
       .catch((cause) => report(ctx, cause));
   });
 
+  // Their messages reach the model in this order: what is remembered, where the work stands, the rules, the map.
+  registerImportOffer(pi, projectOf);
+  registerMemory(pi, projectOf, taskOf);
   pi.on("before_agent_start", async (event, ctx) => {
     event.systemPromptOptions.sections.belay = system;
     try {
-      return await (await loadIfNeeded(ctx))?.beginRequest(ctx, event.messageType === "user");
+      return await (await loadIfNeeded(ctx))?.beginRequest(
+        ctx,
+        event.messageType === "user" ? event.prompt : undefined,
+      );
     } catch (cause) {
       return report(ctx, cause);
     }
@@ -93,9 +111,9 @@ export default function belay(pi: ExtensionAPI): void {
   pi.on("session_tree", () => loaded?.forgetBriefing());
   pi.on("session_shutdown", () => loaded?.shutdown());
 
-  /** The prompt that a command last sent, and the user's own words in it. */
-  let wrapped = { prompt: "", task: "" };
-  registerMap(pi, projectOf, (text) => (text === wrapped.prompt ? wrapped.task : text));
+  registerStandards(pi, projectOf);
+  registerSkills(pi, projectOf);
+  registerMap(pi, projectOf, taskOf, load);
 
   const command = async (args: string, ctx: ExtensionContext): Promise<void> => {
     const runtime = await load(ctx).catch((cause) => tell(pi, ctx, errorText(cause), "error"));
@@ -103,23 +121,10 @@ export default function belay(pi: ExtensionAPI): void {
   };
   pi.registerCommand("belay", {
     description: "status, verify, finish, approve, waive, undo and more",
-    getArgumentCompletions: async (prefix) => (await import("./slash.ts")).completions(prefix),
+    getArgumentCompletions: async (prefix) => (await lazily(() => import("./slash.ts"))).completions(prefix),
     handler: command,
   });
   pi.registerShortcut(VERIFY_KEY, { description: "Belay: run the checks", handler: (ctx) => command("verify", ctx) });
-  pi.registerCommand("grill-me", {
-    description: "Have the agent interview you about a task before it plans",
-    handler: async (args, ctx) => {
-      // In print mode Pi would exit before the run that this message starts.
-      const settled = ctx.hasUI ? undefined : new Promise<unknown>((resolve) => pi.on("agent_settled", resolve));
-      const topic = args.trim()
-        ? `this task:\n\n${args.trim()}\n\nDo so`
-        : "the task we are discussing, or ask me for one,";
-      wrapped = { prompt: prompt("grill-me", { topic }), task: args };
-      pi.sendUserMessage(wrapped.prompt, { deliverAs: "followUp" });
-      await settled;
-    },
-  });
 }
 
 /** Belay can be loaded twice, by the launcher and by `pi install`. The first copy answers the second, which stands down. */

@@ -28,6 +28,7 @@ export class Desk {
   #headline = "idle";
   /** The slice, which stays in view whatever else the line says. */
   #place = "";
+  #manner = "";
   #prompting = false;
 
   constructor(pi: ExtensionAPI, project: Project, auto: boolean) {
@@ -63,8 +64,15 @@ export class Desk {
   }
 
   #status(ctx: ExtensionContext, line: string, state: State): void {
-    if (!this.closed && line !== this.#line) showStatus(ctx, line, state);
+    if (!this.closed && line !== this.#line) showStatus(ctx, line + this.#manner, state);
     this.#line = line;
+  }
+
+  showManner(ctx: ExtensionContext, { pairing, discussing }: { pairing: boolean; discussing: boolean }): void {
+    const manner = discussing ? " · discussing" : pairing ? " · pairing" : "";
+    if (manner === this.#manner) return;
+    this.#manner = manner;
+    if (!this.closed) showStatus(ctx, this.#headline + manner, this.state);
   }
 
   show(ctx: ExtensionContext, source: View | { fault: unknown }): Report {

@@ -1,12 +1,15 @@
 /** Connects the map to Pi's events. It runs at every start, and loads the map only when there is an index or a need for one. */
+
 import { existsSync } from "node:fs";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
 import { indexFolder } from "../../map/places.ts";
+import { lazily } from "../../system/lazily.ts";
 import type { Project } from "../../system/project.ts";
 import { prompt } from "../../system/prompts.ts";
 import type { MapFeed } from "./map-feed.ts";
 import { textOf } from "./messages.ts";
+import type { Runtime } from "./runtime.ts";
 import { heading, renderResult } from "./tools.ts";
 
 const WRITERS = new Set(["write", "edit", "belay_finish"]);
@@ -16,13 +19,14 @@ export function registerMap(
   pi: ExtensionAPI,
   projectOf: (ctx: ExtensionContext) => Promise<Project>,
   taskOf: (prompt: string) => string,
+  runtimeOf: (ctx: ExtensionContext) => Promise<Runtime>,
 ): void {
   let loading: Promise<MapFeed> | undefined;
   let run = { task: "", freshened: false, writing: false, owed: false, heard: false };
 
   const load = async (ctx: ExtensionContext): Promise<MapFeed> => {
     const project = await projectOf(ctx);
-    loading ??= import("./map-feed.ts").then(({ MapFeed }) => new MapFeed(project));
+    loading ??= lazily(() => import("./map-feed.ts")).then(({ MapFeed }) => new MapFeed(project));
     return loading;
   };
   // The map is a help and never a need, so its faults are told only to whoever asks for it.
@@ -38,10 +42,8 @@ export function registerMap(
     annotations: { readOnlyHint: true },
     renderCall: ({ query, paths }, theme) => heading(theme, "map", [query ?? [], paths ?? []].flat().join(" ")),
     renderResult,
-    execute: async (_id, input, _signal, _update, ctx) => ({
-      content: [{ type: "text", text: await (await load(ctx)).lookUp(ctx, input) }],
-      details: undefined,
-    }),
+    execute: async (id, input, signal, update, ctx) =>
+      (await runtimeOf(ctx)).tools.other({ id, signal, update, ctx }, async () => (await load(ctx)).lookUp(ctx, input)),
   });
 
   pi.on("session_start", (_event, ctx) => {

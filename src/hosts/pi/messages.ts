@@ -2,3 +2,6 @@
 export function textOf(content: string | readonly { type: string; text?: string }[]): string {
   return typeof content === "string" ? content : content.flatMap(({ text }) => text ?? []).join("\n");
 }
+
+/** The session entry that records pairing and discussion. */
+export const MANNER_ENTRY = "belay-manner";

@@ -37,10 +37,14 @@ export async function runSlash(desk: Desk, line: string, ctx: ExtensionContext):
     );
   }
 
+  await runWords(desk, words.length > 0 ? words : [name], ctx);
+}
+
+export async function runWords(desk: Desk, words: readonly string[], ctx: ExtensionContext): Promise<void> {
   const output: string[] = [];
   const write = (text: string): void => void output.push(text);
   const run = (signal?: AbortSignal): Promise<number> =>
-    runProgram(words.length > 0 ? words : [name], {
+    runProgram(words, {
       name: "/belay",
       cwd: ctx.cwd,
       project: async () => desk.project,

@@ -1,10 +1,13 @@
 /** Runs the use case behind each of Belay's tools, and words its result. */
+
 import type { AgentToolResult, AgentToolUpdateCallback, ExtensionToolContext } from "@earendil-works/pi-coding-agent";
+import type { NoteInput } from "../../memory/note-schema.ts";
 import { errorText } from "../../system/fault.ts";
+import { lazily } from "../../system/lazily.ts";
 import { DEFAULT_TIMEOUT_SECONDS } from "../../system/settings-schema.ts";
 import { quoteShell } from "../../system/shell-syntax.ts";
 import { printable } from "../../system/wording.ts";
-import type { Actor, Admission, Outcome } from "../../work/actor.ts";
+import { type Actor, type Admission, done, type Outcome } from "../../work/actor.ts";
 import { ask } from "../../work/ask.ts";
 import { footer } from "../../work/describe.ts";
 import { finish } from "../../work/finish.ts";
@@ -13,6 +16,7 @@ import { proposePlan } from "../../work/planning.ts";
 import { verify } from "../../work/prove.ts";
 import type { Status } from "../../work/status.ts";
 import type { Desk } from "./desk.ts";
+import type { MannerKeeper } from "./manner-keeper.ts";
 import { textOf } from "./messages.ts";
 
 export interface ToolCall {
@@ -26,11 +30,13 @@ type Result = Promise<AgentToolResult<Status>>;
 
 export class ToolRuns {
   readonly #desk: Desk;
+  readonly #manner: MannerKeeper;
   /** The calls whose nested command has really run. Pi sends no `tool_result` for one that was blocked. */
   readonly #ranNested = new Set<string>();
 
-  constructor(desk: Desk) {
+  constructor(desk: Desk, manner: MannerKeeper) {
     this.#desk = desk;
+    this.#manner = manner;
   }
 
   plan(call: ToolCall, input: PlanInput): Result {
@@ -51,6 +57,18 @@ export class ToolRuns {
 
   ask(call: ToolCall, { question, options }: { question: string; options?: string[] }): Result {
     return this.#run(call, (actor) => ask(this.#desk.project, actor, question, options));
+  }
+
+  note(call: ToolCall, input: NoteInput): Result {
+    const needsConsent = this.#manner.noteNeedsConsent(call.ctx, input.type);
+    return this.#run(call, async (actor) =>
+      (await lazily(() => import("../../work/noting.ts"))).note(this.#desk.project, actor, input, needsConsent),
+    );
+  }
+
+  /** For a tool that the workflow has no part in. Its result still ends with the state. */
+  other(call: ToolCall, job: () => Promise<string>): Result {
+    return this.#run(call, async () => done(await job()));
   }
 
   noteNestedResult(parentId: string): void {

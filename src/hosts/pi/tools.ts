@@ -1,6 +1,7 @@
 import type { ExtensionAPI, ExtensionContext, Theme, ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { Text } from "@earendil-works/pi-tui";
 import { Type } from "typebox";
+import { NoteInputSchema } from "../../memory/note-schema.ts";
 import { prompt } from "../../system/prompts.ts";
 import { printable } from "../../system/wording.ts";
 import { PlanInputSchema } from "../../work/plan/schema.ts";
@@ -67,6 +68,16 @@ export function registerTools(pi: ExtensionAPI, load: (ctx: ExtensionContext) =>
     renderResult,
     execute: async (id, input, signal, update, ctx) =>
       (await load(ctx)).tools.finish({ id, signal, update, ctx }, input),
+  });
+  pi.registerTool({
+    name: "belay_note",
+    label: "Note",
+    description: prompt("tool-note"),
+    parameters: NoteInputSchema,
+    executionMode: "sequential",
+    renderCall: ({ type, title }, theme) => heading(theme, "note", `${type ?? ""} ${title ?? ""}`),
+    renderResult,
+    execute: async (id, input, signal, update, ctx) => (await load(ctx)).tools.note({ id, signal, update, ctx }, input),
   });
   pi.registerTool({
     name: "belay_ask",

@@ -1,4 +1,5 @@
 import { createRequire } from "node:module";
+import type { ParseError } from "jsonc-parser";
 import { spell, stepOver } from "./spans.ts";
 import { languageOf, tokenize } from "./tokens.ts";
 
@@ -38,7 +39,7 @@ export function canonical(value: unknown, depth = 0): unknown {
 /** Undefined for text that does not parse. */
 export function parseJson(text: string): unknown {
   const { parse }: typeof import("jsonc-parser") = require("jsonc-parser");
-  const errors: import("jsonc-parser").ParseError[] = [];
+  const errors: ParseError[] = [];
   try {
     const value: unknown = parse(text.replace(/^\ufeff/, ""), errors, { allowTrailingComma: true });
     return errors.length === 0 ? value : undefined;

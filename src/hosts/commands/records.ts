@@ -1,0 +1,35 @@
+import { Fault } from "../../system/fault.ts";
+import { bullets } from "../../system/wording.ts";
+import { archiveWorks } from "../../work/archive.ts";
+import { readBranch } from "../../work/pull-request.ts";
+import { describeBranch } from "../../work/pull-request-text.ts";
+import type { Answer, Console, Invocation } from "./console.ts";
+
+export async function pr({ words: [work], options }: Invocation, io: Console): Promise<Answer> {
+  if (work !== undefined && /[\\/]|^\.+$/.test(work))
+    throw new Fault("Give the work's id, which is its folder's name in .belay/work.");
+  const branch = await readBranch(await io.project(), { work, base: options.base });
+  const { title, body } = describeBranch(branch);
+  const json = { title, body, base: branch.base ?? null, works: branch.works.map(({ id }) => id) };
+  if (title) return { code: 0, text: `# ${title}\n\n${body}`, json };
+  const why = branch.base
+    ? `This branch has nothing that ${branch.base} lacks.`
+    : "No plan was found here. Name the branch to compare with: --base <ref>.";
+  return { code: 1, text: `There is nothing to describe. ${why}`, json };
+}
+
+export async function archive({ words, options: { dryRun = false } }: Invocation, io: Console): Promise<Answer> {
+  const archived = await archiveWorks(await io.project(), words, dryRun);
+  const list = bullets(
+    archived.map(({ title, state, path }) => `${title} (${state}): ${path}`),
+    100,
+  );
+  const text = dryRun
+    ? `Would move:\n${list}`
+    : `Moved, and added to .belay/HISTORY.md:\n${list}\nCommit this, or it goes into Belay's next commit.`;
+  return {
+    code: 0,
+    text: archived.length > 0 ? text : "No finished work is left to archive.",
+    json: { archived, dryRun },
+  };
+}

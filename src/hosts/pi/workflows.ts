@@ -1,0 +1,51 @@
+/** The commands that set the agent a job, or change how it works. */
+
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { errorText } from "../../system/fault.ts";
+import { lazily } from "../../system/lazily.ts";
+import { tell } from "./display.ts";
+import type { Runtime } from "./runtime.ts";
+import type { Workflow } from "./workflow-runs.ts";
+
+const WORKFLOWS: Record<Workflow, string> = {
+  "grill-me": "Have the agent interview you about a task before it plans",
+  discuss: "Explore, learn or get unstuck, with no edits; /discuss off ends it",
+  pair: "Switch pairing on or off: you drive, and the agent navigates",
+  checkpoint: "Write a handoff, from which a new conversation can carry on",
+  "new-project": "Be interviewed about the project, for .belay/PROJECT.md",
+  "map-codebase": "Have the architecture, patterns and glossary drafted for you to confirm",
+  housekeeping: "Supersede old entries, resolve the inbox and archive finished work",
+  inbox: "List the parked ideas, or park one",
+};
+
+/** Returns a function that gives the user's own words in a prompt that one of the commands sent. */
+export function registerWorkflows(
+  pi: ExtensionAPI,
+  load: (ctx: ExtensionContext) => Promise<Runtime>,
+): (prompt: string) => string {
+  let last = { prompt: "", words: "" };
+  for (const [name, description] of Object.entries(WORKFLOWS)) {
+    const handler = async (args: string, ctx: ExtensionContext): Promise<void> => {
+      try {
+        const words = args.trim();
+        const prompt = await (await lazily(() => import("./workflow-runs.ts"))).prepare(
+          await load(ctx),
+          name as Workflow,
+          words,
+          ctx,
+        );
+        if (!prompt) return;
+        last = { prompt, words };
+        // In print mode Pi would exit before the run that this message starts.
+        const settled = ctx.hasUI ? undefined : new Promise<unknown>((resolve) => pi.on("agent_settled", resolve));
+        pi.sendUserMessage(prompt, { deliverAs: "followUp" });
+        await settled;
+      } catch (cause) {
+        tell(pi, ctx, errorText(cause), "error");
+        if (!ctx.hasUI) process.exitCode = 2;
+      }
+    };
+    pi.registerCommand(name, { description, handler });
+  }
+  return (prompt) => (prompt === last.prompt ? last.words : prompt);
+}

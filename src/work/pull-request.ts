@@ -1,0 +1,121 @@
+/** Gathers what a branch did, from its plans, its log and its commits' trailers. */
+import { join } from "node:path";
+import { isDecision, type Note, readCatalogue } from "../memory/catalogue.ts";
+import { ARCHIVE_FOLDER, DECISIONS_FILE } from "../memory/places.ts";
+import { type BelayCommit, belayCommits } from "../proof/trailers.ts";
+import { findBase } from "../system/base-branch.ts";
+import { Fault } from "../system/fault.ts";
+import { readOptional } from "../system/files.ts";
+import { gitList, resolveCommit, tryGit } from "../system/git.ts";
+import { type Project, toRepoPath } from "../system/project.ts";
+import type { Plan } from "./plan/schema.ts";
+import { PLAN_LIMITS } from "./plan/validate.ts";
+import { parsePlanFile, readPlanFile } from "./plan-file.ts";
+import { journalIds, readWork } from "./store.ts";
+import { look } from "./view.ts";
+
+export interface Step {
+  commit: string | null;
+  subject: string;
+  /** The label and the checks, as in the trailer. Null when Belay proved nothing. */
+  proof: string | null;
+}
+
+export interface BranchWork {
+  id: string;
+  plan: Plan;
+  /** By slice, for those that are finished. */
+  steps: Map<string, Step>;
+  ticked: readonly string[];
+}
+
+export interface Branch {
+  base: string | undefined;
+  works: BranchWork[];
+  /** Commits that belong to no plan, oldest first. Known only with a base. */
+  others: Step[];
+  decisions: Note[];
+  blockers: Note[];
+}
+
+export async function readBranch(
+  project: Project,
+  order: { work?: string | undefined; base?: string | undefined },
+): Promise<Branch> {
+  const head = project.hasGit ? await resolveCommit(project.repo, "HEAD") : null;
+  const found = head ? await findBase(project.repo, order.base) : undefined;
+  const since = found === undefined ? null : await resolveCommit(project.repo, found);
+  const log = ["log", "-z", "--no-show-signature", "--no-merges", "--reverse", "--format=%H %s"];
+  const range = since && !order.work ? await gitList(project.repo, [...log, `${since}..${head}`, "--"]) : [];
+  const base = range.length > 0 || order.base !== undefined ? found : undefined;
+
+  const proven = (await belayCommits(project, null, head)).reverse();
+  const byId = new Map(proven.map((commit) => [commit.commit, commit]));
+  const commits = range.map((line) => ({
+    commit: line.slice(0, line.indexOf(" ")),
+    subject: line.slice(line.indexOf(" ") + 1),
+  }));
+  const view = await look(project);
+  const open = view.work?.accepted ? [view.work.id] : [];
+  const onBranch = [...new Set([...commits.flatMap(({ commit }) => byId.get(commit)?.work ?? []), ...open])];
+  const latest = proven.findLast(({ work }) => work)?.work ?? lastClosed(project);
+  const ids = order.work ? [order.work] : base || onBranch.length > 0 || !latest ? onBranch : [latest];
+
+  const works: BranchWork[] = [];
+  for (const id of ids) {
+    const work = await branchWork(project, id, proven);
+    if (work) works.push(work);
+    else if (order.work)
+      throw new Fault(`There is no plan for the work ${id}. Its id is its folder's name in .belay/work.`);
+  }
+  const planned = new Set(works.flatMap(({ steps }) => [...steps.values()].map(({ commit }) => commit)));
+  const others = commits
+    .filter(({ commit }) => !planned.has(commit))
+    .map((step) => ({ ...step, proof: byId.get(step.commit)?.checks ?? null }));
+
+  const before =
+    base && !order.work
+      ? await tryGit(project.repo, ["show", `${since}:${toRepoPath(project, DECISIONS_FILE)}`])
+      : undefined;
+  const decided = before?.stdout.toString();
+  const isOurs = (note: Note): boolean =>
+    note.work
+      ? ids.includes(note.work)
+      : decided !== undefined && isDecision(note) && !decided.includes(note.key || note.id || note.title);
+  const notes = readCatalogue(project).notes.filter(isOurs);
+  const blockers = notes.filter(({ type, closed }) => type === "BLOCKER" && !closed);
+  return { base, works, others, decisions: notes.filter(isDecision), blockers };
+}
+
+/** With commits off, only the journal knows what was finished last. */
+function lastClosed(project: Project): string | undefined {
+  return journalIds(project, "closed")
+    .flatMap((id) => readWork(project, id, "closed") ?? [])
+    .filter(({ accepted, closed, prefix }) => accepted && closed === "done" && prefix === project.prefix)
+    .sort((a, b) => a.updatedAt.localeCompare(b.updatedAt))
+    .at(-1)?.id;
+}
+
+async function branchWork(
+  project: Project,
+  id: string,
+  proven: readonly BelayCommit[],
+): Promise<BranchWork | undefined> {
+  const journal = readWork(project, id) ?? readWork(project, id, "closed");
+  const archivedPath = `${ARCHIVE_FOLDER}/${id}/PLAN.md`;
+  const archived = readOptional(join(project.root, archivedPath), PLAN_LIMITS.bytes);
+  const file = await (archived === undefined
+    ? readPlanFile(project, journal ?? { id })
+    : parsePlanFile(archivedPath, archived));
+  if (!file) return undefined;
+  if (!file.ok) throw new Fault(file.problem);
+  const steps = new Map<string, Step>();
+  for (const { slice, commit, label } of journal?.finished ?? []) {
+    if (slice && !commit) steps.set(slice, { commit, subject: "", proof: label });
+  }
+  for (const { commit, work, slices, subject, checks } of proven) {
+    for (const slice of work === id ? slices : []) steps.set(slice, { commit, subject, proof: checks ?? null });
+  }
+  // What was proven is the plan that was accepted, whatever the file has been changed to since.
+  return { id, plan: journal?.accepted?.plan ?? file.plan, steps, ticked: file.ticked };
+}
