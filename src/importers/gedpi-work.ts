@@ -22,10 +22,12 @@ export function gedWork(folder: Folder, branch: string): Partial<Harvest> {
       current: name === workIdOf(branch),
     })),
   ];
+  const isUnreadable = ({ from }: { from: string }): boolean =>
+    folder.anyUnreadable(...["SPEC", "TASKS", "TESTS"].map((name) => `${from}/${name}.md`));
   const works: OldWork[] = [];
   const handoffs: (Handoff & { current: boolean })[] = [];
   for (const { runtime, ...place } of places) {
-    if (folder.anyUnreadable(...["SPEC", "TASKS", "TESTS"].map((name) => `${place.from}/${name}.md`))) continue;
+    if (isUnreadable(place)) continue;
     const handoff = handoffIn(folder, runtime);
     const work = workIn(folder, place, handoff?.next);
     if (work) works.push(work);
@@ -36,10 +38,11 @@ export function gedWork(folder: Folder, branch: string): Partial<Harvest> {
     .sort((a, b) => Number(a.current) - Number(b.current) || a.at.localeCompare(b.at))
     .flatMap(handoffOf);
   const last = notes.findLast(({ type }) => type === "CHECKPOINT");
-  if (last && !works.some((work) => work.current && !isFinished(work))) {
+  const onThisBranch = [...works.filter((work) => !isFinished(work)), ...places.filter(isUnreadable)];
+  if (last && !onThisBranch.some(({ current }) => current)) {
     for (const work of works) work.current = last.from.startsWith(`.ged/runtime/${work.name}/`);
   }
-  return { works, notes: notes.filter((note) => note.type !== "CHECKPOINT" || note === last) };
+  return { works, notes: notes.map((note) => ({ ...note, passedOver: note.type === "CHECKPOINT" && note !== last })) };
 }
 
 function workIdOf(branch: string): string {
@@ -61,7 +64,7 @@ function workIn(folder: Folder, place: Pick<OldWork, "name" | "from" | "current"
       .find(Boolean) ?? "";
   if (steps.length === 0 && !firstWords) return undefined;
   const label = /^(?:spec|tasks)\b\s*(?:[:–—-]|$)/i;
-  const testNotes = sectionsOf(tests).flatMap(({ body }) => itemsOf(said(body.replace(/^\s*(?:```|~~~).*/gm, ""))));
+  const testNotes = sectionsOf(tests).flatMap(({ body }) => itemsOf(said(body.replace(/^[ \t]*(?:```|~~~).*/gm, ""))));
   return {
     ...place,
     tool: "GedPi",

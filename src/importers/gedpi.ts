@@ -1,12 +1,13 @@
 /** GedPi's project memory: its documents, decisions, ideas, standards and skills. */
 import { type ParseError, parse } from "jsonc-parser";
 import { dateIn } from "../memory/dates.ts";
-import { bodyOf, entriesOf } from "../memory/entries.ts";
+import { entriesOf } from "../memory/entries.ts";
 import { plainLine } from "../memory/prose.ts";
 import { Fault } from "../system/fault.ts";
 import type { Folder } from "./folder.ts";
 import { gedWork } from "./gedpi-work.ts";
 import { noteOf } from "./handoff.ts";
+import { withoutFrontMatter } from "./outline.ts";
 import { type Harvest, harvestOf, keyOf, type OldNote, type Original } from "./pieces.ts";
 import { documentOf, isStarter } from "./templates.ts";
 
@@ -44,18 +45,27 @@ function assertKnownVersion(folder: Folder): void {
 
 function notesIn(original: Original | undefined, type: "DECISION" | "INBOX"): OldNote[] {
   if (!original) return [];
-  const lines = original.text.split("\n").map((line) => (isStarter(line) ? "" : line));
-  const source = { path: original.path, text: lines.join("\n") };
-  return entriesOf(source)
+  const lines = withoutFrontMatter(original.text).split("\n");
+  const text = lines.map((line) => (isStarter(line) ? "" : line)).join("\n");
+  return entriesOf({ path: original.path, text })
     .filter(({ closed }) => !closed)
     .map((entry) => {
-      const [first = ""] = source.text.slice(entry.start, entry.bodyStart).split("\n", 1);
-      // Only a date that leads an item is the day it was written.
-      const at = type === "DECISION" ? entry.at : dateIn(plainLine(first).slice(0, 12));
-      const body = bodyOf(entry)
-        .replace(/^ {1,4}(?=[-*+] )/gm, "")
-        .replace(/^\W*decision\W*:.*\n?/im, "");
-      return noteOf({ key: keyOf(type, at, entry.title), from: original.path, type, at }, entry.title, body);
+      const own = text.slice(entry.start, entry.end);
+      // A list item is one line here, however it was wrapped.
+      const parts = own.split(/\n(?=[ \t]*(?:[-*+•] |#|\n|$))|(?<=^#.*)\n/);
+      const decision = parts.find((part) => /^\W*decision\W*:/i.test(part) && !own.startsWith("#"));
+      const title = decision ? plainLine(decision).replace(/^decision\W*:\s*/i, "") : entry.title;
+      const isSaid = (part: string): boolean =>
+        part === decision ||
+        plainLine(part.replace(/^#+/, "")) === title ||
+        /^\W*date\W*:\W*\d{4}-\d\d-\d\d\s*$/i.test(part);
+      const body = parts
+        .filter((part) => !isSaid(part))
+        .join("\n")
+        .replace(/^(?: {1,4}|\t)(?=[-*+] )/gm, "");
+      // A date in an idea is seldom the day it was written, unless it leads.
+      const at = type === "DECISION" ? entry.at : dateIn(title.slice(0, 12));
+      return noteOf({ key: keyOf(type, at, title), from: original.path, type, at }, title, body.trim());
     });
 }
 

@@ -55,7 +55,7 @@ function entriesIn(original: Original): Partial<Harvest> {
 /** A decision without the handoff that ends every entry. */
 function gist({ source, start, end }: Entry): string {
   const [words = ""] = source.text.slice(start, end).split(/^[^\w\n]*STATELESS HANDOFF/m, 1);
-  const whole = (words.match(/^\s*```/gm)?.length ?? 0) % 2 === 0 ? words : source.text.slice(start, end);
+  const whole = (words.match(/^[ \t]*```/gm)?.length ?? 0) % 2 === 0 ? words : source.text.slice(start, end);
   return whole.trimEnd().replace(/\n\n---$/, "");
 }
 

@@ -35,7 +35,8 @@ export async function importAll(project: Project, { dryRun = false, home = homed
       changesFor(project, found, home).changes.apply();
     });
   }
-  const remarks = [...(changes.empty ? [] : found.remarks), ...changes.remarks];
+  const finished = found.finished.length > 0 ? [`Finished, so left where it is: ${listOf(found.finished, 5)}.`] : [];
+  const remarks = [...changes.remarks, ...finished];
   return { tools: found.tools, changes: changes.list, remarks, problems: [...found.problems, ...changes.problems] };
 }
 

@@ -21,7 +21,7 @@ export function fromOpenSpec(folder: Folder): Harvest {
     ...folder.foldersIn("openspec/changes").map((name) => changeIn(folder, name)),
   );
   // OpenSpec names no current change, so one that was begun comes before one that was only proposed.
-  for (const work of harvest.works) work.current = /^\s*[-*+]\s*\[x\]/im.test(folder.text(`${work.from}/tasks.md`));
+  for (const work of harvest.works) work.current = /^[^\w\n]*\[x\]/im.test(folder.text(`${work.from}/tasks.md`));
   return harvest;
 }
 
@@ -44,7 +44,7 @@ function changeIn(folder: Folder, name: string): Partial<Harvest> {
   if (folder.anyUnreadable(`${from}/proposal.md`, `${from}/tasks.md`, `${from}/specs`)) return { originals };
   const proposal = folder.text(`${from}/proposal.md`);
   const { steps, notes } = phasesOf(folder.text(`${from}/tasks.md`));
-  if (isFinished({ steps })) return { remarks: [`${from} is finished, and stays where it is.`] };
+  if (isFinished({ steps })) return { finished: [from] };
   if (!proposal.trim() && steps.length === 0) return { originals };
   const goal = [/^why$/i, /^what changes$/i].map((title) => said(sectionCalled(proposal, title))).filter(Boolean);
   const deltas = originals.filter(({ path }) => path.startsWith(`${from}/specs/`) && /\.md$/i.test(path));

@@ -29,6 +29,8 @@ export interface OldNote {
   title: string;
   at: string;
   body: string;
+  /** Recorded and not written, so that a later run on another branch does not choose it after all. */
+  passedOver?: boolean;
 }
 
 export interface Requirement {
@@ -68,8 +70,8 @@ export interface Harvest {
   works: OldWork[];
   skills: { name: string; from: string }[];
   standards: { path: string; keep: boolean; from: string }[];
-  /** What was left on purpose. */
-  remarks: string[];
+  /** The folders of finished work that stays where it is. */
+  finished: string[];
   /** What could not be read. */
   problems: string[];
 }
@@ -82,7 +84,7 @@ export function harvestOf(...parts: Partial<Harvest>[]): Harvest {
     works: parts.flatMap((part) => part.works ?? []),
     skills: parts.flatMap((part) => part.skills ?? []),
     standards: parts.flatMap((part) => part.standards ?? []),
-    remarks: parts.flatMap((part) => part.remarks ?? []),
+    finished: parts.flatMap((part) => part.finished ?? []),
     problems: parts.flatMap((part) => part.problems ?? []),
   };
 }

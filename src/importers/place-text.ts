@@ -30,7 +30,9 @@ export function placeText(
   // The history names entries that were archived, and their ids are not free.
   const taken = given.flatMap(({ id, to, text }) => id ?? (to === HISTORY_FILE ? idsIn(text) : []));
   const nextId = counter([...used, ...taken]);
-  const fresh = [...new Map(notes.filter(isNew).map((note) => [note.key, note])).values()];
+  for (const { from, key, passedOver } of notes) if (passedOver) changes.record(from, key);
+  const wanted = notes.filter((note) => isNew(note) && !note.passedOver);
+  const fresh = [...new Map(wanted.map((note) => [note.key, note])).values()];
   const passages = [
     ...given.filter(isNew).map((one) => ({ ...one, text: `${one.text}${ending(one)}` })),
     ...fresh.flatMap((note) => entryOf(note, idByKey.get(note.key) ?? nextId(note.type === "INBOX" ? "LOOP" : "LOG"))),

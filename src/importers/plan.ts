@@ -1,4 +1,5 @@
 /** Turns another tool's work into a plan that Belay can read. It never writes a check: old prose is not a command. */
+import { Fault } from "../system/fault.ts";
 import { shorten } from "../system/wording.ts";
 import { escapeText } from "../work/plan/inline.ts";
 import { idKey, normalisePlan, oneLine } from "../work/plan/normalise.ts";
@@ -9,8 +10,9 @@ import { PLAN_LIMITS } from "../work/plan/validate.ts";
 import { isFinished, type OldWork, type Requirement, type Step } from "./pieces.ts";
 import { copyPath } from "./places.ts";
 import { doneNote } from "./task-list.ts";
+import { pathsIn } from "./task-paths.ts";
 
-const MOST = { title: 200, goal: 4_000, criterion: 1_000, note: 300, notes: 200 };
+const MOST = { title: 200, goal: 4_000, criterion: 1_000, note: 300, notes: 200, files: 5 };
 const ANY_FILE = "**";
 
 export interface PlanText {
@@ -20,22 +22,22 @@ export interface PlanText {
   unscoped: string[];
 }
 
-/** `exists` says whether a path is in the project, which tells a folder from words such as "and/or". */
+type Scoped = Step & { files: string[] };
+
+/** `exists` says whether a path is in the project. */
 export function planOf(work: OldWork, exists: (path: string) => boolean): PlanText {
-  const finished = isFinished(work);
   // A ticked slice with no proof would be opened again, so what was done is a note.
-  const open = finished ? work.steps : work.steps.filter(({ done }) => !done);
-  const steps = open.length > 0 ? open : [stepOf("S1", work.title, [])];
+  const open = isFinished(work) ? work.steps : work.steps.filter(({ done }) => !done);
+  const steps = (open.length > 0 ? open : [stepOf("S1", work.title, [])]).map((step) => {
+    const words = work.steps.length > 0 ? [step.title, ...step.criteria.map(({ text }) => text)] : [];
+    return { ...step, files: words.flatMap((text) => pathsIn(text, exists)) };
+  });
+  // Where dependencies go round in a circle, the order still holds.
+  const independent = steps.map((step) => ({ ...step, dependsOn: [] }));
   const attempts = [
-    (): PlanText => written(work, steps, exists),
-    // Dependencies that go round in a circle: the order still holds.
-    (): PlanText =>
-      written(
-        work,
-        steps.map((step) => ({ ...step, dependsOn: [] })),
-        exists,
-      ),
-    (): PlanText => written(condensed(work), condensedSteps(work, steps), exists),
+    (): PlanText => written(work, steps),
+    (): PlanText => written(work, independent),
+    (): PlanText => written(condensed(work), condensedSteps(work, steps)),
   ];
   let cause = "";
   for (const attempt of attempts) {
@@ -44,7 +46,7 @@ export function planOf(work: OldWork, exists: (path: string) => boolean): PlanTe
     if (parsed.ok) return plan;
     cause = parsed.cause;
   }
-  throw new Error(`${work.from} could not be written as a plan: ${cause}`);
+  throw new Fault(`${work.from} cannot be written as a plan: ${cause}`);
 }
 
 function stepOf(id: string, title: string, criteria: Requirement[]): Step {
@@ -54,21 +56,25 @@ function stepOf(id: string, title: string, criteria: Requirement[]): Step {
 /** Past a plan's limits, criteria point to the originals in place of quoting them. */
 function condensed(work: OldWork): OldWork {
   const whole = { id: "", text: `Every requirement in ${copyPath(work.from)}/ is met` };
-  return { ...work, requirements: work.requirements.length > 0 ? [whole] : [] };
+  const steps = work.steps.map((step) => ({ ...step, title: "" }));
+  const notes = work.notes.map((note) => shorten(note, 80));
+  return { ...work, steps, notes, requirements: work.requirements.length > 0 ? [whole] : [] };
 }
 
-function condensedSteps(work: OldWork, steps: readonly Step[]): Step[] {
+function condensedSteps(work: OldWork, steps: readonly Scoped[]): Scoped[] {
   const size = Math.ceil(steps.length / PLAN_LIMITS.slices);
   return Array.from({ length: Math.ceil(steps.length / size) }, (_, index) => {
-    const titles = steps.slice(index * size, (index + 1) * size).map(({ title }) => `"${shorten(title, 80)}"`);
-    const range = titles.length > 1 ? `${titles[0]} to ${titles.at(-1)}` : titles.join("");
-    return stepOf(`S${index + 1}`, range, [
-      { id: "", text: `The open tasks of ${range} in ${copyPath(work.from)}/ are done` },
-    ]);
+    const merged = steps.slice(index * size, (index + 1) * size);
+    const ends = merged.length > 1 ? [merged[0], merged.at(-1)] : merged;
+    const range = ends.map((step) => `"${shorten(`${step?.id} ${step?.title}`.trim(), 60)}"`).join(" to ");
+    const text = `The open tasks of ${range} in ${copyPath(work.from)}/ are done`;
+    const paths = new Set(merged.flatMap(({ files }) => files));
+    const files = paths.size > MOST.files ? new Set([...paths].map((path) => path.replace(/\/.*/, "/"))) : paths;
+    return { ...stepOf(`S${index + 1}`, range, [{ id: "", text }]), files: files.size > MOST.files ? [] : [...files] };
   });
 }
 
-function written(work: OldWork, steps: readonly Step[], exists: (path: string) => boolean): PlanText {
+function written(work: OldWork, steps: readonly Scoped[]): PlanText {
   const [sliceId, criterionId] = [namer("S"), namer("C")];
   const named = steps.map((step) => ({ step, id: sliceId(step.id) }));
   const ids = new Map(named.map(({ step, id }) => [idKey(step.id), id]));
@@ -79,11 +85,10 @@ function written(work: OldWork, steps: readonly Step[], exists: (path: string) =
       .filter(({ text }) => oneLine(text))
       .map((one) => ({ id: criterionId(one.id), text: shorten(oneLine(one.text), MOST.criterion) }));
     for (const criterion of own) criteria.push(criterion);
-    const files = [step.title, ...step.criteria.map(({ text }) => text)].flatMap((text) => pathsIn(text, exists));
     return {
       id,
       title: shorten(step.title, MOST.title),
-      files: files.length > 0 ? files : [ANY_FILE],
+      files: step.files.length > 0 ? step.files : [ANY_FILE],
       criteria: own.map((criterion) => criterion.id),
       dependsOn: step.dependsOn.flatMap((other) => ids.get(idKey(other)) ?? []),
       skills: step.skills.filter((name) => /^[\w-]+$/.test(name)),
@@ -99,6 +104,9 @@ function written(work: OldWork, steps: readonly Step[], exists: (path: string) =
       : [
           work.steps.length === 0
             ? `${work.tool} had no tasks for this yet. Split it into slices before approving.`
+            : "",
+          unscoped.length < slices.length
+            ? "Files are the paths that the old tasks name. Add any that they leave out."
             : "",
           unscoped.length > 0
             ? `No file was named for ${unscoped.join(", ")}, so any may change. Narrow this before approving.`
@@ -130,17 +138,4 @@ function namer(prefix: string): (wanted: string) => string {
     taken.add(idKey(id));
     return id;
   };
-}
-
-function pathsIn(text: string, exists: (path: string) => boolean): string[] {
-  return text
-    .split(/[\s`"',;]+/)
-    .filter((word) => word.length < 300)
-    .map((word) => word.replace(/^[(*]+(?=[\w.])|^\.\//g, "").replace(/(?::\d+)?[.:!?)]*$/, ""))
-    .filter((word) => /^[\p{L}\d_.@][\p{L}\d_.@*()[\]/+-]*$/u.test(word) && !word.split("/").includes(".."))
-    .filter((word) => !/^(?:\.ged|\.belay|\.git|\.specify|specs\/\d[^/]*|openspec\/changes)\//.test(word))
-    .filter((word) => {
-      if (!word.includes("/")) return word.includes(".") && exists(word);
-      return /\/$|\.[a-z]\w*$|\*$/i.test(word) || exists(word.slice(0, word.indexOf("/")));
-    });
 }

@@ -10,7 +10,7 @@ const PREFACE = `Format: ${FORMAT}\n\n\`belay import\` skips each piece whose ke
 
 export function readRecord(project: Project): Set<string> {
   const text = readMemory(project, RECORD_FILE) ?? "";
-  const format = Number(/^\W*format\W+(\d+)/im.exec(text)?.[1] ?? FORMAT);
+  const format = Number(/^[^\w\n]*format\W+(\d+)/im.exec(text)?.[1] ?? FORMAT);
   if (format > FORMAT) {
     throw new Fault(`${RECORD_FILE} uses format ${format}, and this Belay reads format ${FORMAT}. Update Belay.`);
   }

@@ -23,7 +23,11 @@ export function fromSpecKit(folder: Folder, chosen: string | undefined): Harvest
   const named = chosen || String((pointer && jsonIn(pointer, problems).feature_directory) ?? "");
   const current = posix.basename(named.replaceAll("\\", "/"));
   const features = folder.foldersIn("specs").map((name) => featureIn(folder, name, name === current));
-  return harvestOf({ problems }, principlesIn(folder.file(CONSTITUTION)), ...features);
+  return harvestOf(
+    { problems, originals: pointer ? [pointer] : [] },
+    principlesIn(folder.file(CONSTITUTION)),
+    ...features,
+  );
 }
 
 function principlesIn(original: Original | undefined): Partial<Harvest> {
@@ -53,7 +57,7 @@ function featureIn(folder: Folder, name: string, current: boolean): Partial<Harv
   if (folder.anyUnreadable(`${from}/spec.md`, `${from}/tasks.md`)) return { originals };
   const spec = folder.text(`${from}/spec.md`);
   const { steps, notes } = phasesOf(folder.text(`${from}/tasks.md`));
-  if (isFinished({ steps })) return { remarks: [`${from} is finished, and stays where it is.`] };
+  if (isFinished({ steps })) return { finished: [from] };
   if (!spec.trim() && steps.length === 0) return { originals };
 
   const sections = sectionsOf(spec);

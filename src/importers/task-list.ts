@@ -11,7 +11,7 @@ export interface Task {
 const TASK = /^\[(.?)\](?!\()\s*(?:\**([a-z]?\d+(?:\.\d+)*[a-z]?)\b[*.:)]*\s+)?(\S.*)/i;
 
 export function tasksOf(body: string): Task[] {
-  return itemsOf(body.replace(/^\s*(?:```|~~~).*/gm, "")).flatMap((item) => {
+  return itemsOf(body.replace(/^[ \t]*(?:```|~~~).*/gm, "")).flatMap((item) => {
     const [, mark = "", id = "", text] = TASK.exec(item) ?? [];
     return text ? [{ id, text: text.replace(/^\[P\]\s*/, ""), done: /x/i.test(mark) }] : [];
   });

@@ -1,0 +1,31 @@
+import { expect, test } from "vitest";
+import { GEDPI, GSD_LITE } from "../importers/orchard.ts";
+import { sandbox } from "../support/sandbox.ts";
+import { textOf } from "../support/transcript.ts";
+
+test("belay import is for a person, and the branch's work then waits for approval with nothing proven", async () => {
+  const box = await sandbox({ files: GEDPI });
+  box.git("switch", "--quiet", "--create", "feat/tare");
+  const env = { PI_SESSION_ID: "1" };
+  const [refused, dry] = await Promise.all([
+    box.belay(["import"], { env }),
+    box.belay(["import", "--dry-run", "--json"], { env }),
+  ]);
+  expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining("is for a person") });
+  expect(box.git("status", "--porcelain")).toBe("");
+  expect(await box.belay(["import", "--json"])).toMatchObject({ code: 0, json: { ...dry.json, dryRun: false } });
+  const { stdout } = await box.belay(["status"]);
+  expect(stdout).toMatch(/\[ \] T02 .*\n.*\[ \] T03 .*\nThe plan waits for approval: .*resume-feat-tare/);
+  expect(box.exists("ran.txt")).toBe(false);
+});
+
+test("with nobody there nothing is imported; a person is asked, and the first request has the result", async () => {
+  const box = await sandbox({ files: GSD_LITE });
+  await box.agent([]);
+  expect(box.git("status", "--porcelain")).toBe("");
+  const pi = await box.rpc([], { answer: () => "Import now" });
+  await pi.prompt("Where were we?");
+  expect(pi.dialogs.map(({ title }) => title)).toEqual([expect.stringMatching(/^Import from GSD-Lite.*LOG\.md/s)]);
+  expect(pi.notices).toContainEqual(expect.stringContaining("Imported from GSD-Lite"));
+  expect(pi.requests[0].messages.map(textOf).join("\n")).toContain("Sum the crates by day");
+});
