@@ -1,32 +1,40 @@
-/** The `@path` imports and the comments of a CLAUDE.md or GEMINI.md. Neither counts inside code. */
-import type { Nodes } from "mdast";
-import { fromMarkdown } from "mdast-util-from-markdown";
-
-const IMPORT = /(?<=^|[\s(*_])@((?:\\ |[^\s)*])+)/g;
+/**
+ * The `@path` imports and the comments of a CLAUDE.md or GEMINI.md. Neither counts inside code.
+ * These files are read before anyone has chosen them, and a full Markdown parser takes minutes on some.
+ */
+const IMPORT = /(?<=^|[\s(*])@((?:\\ |[^\s)*])+)/g;
+const FENCE = /^[\s>]*(?:[-*+]\s+|\d+[.)]\s+)?(`{3,}(?!.*`)|~{3,})/;
+const SPAN_OR_COMMENT = /(?<!`)(`{1,3})(?!`).{1,500}?(?<!`)\1(?!`)|<!--.{0,500}?-->/g;
 
 export function readImports(text: string): { text: string; imports: string[] } {
-  if (!/@|<!--/.test(text)) return { text, imports: [] };
-  const imports: string[] = [];
-  let kept = "";
-  let from = 0;
-  const pending: Nodes[] = [fromMarkdown(text)];
-  for (let node = pending.pop(); node; node = pending.pop()) {
-    const start = node.position?.start.offset ?? 0;
-    const end = node.position?.end.offset ?? 0;
-    if ("children" in node) for (const child of node.children.toReversed()) pending.push(child);
-    else if (node.type === "text") {
-      for (const [, path = ""] of text.slice(start, end).matchAll(IMPORT)) imports.push(plainImport(path));
-    } else if (node.type === "html" && node.position?.start.column === 1 && node.value.startsWith("<!--")) {
-      const close = text.slice(start, end).indexOf("-->");
-      if (close < 0) continue;
-      kept += text.slice(from, start);
-      from = start + close + 3;
+  const lines = text.split("\n");
+  const lastClose = lines.findLastIndex((line) => line.includes("-->"));
+  const imports = new Set<string>();
+  const kept: string[] = [];
+  let fence: string | undefined;
+  let inComment = false;
+  for (const [index, whole] of lines.entries()) {
+    let line = whole;
+    inComment ||= !fence && index <= lastClose && /^ {0,3}<!--/.test(line);
+    if (inComment) {
+      const close = line.indexOf("-->");
+      inComment = close < 0;
+      line = inComment ? "" : line.slice(close + 3).trimStart();
+      if (line === "") continue;
+    }
+    kept.push(line);
+    const mark = FENCE.exec(line.slice(0, 200))?.[1];
+    if (fence) fence = mark?.startsWith(fence) && line.trimEnd().endsWith(mark) ? undefined : fence;
+    else if (mark) fence = mark;
+    else if (line.includes("@")) {
+      for (const [, path = ""] of line.replace(SPAN_OR_COMMENT, " ").matchAll(IMPORT)) imports.add(plainImport(path));
     }
   }
-  const said = (kept + text.slice(from)).trim();
+  imports.delete("");
+  const said = kept.join("\n").trim();
   // A file of nothing but imports, as CLAUDE.md often is, says nothing itself.
   const onlyImports = said.split(/\s+/).every((word) => word.startsWith("@"));
-  return { text: onlyImports ? "" : said, imports: [...new Set(imports.filter(Boolean))] };
+  return { text: onlyImports ? "" : said, imports: [...imports] };
 }
 
 /** Without an anchor, or the punctuation of the sentence around it. */

@@ -78,6 +78,14 @@ test("imports and comments count only outside code", () => {
   expect(text).toBe(`See @a.md, (@b/c_d.md#top) and @my\\ e.md.\n\n${code}`);
 });
 
+test.each([
+  ["a longer fence holds a shorter one", "````\n```\n@no.md\n```\n````\n@yes.md"],
+  ["a fence in a list", "- ```sh\n  @no.md\n  ```\n- @yes.md"],
+  ["a span of three ticks is no fence", "```x @no.md```\n@yes.md"],
+  ["a comment of several lines", "<!--\n@no.md\n--> See **@yes.md**"],
+  ["a comment that never ends", "<!--\n@yes.md"],
+])("imports: %s", (_name, text) => expect(readImports(text).imports).toEqual(["yes.md"]));
+
 test("patterns come back whole, however they are quoted and divided", () => {
   const glob = fc.constantFrom("*.sql", "db/**/*.{ts,js}", "{a,{b,c}}/x", "my docs/*.md", "!gen/**");
   const spelling = [fc.constantFrom("", '"', "'"), fc.constantFrom(",", ", ", "\n- ")] as const;
