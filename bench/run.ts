@@ -12,6 +12,7 @@ const SUITES = [
   "output",
   "recall",
   "map",
+  "memory",
 ];
 
 const [chosen, ...args] = process.argv.slice(2);

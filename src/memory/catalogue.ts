@@ -14,6 +14,7 @@ export interface Note extends Entry {
   work: string | undefined;
   /** Its other appearances, such as the one in DECISIONS.md. */
   copies: Entry[];
+  order: [at: string, number: number];
 }
 
 export interface Catalogue {
@@ -33,15 +34,16 @@ export function readCatalogue(project: Project, { archived = true } = {}): Catal
 }
 
 export function catalogueOf(sources: readonly Source[]): Omit<Catalogue, "problems"> {
-  const dated: { note: Note; at: string; number: number }[] = [];
+  const notes: Note[] = [];
   const byId = new Map<string, Note[]>();
   for (const source of sources) {
     const work = /^\.belay\/(?:work|archive)\/([^/]+)\//.exec(source.path)?.[1];
-    // An entry with no date was written after the one above it.
-    let [at, number] = ["", 0];
+    // An entry with no date or number was written after the one above it.
+    let at = "";
+    let number = 0;
     for (const entry of entriesOf(source)) {
-      const twins = byId.get(entry.id) ?? [];
-      const same = twins.find((twin) => isSame(twin, entry));
+      const twins = byId.get(entry.id);
+      const same = twins?.find((twin) => isSame(twin, entry));
       at = entry.at || at;
       number = entry.id ? Number(entry.id.slice(entry.id.indexOf("-") + 1)) : number;
       if (same) {
@@ -49,14 +51,33 @@ export function catalogueOf(sources: readonly Source[]): Omit<Catalogue, "proble
         same.closed ??= entry.closed;
         continue;
       }
-      const note = Object.assign(entry, { ref: entry.id, work, copies: [] });
-      dated.push({ note, at, number });
-      if (entry.id) byId.set(entry.id, [...twins, note].slice(-MAX_TWINS));
+      // Each field is named, since spreading ten thousand entries takes longer than reading them.
+      const { id, type, title, task, key, links, supersedes, closed, start, bodyStart, end } = entry;
+      const note: Note = {
+        id,
+        type,
+        title,
+        task,
+        at: entry.at,
+        key,
+        links,
+        supersedes,
+        closed,
+        source,
+        start,
+        bodyStart,
+        end,
+        ref: id,
+        work,
+        copies: [],
+        order: [at, number],
+      };
+      notes.push(note);
+      if (!twins && id) byId.set(id, [note]);
+      else if (twins && twins.length < MAX_TWINS) twins.push(note);
     }
   }
-  const notes = dated
-    .sort((a, b) => (a.at === b.at ? a.number - b.number : a.at < b.at ? -1 : 1))
-    .map(({ note }) => note);
+  notes.sort(({ order: a }, { order: b }) => (a[0] === b[0] ? a[1] - b[1] : a[0] < b[0] ? -1 : 1));
 
   const byRef = new Map<string, Note>();
   for (const note of notes) {

@@ -13,8 +13,9 @@ export interface Entry {
   task: string;
   /** As `dateIn` gives it. */
   at: string;
-  dependsOn: string[];
-  supersedes: string[];
+  /** Its `Depends On` field as written; `idsIn` reads it. */
+  links: string;
+  supersedes: readonly string[];
   /** Superseded, or for an inbox item resolved; `by` is empty when the file does not say by what. */
   closed: { by: string } | undefined;
   /** The word in its comments, which its copy in DECISIONS.md shares. */
@@ -37,6 +38,10 @@ const STATUS = /\s[-–—]\s+status:\s*(\w+)(?:\s+by\s+(\S+))?.*$/i;
 const TASK = /\s[-–—]\s+task:\s*(.*)$/i;
 const FIELD = /(?:[-*+] )?\**(timestamp|date|created|depends on|supersedes)\**:\**[ \t]*(.*)(?:\r\n?|\n|$)/iy;
 const SPACE = /\s*/y;
+/** Nearly every entry is as Belay wrote it. One match reads that, several times faster than the lenient way does. */
+const AS_WRITTEN =
+  /### \[(LOG-(?:\d{3}|[1-9]\d{3,}))\] - \[([A-Z]{2,25})\] - (\w(?:[^\r\n*~([\-–—]|(?<=\w)-(?=\w))*?)(?: - Task: (\w+))?\r?\n(?:\r?\n)?\*\*Timestamp:\*\* (\d{4}-[01]\d-[0-3]\d \d\d:\d\d)(?: UTC <!-- (\w+) -->)?\r?\n(?:\*\*Depends On:\*\* (.*)\r?\n)?(?=\r?\n)/y;
+const NONE: readonly string[] = [];
 
 export function entriesOf(source: Source): Entry[] {
   const { text } = source;
@@ -45,7 +50,8 @@ export function entriesOf(source: Source): Entry[] {
   let loose = { start: 0, marks: [] as Mark[] };
   const endAt = (offset: number, next: number): void => {
     if (open) open.entry.end = offset;
-    else if (offset - loose.start > 2) addLoose(entries, source, loose.start, offset, loose.marks);
+    else if (offset - loose.start > 4 || text.slice(loose.start, offset).trim())
+      addLoose(entries, source, loose.start, offset, loose.marks);
     open = undefined;
     loose = { start: next, marks: [] };
   };
@@ -71,8 +77,21 @@ export function entriesOf(source: Source): Entry[] {
 
 function blank(source: Source, start: number, bodyStart: number): Entry {
   const type = source.path === DECISIONS_FILE ? "DECISION" : source.path === INBOX_FILE ? "INBOX" : "NOTE";
-  const words = { id: "", type, title: "", task: "", at: "", key: "" };
-  return Object.assign(words, { dependsOn: [], supersedes: [], closed: undefined, source, start, bodyStart, end: 0 });
+  return {
+    id: "",
+    type,
+    title: "",
+    task: "",
+    at: "",
+    key: "",
+    links: "",
+    supersedes: NONE,
+    closed: undefined,
+    source,
+    start,
+    bodyStart,
+    end: 0,
+  };
 }
 
 function addLoose(entries: Entry[], source: Source, from: number, to: number, marks: readonly Mark[]): void {
@@ -83,6 +102,21 @@ function addLoose(entries: Entry[], source: Source, from: number, to: number, ma
 }
 
 function entryAt(source: Source, mark: Mark): Entry | undefined {
+  AS_WRITTEN.lastIndex = mark.start;
+  const found = AS_WRITTEN.exec(source.text);
+  if (!found) return entryAsTyped(source, mark);
+  const entry = blank(source, mark.start, AS_WRITTEN.lastIndex);
+  entry.id = found[1] ?? "";
+  entry.type = found[2] ?? "";
+  entry.title = found[3]?.trim() ?? "";
+  entry.task = found[4] ?? "";
+  entry.at = found[5] ?? "";
+  entry.key = found[6] ?? "";
+  entry.links = found[7] ?? "";
+  return entry;
+}
+
+function entryAsTyped(source: Source, mark: Mark): Entry | undefined {
   const plain = /[*~]/.test(mark.text) ? mark.text.replace(/(?<!\\)(?:\*\*|~~)/g, "") : mark.text;
   const [, bracket, series = "", number = "", type, rest = ""] = HEADING.exec(plain.slice(0, 1_000)) ?? [];
   // A lesser heading that merely speaks of an entry is not one.
@@ -116,7 +150,7 @@ function readFields(entry: Entry): void {
   FIELD.lastIndex = SPACE.lastIndex;
   for (let field = FIELD.exec(text); field; field = FIELD.exec(text)) {
     const [, name = "", value = ""] = field;
-    if (/^dep/i.test(name)) entry.dependsOn = idsIn(value);
+    if (/^dep/i.test(name)) entry.links = value;
     else if (/^sup/i.test(name)) entry.supersedes = idsIn(value);
     else [entry.at, entry.key] = [dateIn(value), /<!-- (\w+) -->/.exec(value)?.[1] ?? ""];
     entry.bodyStart = FIELD.lastIndex;

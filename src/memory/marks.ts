@@ -21,8 +21,8 @@ export function marksOf(text: string): Mark[] {
     fence = undefined;
   };
   for (let found = lines.exec(text); found; found = lines.exec(text)) {
-    const [, run, info = "", hashes, title = "", key, comment] = found;
-    const [start, end] = [found.index, lines.lastIndex];
+    const { 1: run, 2: info = "", 3: hashes, 4: title = "", 5: key, 6: comment, index: start } = found;
+    const end = lines.lastIndex;
     if (run && !fence) fence = run.startsWith("`") && info.includes("`") ? undefined : { run, hidden: [] };
     else if (run && fence) fence = run.startsWith(fence.run) && info.trim() === "" ? undefined : fence;
     else if (hashes) (fence?.hidden ?? marks).push({ level: hashes.length, text: title.trim(), start, end });

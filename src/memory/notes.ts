@@ -94,7 +94,7 @@ export async function withdrawNote(project: Project, path: string, key: string):
 
 function noteCalled({ byRef }: Pick<Catalogue, "byRef">, ref: string): Note {
   const note = byRef.get(ref);
-  if (!note) throw new Fault(`There is no entry ${ref}. \`git grep --untracked '^### \\[LO' .belay\` lists them.`);
+  if (!note) throw new Fault(`There is no entry ${ref}. \`grep -rh '^### .LO' .belay\` lists them.`);
   return note;
 }
 

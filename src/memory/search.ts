@@ -40,7 +40,7 @@ export interface NoteRecord {
   closed: boolean;
   closedBy: string | null;
   links: string[];
-  supersedes: string[];
+  supersedes: readonly string[];
   /** The entries that link to this one. */
   linkedFrom: string[];
   path: string;
@@ -50,7 +50,7 @@ export interface NoteRecord {
 
 export function recordsOf({ notes }: Catalogue, chosen: readonly Note[]): NoteRecord[] {
   const later = Map.groupBy(
-    notes.flatMap(({ ref, dependsOn }) => dependsOn.map((target) => ({ ref, target }))),
+    notes.flatMap(({ ref, links }) => idsIn(links).map((target) => ({ ref, target }))),
     ({ target }) => target,
   );
   return chosen.map((note) => ({
@@ -62,7 +62,7 @@ export function recordsOf({ notes }: Catalogue, chosen: readonly Note[]): NoteRe
     work: note.work ?? null,
     closed: note.closed !== undefined,
     closedBy: note.closed?.by || null,
-    links: note.dependsOn,
+    links: idsIn(note.links),
     supersedes: note.supersedes,
     linkedFrom: later.get(note.ref)?.map(({ ref }) => ref) ?? [],
     path: note.source.path,

@@ -7,7 +7,7 @@ import type { Project } from "../system/project.ts";
 import { hashOf, readContents, uneditedContents, writeContents } from "./contents.ts";
 import { folderNamed, skillFolder } from "./install.ts";
 import { changeLocal, type Local, readLocal, shelfOf, type Use } from "./local.ts";
-import { keyOf, SKILLS_FOLDER, SKILLS_RECORD } from "./places.ts";
+import { keyOf, SKILLS_FOLDER, SKILLS_RECORD, type Wanting } from "./places.ts";
 import { addEntry, entryOf, readRecord, removeEntry, setField, setUses } from "./record.ts";
 import type { Written } from "./record-format.ts";
 
@@ -27,16 +27,20 @@ export function recordUse(project: Project, folder: string, use: Use): void {
     addEntry(project, { name: folder, source: "added by hand", hash: undefined, managed: false, uses: [use] });
 }
 
-export async function settle(project: Project, work: string, openSlices: readonly string[]): Promise<void> {
+export async function settle(project: Project, work: string, openSlices: readonly Wanting[]): Promise<void> {
   const update = (uses: readonly Use[]): Use[] =>
-    uses.map((use) => (same(use.work, work) ? { ...use, done: !openSlices.some((id) => same(id, use.slice)) } : use));
+    uses.map((use) =>
+      same(use.work, work) ? { ...use, done: !openSlices.some(({ id }) => same(id, use.slice)) } : use,
+    );
   const returning = (): Local["shelved"] => readLocal(project).shelved.filter(({ uses }) => update(uses).some(isOpen));
   if (!existsSync(join(project.root, SKILLS_RECORD)) && returning().length === 0) return;
   await withMemory(project, () => {
     for (const copy of returning()) restore(project, copy, update(copy.uses));
     for (const entry of readRecord(project)) {
       if (entry.doubtful || !entry.uses.some((use) => same(use.work, work))) continue;
-      const uses = update(entry.uses);
+      // A slice that has not opened yet will need it too.
+      const later = openSlices.filter(({ skills = [] }) => skills.some((name) => keyOf(name) === keyOf(entry.name)));
+      const uses = later.reduce((all, { id }) => withUse(all, { work, slice: id, done: false }), update(entry.uses));
       if (!entry.managed || uses.some(isOpen) || !retire(project, entry, uses)) setUses(project, entry, uses);
     }
   });

@@ -14,6 +14,12 @@ export interface KnownSkill {
   path: string;
 }
 
+/** A slice, and the skills that it names. */
+export interface Wanting {
+  id: string;
+  skills?: readonly string[] | undefined;
+}
+
 /** Equal for names that differ only in letter case and separators. */
 export function keyOf(name: string): string {
   return name.toLowerCase().replace(/[^\p{L}\p{N}+#]/gu, "");

@@ -1,11 +1,21 @@
 /** What the workflow calls as slices open and close. Most slices name no skill, so the rest is loaded on demand. */
+
 import { existsSync } from "node:fs";
 import { join, sep } from "node:path";
 import { errorCode, errorText, Fault } from "../system/fault.ts";
+import { lazily } from "../system/lazily.ts";
 import type { Project } from "../system/project.ts";
 import { prompt } from "../system/prompts.ts";
 import { bullets } from "../system/wording.ts";
-import { BUNDLED_FOLDER, type KnownSkill, keyOf, SKILL_FILE, SKILLS_FOLDER, SKILLS_RECORD } from "./places.ts";
+import {
+  BUNDLED_FOLDER,
+  type KnownSkill,
+  keyOf,
+  SKILL_FILE,
+  SKILLS_FOLDER,
+  SKILLS_RECORD,
+  type Wanting,
+} from "./places.ts";
 import type { Means, Provision } from "./provide.ts";
 import { fitting } from "./suggest.ts";
 
@@ -13,7 +23,7 @@ const MAX_SUGGESTED = 2;
 
 export interface OpenSlice {
   work: string;
-  slice: { id: string; title: string; files: readonly string[]; skills?: readonly string[] | undefined };
+  slice: Wanting & { title: string; files: readonly string[] };
 }
 
 /** Lines for the model, or "" when there is nothing to say. */
@@ -21,7 +31,7 @@ export async function equipSlice(project: Project, { work, slice }: OpenSlice, m
   const named = new Map((slice.skills ?? []).filter(keyOf).map((name) => [keyOf(name), name]));
   const provisions: Provision[] = [];
   for (const name of named.values()) {
-    const { provide } = await import("./provide.ts");
+    const { provide } = await lazily(() => import("./provide.ts"));
     const provision = await provide(project, name, { work, slice: slice.id, done: false }, means).catch((cause) => {
       if (!isFileTrouble(cause)) throw cause;
       return { kind: "without", name: `${name} (${errorText(cause)})` } as const;
@@ -58,7 +68,7 @@ export async function equipSlice(project: Project, { work, slice }: OpenSlice, m
 /** Leaves out a skill that is gone since Pi loaded it, or that is meant to be used only by name. */
 async function offerable(skills: readonly KnownSkill[]): Promise<KnownSkill[]> {
   if (skills.length === 0) return [];
-  const { readManifest } = await import("./manifest.ts");
+  const { readManifest } = await lazily(() => import("./manifest.ts"));
   const isOffered = ({ path }: KnownSkill): boolean => {
     const manifest = readManifest(path);
     return "hidden" in manifest && !manifest.hidden;
@@ -67,9 +77,9 @@ async function offerable(skills: readonly KnownSkill[]): Promise<KnownSkill[]> {
 }
 
 /** Makes `.belay/skills` agree with which of a work's slices are open. Trouble with a file leaves skills in place. */
-export async function reconcileSkills(project: Project, work: string, openSlices: readonly string[]): Promise<void> {
+export async function reconcileSkills(project: Project, work: string, openSlices: readonly Wanting[]): Promise<void> {
   if (!existsSync(join(project.root, SKILLS_RECORD)) && !existsSync(join(project.local, "skills"))) return;
-  const { settle } = await import("./lifetime.ts");
+  const { settle } = await lazily(() => import("./lifetime.ts"));
   await settle(project, work, openSlices).catch((cause) => {
     if (!isFileTrouble(cause)) throw cause;
   });

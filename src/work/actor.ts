@@ -1,4 +1,5 @@
 import type { Watcher } from "../proof/run-checks.ts";
+import type { KnownSkill } from "../skills/places.ts";
 import type { Dialog } from "../system/dialog.ts";
 
 export type Admission = { ran: true; passed: boolean } | { ran: false; reason: string };
@@ -10,6 +11,8 @@ export interface Actor extends Watcher {
   dialog?: Dialog | undefined;
   /** `--auto`: the project's checks, plans and commits are authorised in advance. */
   auto?: boolean;
+  /** The skills that the host has loaded. */
+  skills?: () => readonly KnownSkill[];
   /** Runs a model-written check where the user's permission rules see it. */
   admit?: (command: string) => Promise<Admission>;
 }

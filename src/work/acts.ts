@@ -5,6 +5,7 @@ import { stampFormat } from "../memory/format.ts";
 import { detectChecks } from "../proof/detect.ts";
 import { takeSnapshot } from "../proof/snapshot.ts";
 import { readTrust, recordTrust } from "../proof/trust.ts";
+import { reconcileSkills } from "../skills/slices.ts";
 import { Fault } from "../system/fault.ts";
 import { pathMatcher } from "../system/globs.ts";
 import { DamagedJournal } from "../system/journal.ts";
@@ -157,6 +158,7 @@ export function abandon(project: Project): Promise<Outcome> {
       const work = known ?? position?.work ?? position?.away;
       if (!work) return done("There is no open work.");
       recordLocked(project, work, { type: "closed", reason: "abandoned" });
+      await reconcileSkills(project, work.id, []);
       const file = await readPlanFile(project, { id: work.id });
       if (file?.ok)
         writePlanFile(project, work.id, (await lazily(() => import("./plan/edit.ts"))).markAbandoned(file.text));

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, rmdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { assertKnownFormat } from "../memory/format.ts";
+import { reconcileSkills } from "../skills/slices.ts";
 import { Fault } from "../system/fault.ts";
 import { listFolder, readOptional } from "../system/files.ts";
 import { lazily } from "../system/lazily.ts";
@@ -9,7 +10,7 @@ import type { Project } from "../system/project.ts";
 import { planPath } from "./places.ts";
 import type { Plan } from "./plan/schema.ts";
 import { PLAN_LIMITS } from "./plan/validate.ts";
-import { finishedSlices, type Work } from "./state.ts";
+import { finishedSlices, remainingSlices, type Work } from "./state.ts";
 
 export type PlanFile =
   | { ok: true; path: string; text: string; plan: Plan; ticked: string[]; abandoned: boolean }
@@ -61,8 +62,10 @@ export function removePlanFile(project: Project, id: string): void {
   }
 }
 
-/** Ticks only show progress; the journal and the trailers hold it. */
+/** Makes the ticks and the installed skills agree with the progress, which the journal and the trailers hold. */
 export async function showProgress(project: Project, work: Work, finishing?: string | null): Promise<void> {
+  const open = remainingSlices(work).filter(({ id }) => id !== finishing);
+  if (work.accepted) await reconcileSkills(project, work.id, open);
   const file = await readPlanFile(project, work);
   if (!file?.ok) return;
   const { setTicks } = await lazily(() => import("./plan/edit.ts"));

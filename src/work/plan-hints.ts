@@ -1,14 +1,16 @@
-/** What the map knows of a plan's files. It is advice: with no index there is none, and nothing is refused for it. */
+/** What the map and the skills have to say of a plan. It is advice, and nothing is refused for it. */
 import { withIndexAsIs } from "../map/access.ts";
 import { corpusOf } from "../map/corpus.ts";
 import { testsOf } from "../map/coverage.ts";
 import type { Database } from "../map/database.ts";
 import { companionsOf, isIndexed } from "../map/relations.ts";
 import { isLockFile } from "../proof/file-kinds.ts";
+import { equipSlice } from "../skills/slices.ts";
 import { pathMatcher } from "../system/globs.ts";
 import { type Project, toProjectPath, toRepoPath } from "../system/project.ts";
 import { prompt } from "../system/prompts.ts";
 import { bullets, listOf } from "../system/wording.ts";
+import type { Actor } from "./actor.ts";
 import type { Plan, Slice } from "./plan/schema.ts";
 import { finishedSlices } from "./state.ts";
 import type { View } from "./view.ts";
@@ -41,8 +43,16 @@ export function describeCompanions({ project, work }: View, plan: Plan): string 
   return hints.size > 0 ? prompt("companions", { files: bullets([...hints.values()], MAX_HINTS) }) : "";
 }
 
+/** What the model should know as it starts on the open slice: its tests and its skills. */
+export async function adviceForSlice(view: View, { dialog, signal, skills }: Actor): Promise<string> {
+  const { project, work, slice } = view;
+  if (!work || !slice) return "";
+  const equipped = await equipSlice(project, { work: work.id, slice }, { dialog, signal, known: skills?.() ?? [] });
+  return [describeTests(view), equipped].filter(Boolean).join("\n");
+}
+
 /** The tests of the open slice's files, where the slice does not name them itself. */
-export function describeTests({ project, slice }: View): string {
+function describeTests({ project, slice }: View): string {
   if (!slice) return "";
   const tests = withIndexAsIs(project, (db) =>
     filesOf(project, db, slice).flatMap((file) => testsOf(db, toRepoPath(project, file)).slice(0, 3)),

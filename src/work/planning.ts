@@ -216,6 +216,6 @@ export async function admitChecks(
 export async function introduceSlice(project: Project, actor: Actor): Promise<string> {
   const refusal = actor.admit && (await admitChecks(await look(project), actor));
   const view = await look(project);
-  const tests = (await lazily(() => import("./plan-hints.ts"))).describeTests(view);
-  return [`${describeSlice(view)}\n${tests}`.trim(), refusal?.text].filter(Boolean).join("\n\n");
+  const advice = view.slice ? await (await lazily(() => import("./plan-hints.ts"))).adviceForSlice(view, actor) : "";
+  return [`${describeSlice(view)}\n${advice}`.trim(), refusal?.text].filter(Boolean).join("\n\n");
 }

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { catalogueOf } from "../../src/memory/catalogue.ts";
 import { dateIn } from "../../src/memory/dates.ts";
-import { bodyOf, entriesOf } from "../../src/memory/entries.ts";
+import { bodyOf, entriesOf, idsIn } from "../../src/memory/entries.ts";
 import { renderEntry } from "../../src/memory/render-entry.ts";
 
 const read = (text, path = ".belay/LOG.md") => entriesOf({ path, text });
@@ -30,12 +30,13 @@ It is there.
 ### [LOG-098] - [EXEC] - Commented out
 -->
 `;
-const facts = (text) => read(text).map((entry) => ({ ...entry, source: 0, start: 0, bodyStart: 0, end: 0 }));
+const facts = (text) =>
+  read(text).map((entry) => ({ ...entry, links: idsIn(entry.links), source: 0, start: 0, bodyStart: 0, end: 0 }));
 
 test("reads headings and fields, and no heading in a fence or a comment", () => {
   expect(read(LOG)).toMatchObject([
     { id: "LOG-001", type: "DECISION", title: "Use a kettle", task: "S1", closed: { by: "LOG-002" } },
-    { id: "LOG-002", title: "Use an urn - it holds more", at: "2026-02-10 14:30", dependsOn: ["LOG-001"] },
+    { id: "LOG-002", title: "Use an urn - it holds more", at: "2026-02-10 14:30", links: "LOG-001 (the kettle)" },
   ]);
   expect(bodyOf(read(LOG)[0])).toBe("#### Why\nIt is there.");
 });
@@ -129,7 +130,10 @@ test("whatever a note says, it reads back as one entry with its own fields", () 
         ...{ id: `LOG-00${n + 1}`, type: "BUG", title: `T${title}`, at: "2026-01-01 10:00 UTC", key: `k${n}` },
         ...{ dependsOn: [], supersedes: [], body, evidence: [{ path: "a", lines: "1", text }] },
       }));
-      expect(read(drafts.map(renderEntry).join("\n\n"))).toMatchObject(
+      const text = drafts.map(renderEntry).join("\n\n");
+      // A second space sends an entry down the lenient way, which must agree with the quick one.
+      expect(facts(text.replace(/^###(?= \[LOG-00\d\] - \[BUG\] - T)/gm, "### "))).toEqual(facts(text));
+      expect(read(text)).toMatchObject(
         drafts.map(({ id, key }) => ({ id, key, type: "BUG", task: "", closed: undefined, supersedes: [] })),
       );
     }),

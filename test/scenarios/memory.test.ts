@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { finish, note, plan } from "../support/steps.ts";
 import { textOf } from "../support/transcript.ts";
-import { committed, hook, ring, shop, start, twoSlices } from "./shop.ts";
+import { committed, hook, picking, ring, shop, start, twoSlices } from "./shop.ts";
 
 const briefings = (request) => request.messages.map(textOf).filter((text) => text.startsWith("Belay's memory"));
 const PROJECT = { ".belay/PROJECT.md": "## Purpose\n\nTime the tea.\n\n## Constraints\n\n- Works offline\n" };
@@ -66,6 +66,21 @@ test("a slice whose commit fails is not logged as finished; a formatter may fix 
     ["Finished S1: Start", true],
     ["Took back S1", false],
   ]);
+});
+
+test("a slice's skill is installed with consent, committed while it is in use, and gone with the last slice", async () => {
+  const box = await shop({ commit: "on" });
+  box.write(`${box.root}/bells/SKILL.md`, "---\nname: bells\ndescription: How bells ring.\n---\n\nRing twice.\n");
+  const steps = [plan(twoSlices({ skills: ["bells"] }, { skills: ["Bells"] })), start, finish(), ring, finish()];
+  const pi = await box.rpc(steps, {
+    answer: (dialog) => (dialog.method === "input" ? `${box.root}/bells` : picking("Accept", "Install", "Yes")(dialog)),
+  });
+  await pi.prompt("Build it");
+  for (const at of [0, 2]) expect(pi.results[at]).toContain(".belay/skills/bells/SKILL.md");
+  expect(committed(box, "HEAD^")).toContain(".belay/skills/bells/SKILL.md");
+  expect([box.exists(".belay/skills/bells"), box.git("status", "--porcelain")]).toEqual([false, ""]);
+  await box.belay(["undo"]);
+  expect(box.exists(".belay/skills/bells/SKILL.md")).toBe(true);
 });
 
 test("the briefing opens a conversation and follows compaction; a later task meets the decisions that it left out", async () => {

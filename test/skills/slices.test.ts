@@ -29,14 +29,14 @@ test("a managed skill is shown, installed, removed after its last slice, and bac
   await equip(["tea brewing"], { work: "scones", id: "S2" });
   await reconcileSkills(project, "tea", []);
   expect(box.read(RECORD)).toContain("Used by: tea/S1 (done), scones/S2\n");
-  await reconcileSkills(project, "scones", ["S3"]);
+  await reconcileSkills(project, "scones", [{ id: "S3" }]);
   expect([box.exists(TEA), box.exists(RECORD)]).toEqual([false, false]);
   for (const _ of [1, 2]) {
-    await reconcileSkills(project, "tea", ["S1"]);
+    await reconcileSkills(project, "tea", [{ id: "S1" }]);
     expect(box.read(TEA)).toBe(skillText("tea-brewing"));
     expect(box.read(RECORD)).toContain("Used by: tea/S1, scones/S2 (done)\n");
   }
-  await reconcileSkills(project, "tea", ["S2"]);
+  await reconcileSkills(project, "tea", [{ id: "S2" }]);
   expect(box.exists(TEA)).toBe(false);
   expect(await equip(["tea-brewing"], { id: "S2" })).toContain(TEA);
 });

@@ -122,13 +122,14 @@ export const COMMANDS = {
   },
   standards: {
     summary: "List the rule files of other agents, and choose which Belay passes on",
+    details: "A folder means the rules in it. A file outside the project is kept only when named.",
     argument: ["[action...]", "`keep` or `skip`, and then paths (default: all that are undecided)"],
   },
   skills: {
-    summary: "List skills, or add one to .belay/skills/ or remove it",
+    summary: "List skills, or add, trust or remove one in .belay/skills/",
     argument: [
       "[action...]",
-      "`add` and a folder, git URL or npm:package, with a skill's name if it has several; or `remove` and a name",
+      "`add` and a folder, git URL or npm:package, with a skill's name if it has several; or `trust` or `remove` and a name",
     ],
     options: [["-y, --yes", "do not ask"]],
   },

@@ -1,10 +1,13 @@
 import { assertKnownFormat } from "../../memory/format.ts";
+import { mayHaveMemory } from "../../memory/places.ts";
 import { lintCheck } from "../../proof/check-lint.ts";
 import { findBash } from "../../system/bash.ts";
 import { errorText } from "../../system/fault.ts";
 import { git, tryGit } from "../../system/git.ts";
 import { isAtLeast, packageVersions } from "../../system/package.ts";
 import type { Project } from "../../system/project.ts";
+import { listOf, plural } from "../../system/wording.ts";
+import { remember } from "../../work/recall.ts";
 import { look } from "../../work/view.ts";
 import type { Answer, Console } from "./console.ts";
 
@@ -42,6 +45,7 @@ export async function doctor(io: Console): Promise<Answer> {
     bash: async () => ok("bash", findBash()),
     repository: async () => examineRepository(await io.project()),
     state: async () => examineState(await io.project()),
+    memory: async () => examineMemory(await io.project()),
   };
   const findings: Finding[] = [];
   for (const [name, probe] of Object.entries(probes)) {
@@ -79,4 +83,19 @@ async function examineState(project: Project): Promise<Finding[]> {
     findings.push(reason ? warning("check", `${name}: ${run}`, reason) : ok("check", `${name}: ${run}`));
   }
   return findings;
+}
+
+async function examineMemory(project: Project): Promise<Finding[]> {
+  if (!mayHaveMemory(project)) return [];
+  const { notes, problems } = await remember(project);
+  const twins = notes.filter(({ id, ref }) => ref !== id).map(({ ref }) => ref);
+  const conflicted = [...new Set(notes.map(({ source }) => source))].filter(({ text }) => /^<{7} /m.test(text));
+  return [
+    ...problems.map((problem) => warning("memory", problem, "The other files are still read.")),
+    ...conflicted.map(({ path }) => warning("memory", `${path} holds a merge conflict`, "Keep both sides.")),
+    ok(
+      "memory",
+      `${plural(notes.length, "note")}${twins.length > 0 ? `; branches shared ids, so these have a letter: ${listOf(twins)}` : ""}`,
+    ),
+  ];
 }

@@ -11,6 +11,7 @@ import type { View } from "../../work/view.ts";
 import { Watch } from "../../work/watch.ts";
 import { dialogOf } from "./dialog.ts";
 import { showStatus, type Tone, tell } from "./display.ts";
+import { knownSkills } from "./skills.ts";
 
 export class Desk {
   readonly pi: ExtensionAPI;
@@ -56,7 +57,7 @@ export class Desk {
       alsoShow?.(line);
     };
     const dialog = dialogOf(this.pi, ctx, signal);
-    return { kind, dialog, auto: this.#auto && kind === "model", signal, progress };
+    return { kind, dialog, auto: this.#auto && kind === "model", signal, progress, skills: () => knownSkills(this.pi) };
   }
 
   tell(ctx: ExtensionContext, text: string, tone?: Tone): void {

@@ -83,7 +83,11 @@ export class Runtime {
     this.#briefing = "fault" in view ? footer(report) : briefingOf(view, ctx.hasUI);
     if (!("fault" in view)) this.manner.begin(ctx, view.on && view.settings.style === "pair", said);
     const state = this.#briefing === before ? "" : this.#briefing || prompt("on");
-    return [state, this.manner.news(ctx)].filter(Boolean).join("\n\n");
+    const opens = state && !("fault" in view) && view.on && view.slice;
+    const advice =
+      opens &&
+      (await (await lazily(() => import("../../work/plan-hints.ts"))).adviceForSlice(view, desk.actor("model", ctx)));
+    return [advice, state, this.manner.news(ctx)].filter(Boolean).join("\n\n");
   }
 
   forgetBriefing(): void {

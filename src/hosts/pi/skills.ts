@@ -1,4 +1,5 @@
 /** Hands Pi the bundled skills and the project's. It runs at every start, so the rest is loaded only when needed. */
+
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import {
@@ -11,6 +12,7 @@ import {
 import { BUNDLED_FOLDER, type KnownSkill, SKILL_FILE, SKILLS_FOLDER } from "../../skills/places.ts";
 import { errorText } from "../../system/fault.ts";
 import { listFolder } from "../../system/files.ts";
+import { lazily } from "../../system/lazily.ts";
 import { type Project, relativePosix } from "../../system/project.ts";
 import { tell } from "./display.ts";
 
@@ -42,7 +44,7 @@ export function registerSkills(pi: ExtensionAPI, projectOf: (ctx: ExtensionConte
     const project = await projectOf(ctx).catch(() => undefined);
     const own =
       project && existsSync(join(project.root, SKILLS_FOLDER))
-        ? await import("./skills-project.ts")
+        ? await lazily(() => import("./skills-project.ts"))
             .then(({ trustedSkills }) => trustedSkills(pi, ctx, project))
             .catch((cause) => warn(ctx, cause))
         : [];
@@ -76,7 +78,10 @@ export function registerSkills(pi: ExtensionAPI, projectOf: (ctx: ExtensionConte
     const path = (toolName === "write" || toolName === "edit") && "path" in input ? String(input.path) : "";
     if (!/\.belay[\\/]skills[\\/]/.test(path)) return undefined;
     try {
-      const [project, { isAgentsOwn }] = await Promise.all([projectOf(ctx), import("../../skills/lifetime.ts")]);
+      const [project, { isAgentsOwn }] = await Promise.all([
+        projectOf(ctx),
+        lazily(() => import("../../skills/lifetime.ts")),
+      ]);
       const [folder = ""] = relativePosix(join(project.root, SKILLS_FOLDER), resolve(ctx.cwd, path)).split("/");
       if (isAgentsOwn(project, folder)) creating.set(toolCallId, folder);
     } catch (cause) {
@@ -88,7 +93,7 @@ export function registerSkills(pi: ExtensionAPI, projectOf: (ctx: ExtensionConte
     const folder = creating.get(toolCallId);
     if (folder === undefined) return undefined;
     creating.delete(toolCallId);
-    const { stampCreated } = await import("../../skills/lifetime.ts");
+    const { stampCreated } = await lazily(() => import("../../skills/lifetime.ts"));
     await stampCreated(await projectOf(ctx), folder).catch((cause) => warn(ctx, cause));
     return undefined;
   });

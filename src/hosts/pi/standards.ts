@@ -1,6 +1,8 @@
 /** Connects standards to Pi's events. It runs at every start, and loads them only when there is someone to ask or a rule to send. */
+
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { mayHaveKeptRules } from "../../standards/places.ts";
+import { lazily } from "../../system/lazily.ts";
 import type { Project } from "../../system/project.ts";
 import type { StandardsFeed } from "./standards-feed.ts";
 
@@ -10,7 +12,7 @@ export function registerStandards(pi: ExtensionAPI, projectOf: (ctx: ExtensionCo
   pi.on("before_agent_start", async (event, ctx) => {
     const project = await projectOf(ctx).catch(() => undefined);
     if (!project || !(feed || ctx.hasUI || mayHaveKeptRules(project))) return undefined;
-    feed ??= new (await import("./standards-feed.ts")).StandardsFeed(pi, project);
+    feed ??= new (await lazily(() => import("./standards-feed.ts"))).StandardsFeed(pi, project);
     const message = await feed.beginRequest(event, ctx);
     return message && { message };
   });

@@ -1,10 +1,11 @@
 /** What each of the workflow commands does before the model hears of it. */
 
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { join } from "node:path";
-import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { type ExtensionContext, stripFrontmatter } from "@earendil-works/pi-coding-agent";
 import { assertKnownFormat } from "../../memory/format.ts";
 import { PROJECT_FILE, REFERENCE_FILES } from "../../memory/places.ts";
+import { BUNDLED_FOLDER, SKILL_FILE } from "../../skills/places.ts";
 import { lazily } from "../../system/lazily.ts";
 import { relativePosix } from "../../system/project.ts";
 import { prompt } from "../../system/prompts.ts";
@@ -34,10 +35,10 @@ export async function prepare(
   if (name === "checkpoint" || name === "new-project" || name === "map-codebase") assertKnownFormat(project);
 
   switch (name) {
-    case "grill-me":
-      return prompt("grill-me", {
-        topic: words ? `this task:\n\n${words}\n\nDo so` : "the task we are discussing, or ask me for one,",
-      });
+    case "grill-me": {
+      const skill = stripFrontmatter(readFileSync(join(BUNDLED_FOLDER, name, SKILL_FILE), "utf8"));
+      return `${skill.trim()}${words && `\n\nThe task: ${words}`}`;
+    }
     case "pair":
       return void (await manner.pair(ctx, words.toLowerCase()));
     case "discuss": {
