@@ -1,7 +1,6 @@
 /** What an import will do. Working it out only reads, so a dry run and a real one say the same. */
-import { mkdirSync } from "node:fs";
+import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import writeFileAtomic from "write-file-atomic";
 import { Fault } from "../system/fault.ts";
 import type { Project } from "../system/project.ts";
 import { addToRecord, readRecord } from "./record.ts";
@@ -60,9 +59,12 @@ export class Changes {
   }
 }
 
-/** The file appears whole or not at all. */
+/** The file appears whole or not at all. The draft has one name, so the next run takes over any that a kill left. */
 export function createFile(project: Project, path: string, content: string | Buffer, mode?: number): void {
   const file = join(project.root, path);
   mkdirSync(dirname(file), { recursive: true });
-  writeFileAtomic.sync(file, content, { mode });
+  const draft = `${file}.importing`;
+  rmSync(draft, { force: true });
+  writeFileSync(draft, content, { mode, flag: "wx", flush: true });
+  renameSync(draft, file);
 }

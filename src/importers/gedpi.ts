@@ -1,5 +1,5 @@
 /** GedPi's project memory: its documents, decisions, ideas, standards and skills. */
-import { type ParseError, parse } from "jsonc-parser";
+
 import { dateIn } from "../memory/dates.ts";
 import { entriesOf } from "../memory/entries.ts";
 import { plainLine } from "../memory/prose.ts";
@@ -7,6 +7,7 @@ import { Fault } from "../system/fault.ts";
 import type { Folder } from "./folder.ts";
 import { gedWork } from "./gedpi-work.ts";
 import { noteOf } from "./handoff.ts";
+import { jsonIn } from "./json.ts";
 import { withoutFrontMatter } from "./outline.ts";
 import { type Harvest, harvestOf, keyOf, type OldNote, type Original } from "./pieces.ts";
 import { documentOf, isStarter } from "./templates.ts";
@@ -67,15 +68,6 @@ function notesIn(original: Original | undefined, type: "DECISION" | "INBOX"): Ol
       const at = type === "DECISION" ? entry.at : dateIn(title.slice(0, 12));
       return noteOf({ key: keyOf(type, at, title), from: original.path, type, at }, title, body.trim());
     });
-}
-
-/** Empty, with the problem added, for a file that is not JSON. */
-export function jsonIn({ path, text }: Pick<Original, "path" | "text">, problems: string[]): Record<string, unknown> {
-  const errors: ParseError[] = [];
-  const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
-  if (!errors[0]) return Object(value);
-  problems.push(`${path}:${text.slice(0, errors[0].offset).split("\n").length}: not valid JSON.`);
-  return {};
 }
 
 function standardsIn(original: Original | undefined): Partial<Harvest> {

@@ -28,6 +28,7 @@ export function fromGsdLite(folder: Folder): Harvest {
 function entriesIn(original: Original): Partial<Harvest> {
   const { path: from, text } = original;
   const groups = marksOf(text).filter(({ level }) => level === 2);
+  const groupAt = (offset: number): string => groups.findLast(({ start }) => start < offset)?.text ?? "";
   const seen = new Map<string, number>();
   const passages: Passage[] = [];
   let [rest, taken] = ["", 0];
@@ -40,9 +41,9 @@ function entriesIn(original: Original): Partial<Harvest> {
       passages.push({ key, from, id, to: logPath(), title: "Log", text: words });
       if (isDecision(entry))
         passages.push({ key, from, id, to: DECISIONS_FILE, title: "Decisions", text: gist(entry) });
-    } else if (!entry.closed && /^\W*resolved/i.test(groups.findLast((group) => group.start < start)?.text ?? "")) {
+    } else if (!/^.*status:/i.test(words) && /^\W*resolved/i.test(groupAt(start))) {
       // Belay's inbox has no such group, so the heading must say it.
-      const resolved = words.replace(/(?:\s[-–—]\s+\**status:.*)?$/im, " - Status: Resolved");
+      const resolved = words.replace(/$/m, " - Status: Resolved");
       passages.push({ key, from, id, to: INBOX_FILE, title: "Inbox", text: resolved });
       continue;
     } else passages.push({ key, from, id, to: INBOX_FILE, title: "Inbox", text: words });

@@ -5,7 +5,7 @@ import { ARCHIVE_FOLDER, HISTORY_FILE, WORK_FOLDER } from "../memory/places.ts";
 import { assertInside, readMemory } from "../memory/reading.ts";
 import { listFolder } from "../system/files.ts";
 import type { Project } from "../system/project.ts";
-import { listOf, plural } from "../system/wording.ts";
+import { listOf, plural, shorten } from "../system/wording.ts";
 import { fenceFor } from "../work/plan/inline.ts";
 import { oneLine } from "../work/plan/normalise.ts";
 import { type Changes, createFile } from "./changes.ts";
@@ -74,7 +74,8 @@ export function placeWorks(project: Project, changes: Changes, works: readonly O
         changes.add(path, `${what} (${work.from})`, () => createFile(project, path, text));
       }
       if (!finished) return changes.record(work.from, key);
-      const text = `- ${oneLine(work.title)}: finished in ${work.tool}, not proven ([${id}](archive/${id}/PLAN.md))`;
+      const title = shorten(oneLine(work.title), 200).replace(/[[\]<]/g, "\\$&");
+      const text = `- [${title}](archive/${id}/): finished in ${work.tool}, and not proven.`;
       history.push({ key, from: work.from, to: HISTORY_FILE, title: "History", text });
     });
   }

@@ -41,7 +41,7 @@ export function placeText(
   const waiting = new Set(passages);
   for (const [to, own] of Map.groupBy(passages, (passage) => passage.to)) {
     changes.attempt(() => {
-      const there = new Set(readMemory(project, to)?.match(/\b[\da-f]{12}(?= -->)/g));
+      const there = new Set(readMemory(project, to)?.match(/(?<=<!-- (?:end|imported) )[\da-f]{12}(?= -->)/g));
       const missing = own.filter(({ key }) => !there.has(key));
       const block = missing.map(({ text }) => text).join("\n\n");
       if (missing[0]) changes.add(to, summaryOf(missing), appendBlock.bind(null, project, to, missing[0].title, block));

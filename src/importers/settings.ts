@@ -11,8 +11,8 @@ import { type Project, SETTINGS_PATH } from "../system/project.ts";
 import { MAX_SETTINGS_BYTES, parseSettings } from "../system/settings.ts";
 import { listOf } from "../system/wording.ts";
 import type { Changes } from "./changes.ts";
-import { jsonIn } from "./gedpi.ts";
 import { settingsOf } from "./gedpi-settings.ts";
+import { jsonIn } from "./json.ts";
 import { keyOf, type Original } from "./pieces.ts";
 
 export const GED_SETTINGS = [".gedoc/settings.json", ".gedcode/settings.json"];

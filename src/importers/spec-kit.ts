@@ -3,7 +3,7 @@ import { posix } from "node:path";
 import { PROJECT_FILE } from "../memory/places.ts";
 import { isPlaceholder, plainLine } from "../memory/prose.ts";
 import type { Folder } from "./folder.ts";
-import { jsonIn } from "./gedpi.ts";
+import { jsonIn } from "./json.ts";
 import { itemsOf, sectionCalled, sectionsOf, titleOf } from "./outline.ts";
 import { type Harvest, harvestOf, isFinished, keyOf, type Original } from "./pieces.ts";
 import { copyPath } from "./places.ts";

@@ -118,6 +118,8 @@ Pickers are paid weekly.
 
 ### [LOOP-003] - Count windfalls?
 **Resolution:** No.
+
+### [LOOP-005] - Added at the end - Status: Open
 `,
 };
 

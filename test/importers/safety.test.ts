@@ -1,6 +1,6 @@
 import { mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { Changes } from "../../src/importers/changes.ts";
 import { importAll } from "../../src/importers/import.ts";
 import { offerImport } from "../../src/importers/offer.ts";
@@ -96,6 +96,7 @@ test("a run that stops after any of its writes is completed by the next", async 
     rmSync(join(box.dir, ".belay"), { recursive: true });
     [writes, stopAt] = [0, stop];
     await expect(run()).rejects.toThrow("stopped");
+    if (stop === 1) box.write(".belay/skills/scales/SKILL.md.importing", "Cut sho");
     await run();
     expect(memory(), `after write ${stop}`).toEqual(whole);
   }
@@ -104,7 +105,7 @@ test("a run that stops after any of its writes is completed by the next", async 
 test("two imports at once write everything once", async () => {
   const { run, notes, memory } = await orchard(GSD_LITE);
   await Promise.all([run(), run()]);
-  expect(notes()).toHaveLength(7);
+  expect(notes()).toHaveLength(8);
   expect(memory()["LOG.md"].match(/Total by day/g)).toHaveLength(1);
 });
 
@@ -157,10 +158,10 @@ test.each([
 });
 
 test.each([
-  ["now", { asked: 1, imported: true }],
-  ["later", { asked: 1, imported: false }],
-  ["never", { asked: 1, imported: false }],
-  [undefined, { asked: 2, imported: false }],
+  ["now", { asked: 1, imported: true, inEightDays: 1 }],
+  ["later", { asked: 1, imported: false, inEightDays: 2 }],
+  ["never", { asked: 1, imported: false, inEightDays: 1 }],
+  [undefined, { asked: 2, imported: false, inEightDays: 3 }],
 ])("an offer answered with %s, and then made again", async (answer, expected) => {
   const { box, project } = await orchard(GSD_LITE);
   const titles = [];
@@ -168,7 +169,10 @@ test.each([
   const offer = () => offerImport(project, { show() {}, choose }, box.home);
   await offer();
   await offer();
-  expect({ asked: titles.length, imported: box.exists(".belay") }).toEqual(expected);
+  const asked = titles.length;
+  const clock = vi.spyOn(Date, "now").mockReturnValue(Date.now() + 8 * 86_400_000);
+  await offer().finally(() => clock.mockRestore());
+  expect({ asked, imported: box.exists(".belay"), inEightDays: titles.length }).toEqual(expected);
   for (const [path, text] of Object.entries(SPEC_KIT)) box.write(path, text);
   await offer();
   expect(titles.at(-1)).toContain("spec-kit");

@@ -85,6 +85,7 @@ test("GSD-Lite's entries keep their ids and words, and new ones take ids that we
     ["LOG-014", "CHECKPOINT", false, 0],
     ["LOOP-003", "INBOX", true, 0],
     ["LOOP-004", "INBOX", false, 0],
+    ["LOOP-005", "INBOX", false, 0],
   ]);
   expect(notes().at(-1).at).toBe("2026-04-03 11:00");
   expect(bodyOf(notes().at(-1))).toMatch(/^Next: Sum the crates by day\n/);

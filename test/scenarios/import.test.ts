@@ -1,4 +1,6 @@
 import { expect, test } from "vitest";
+import { recordTrust } from "../../src/proof/trust.ts";
+import { findProject } from "../../src/system/project.ts";
 import { GEDPI, GSD_LITE } from "../importers/orchard.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { textOf } from "../support/transcript.ts";
@@ -28,4 +30,12 @@ test("with nobody there nothing is imported; a person is asked, and the first re
   expect(pi.dialogs.map(({ title }) => title)).toEqual([expect.stringMatching(/^Import from GSD-Lite.*LOG\.md/s)]);
   expect(pi.notices).toContainEqual(expect.stringContaining("Imported from GSD-Lite"));
   expect(pi.requests[0].messages.map(textOf).join("\n")).toContain("Sum the crates by day");
+});
+
+test("with Belay switched off nobody is asked", async () => {
+  const box = await sandbox({ files: GSD_LITE });
+  await recordTrust(await findProject(box.dir, box.agentDir), { type: "switched", on: false });
+  const pi = await box.rpc([], { answer: () => "Import now" });
+  await pi.prompt("Hello");
+  expect([pi.dialogs, box.exists(".belay")]).toEqual([[], false]);
 });
