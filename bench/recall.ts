@@ -33,9 +33,11 @@ export const measure: Suite = async (repositories) => {
     figures.push(figure(`${name}, ${results.length} commits: Belay`, belay), figure(`${name}: BM25`, plain));
     means.push({ belay, plain });
   }
+  const overall = mean(means.map(({ belay }) => belay));
   return [
     ...figures,
-    atLeast("Mean recall@10: Belay", mean(means.map(({ belay }) => belay)), TARGET),
+    // With two digits, a near miss would look like the target.
+    { ...atLeast("Mean recall@10: Belay", overall, TARGET), measured: overall.toFixed(3) },
     figure("Mean recall@10: BM25", mean(means.map(({ plain }) => plain))),
   ];
 };

@@ -2,7 +2,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { withFreshIndex } from "../../src/map/access.ts";
+import { withFreshIndex, withIndexAsIs } from "../../src/map/access.ts";
 import type { Database } from "../../src/map/database.ts";
 import { git, resolveCommit, tryGit } from "../../src/system/git.ts";
 import { findProject } from "../../src/system/project.ts";
@@ -29,7 +29,11 @@ export async function replay<Result>(
       const { ok, stderr } = await tryGit(clone, ["checkout", "--quiet", "--force", "--detach", sample.parent]);
       // A copy made without its largest files still checks out all the others.
       if (!ok && (await resolveCommit(clone, "HEAD")) !== sample.parent) throw new Error(`${repository}: ${stderr}`);
-      results.push(await withFreshIndex(project, {}, (db) => ask(sample, db, clone.top)));
+      // Asked apart from the refresh, which may also read the index as it was before.
+      await withFreshIndex(project, {}, () => {});
+      const answer = withIndexAsIs(project, (db) => ({ result: ask(sample, db, clone.top) }));
+      if (!answer) throw new Error(`The index of ${repository} could not be read.`);
+      results.push(answer.result);
     }
     return results;
   } finally {

@@ -53,3 +53,8 @@ export function leaders(column: Column, most: number): number[] {
 export function rarity(holders: number, total: number): number {
   return Math.log(1 + (Math.max(0, total - holders) + 0.5) / (holders + 0.5));
 }
+
+/** BM25's term frequency, from 0 to 1. `length` is 1 for a file of the usual size. */
+export function saturated(count: number, length: number): number {
+  return count / (count + 1.2 * (0.25 + 0.75 * length));
+}

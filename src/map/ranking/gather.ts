@@ -5,11 +5,11 @@ import { type Column, type Columns, columnOf, leaders } from "./columns.ts";
 import type { Corpus, FileFacts } from "./corpus.ts";
 import { featuresOf } from "./features.ts";
 import { type Past, readPast } from "./history-signals.ts";
+import { findMatches, roughScores } from "./matches.ts";
 import { findMentions } from "./mentions.ts";
 import { neighbourhoodOf } from "./neighbours.ts";
 import { type Evidence, type Shortlist, shortlistOf } from "./shortlist.ts";
 import { readTask } from "./task.ts";
-import { findMatches, roughScores } from "./text-signals.ts";
 
 export interface Gathered extends Evidence, Shortlist {
   features: Columns;

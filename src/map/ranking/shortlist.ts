@@ -4,10 +4,11 @@ import { distinct } from "./candidates.ts";
 import { add, type Column, type Columns, columnOf, highest, leaders } from "./columns.ts";
 import type { Corpus, FileFacts } from "./corpus.ts";
 import { historySignals, type Past } from "./history-signals.ts";
+import type { Matches } from "./matches.ts";
 import type { Mention } from "./mentions.ts";
 import { type Neighbourhood, neighbourhoodOf } from "./neighbours.ts";
 import type { Task } from "./task.ts";
-import { type Matches, textSignals } from "./text-signals.ts";
+import { textSignals } from "./text-signals.ts";
 
 export interface Evidence {
   task: Task;
