@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { bash } from "../test/support/steps.ts";
-import { type Cost, medianCosts } from "./cost.ts";
+import { type Cost, costOf, medianCosts } from "./cost.ts";
 import { atMost, type Figure, figure, repeats } from "./figures.ts";
 import { BARE_PI, BELAY, onStage } from "./stage.ts";
 
@@ -15,19 +15,26 @@ export function measure(args: readonly string[]): Promise<Figure[]> {
       assert.equal(run.script.requests.length, commands.length + 1);
       return run;
     };
-    const { bare, belay, bareLooking, belayLooking } = await medianCosts(repeats(args, 7), {
-      bare: () => ask(BARE_PI),
-      belay: () => ask(BELAY),
+    const rounds = repeats(args, 11);
+    const plain = { bare: () => ask(BARE_PI), belay: () => ask(BELAY) };
+    const { bare, belay } = await medianCosts(rounds, plain);
+    await costOf([...BELAY, "map"], stage);
+    const mapped = await medianCosts(rounds, plain);
+    const { bareLooking, belayLooking } = await medianCosts(rounds, {
       bareLooking: () => ask(BARE_PI, "cat sum.js"),
       belayLooking: () => ask(BELAY, "cat sum.js"),
     });
     // Belay cannot tell that this command only reads, so it takes a baseline first.
     await ask(BELAY, "node sum.js");
     const left = readdirSync(stage.cwd).filter((name) => name !== ".git" && !(name in FILES));
+    await costOf([...BELAY, "note", "DECISION", "Sums are exact"], stage);
+    const briefed = await medianCosts(rounds, plain);
     return [
       figure("One request, CPU: bare Pi", bare.cpuMs, "ms"),
       figure("One request, CPU: Belay", belay.cpuMs, "ms"),
       atMost("One request, CPU: Belay to bare Pi", belay.cpuMs / bare.cpuMs, 1.3, "×"),
+      atMost("The same, with a map to send", mapped.belay.cpuMs / mapped.bare.cpuMs, 1.3, "×"),
+      atMost("The same, with a map and a briefing to send", briefed.belay.cpuMs / briefed.bare.cpuMs, 1.3, "×"),
       figure("One request, peak memory: bare Pi", bare.peakMb, "MB"),
       atMost("One request, peak memory: added by Belay", belay.peakMb - bare.peakMb, 30, "MB"),
       figure("With a shell command, CPU: Belay to bare Pi", belayLooking.cpuMs / bareLooking.cpuMs, "×"),

@@ -1,9 +1,11 @@
 /** Offers an import to a person, for tools that were neither imported nor declined. */
+
 import { join } from "node:path";
 import { Type } from "typebox";
 import { readCache, writeCache } from "../system/cache-file.ts";
 import type { Dialog } from "../system/dialog.ts";
 import { digest } from "../system/digest.ts";
+import { lazily } from "../system/lazily.ts";
 import type { Project } from "../system/project.ts";
 import { keyOf } from "./pieces.ts";
 import { toolsIn } from "./places.ts";
@@ -22,7 +24,10 @@ export async function offerImport(project: Project, dialog: Dialog, home?: strin
   const tools = undecided.filter((tool) => !known.has(keyOf("tool", tool)));
   if (tools.length === 0) return undefined;
 
-  const [{ importAll }, { describeImport }] = await Promise.all([import("./import.ts"), import("./describe.ts")]);
+  const [{ importAll }, { describeImport }] = await Promise.all([
+    lazily(() => import("./import.ts")),
+    lazily(() => import("./describe.ts")),
+  ]);
   const preview = await importAll(project, { dryRun: true, home });
   if (!preview.changes.some((change) => change.path.startsWith(".belay/"))) return undefined;
   dialog.show(describeImport(preview, true));

@@ -1,4 +1,5 @@
 /** Places the files that an import creates: copies, plans and skills. No file that exists is written to. */
+
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
 import { ARCHIVE_FOLDER, HISTORY_FILE, WORK_FOLDER } from "../memory/places.ts";
@@ -6,6 +7,7 @@ import { assertInside, readMemory } from "../memory/reading.ts";
 import { listFolder } from "../system/files.ts";
 import type { Project } from "../system/project.ts";
 import { listOf, plural, shorten } from "../system/wording.ts";
+import { IMPORTED } from "../work/places.ts";
 import { fenceFor } from "../work/plan/inline.ts";
 import { oneLine } from "../work/plan/normalise.ts";
 import { type Changes, createFile } from "./changes.ts";
@@ -62,15 +64,16 @@ export function placeWorks(project: Project, changes: Changes, works: readonly O
     const slug = (work.name.toLowerCase().match(/[a-z\d]+/g) ?? []).join("-").slice(0, 32);
     const ending = `${slug}-${key.slice(0, 6)}`;
     const there = placed.find((id) => id.endsWith(ending));
-    // Belay resumes the plan whose id sorts last.
-    const id = there ?? `${work.current && !finished ? "resume" : "imported"}-${ending}`;
+    const id = there ?? IMPORTED + ending;
     const path = `${finished ? ARCHIVE_FOLDER : WORK_FOLDER}/${id}/PLAN.md`;
     changes.attempt(() => {
       assertInside(project, path);
       if (!there) {
         const { text, slices, unscoped } = planOf(work, exists);
         const scope = unscoped.length > 0 ? `; no files named for ${listOf(unscoped, 5)}` : "";
-        const what = finished ? "finished, and not proven" : `${plural(slices, "open slice")}${scope}`;
+        const what = finished
+          ? "finished, and not proven"
+          : `${plural(slices, "open slice")}${work.current ? `, active in ${work.tool}` : ""}${scope}`;
         changes.add(path, `${what} (${work.from})`, () => createFile(project, path, text));
       }
       if (!finished) return changes.record(work.from, key);

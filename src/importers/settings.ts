@@ -1,14 +1,13 @@
 /** Adds GedPi's settings to Belay's, in place. A key that is set, or that was imported once, is left alone. */
-import { mkdirSync } from "node:fs";
+
 import { dirname, join } from "node:path";
-import { applyEdits, modify } from "jsonc-parser";
 import { Type } from "typebox";
-import writeFileAtomic from "write-file-atomic";
 import { assertInside } from "../memory/reading.ts";
 import { readCache, writeCache } from "../system/cache-file.ts";
 import { readOptional } from "../system/files.ts";
 import { type Project, SETTINGS_PATH } from "../system/project.ts";
 import { MAX_SETTINGS_BYTES, parseSettings } from "../system/settings.ts";
+import { withSetting, writeSettings } from "../system/settings-edit.ts";
 import { listOf } from "../system/wording.ts";
 import type { Changes } from "./changes.ts";
 import { settingsOf } from "./gedpi-settings.ts";
@@ -56,13 +55,12 @@ function addSettings(
 
   const old = readOptional(file, MAX_SETTINGS_BYTES) ?? "{}\n";
   const current = fresh.length > 0 ? parseSettings(old, shown) : {};
-  const formattingOptions = { insertSpaces: !old.includes("\n\t"), tabSize: 2 };
-  let text = old.replace("\uFEFF", "");
+  let text = old;
   const added: string[] = [];
   for (const { path, value } of fresh) {
     const set = path.reduce<unknown>((at, key) => (at && typeof at === "object" ? Object(at)[key] : at), current);
     if (set === undefined) {
-      text = applyEdits(text, modify(text, path, value, { formattingOptions }));
+      text = withSetting(text, path, value);
       added.push(`${path.join(".")}: ${JSON.stringify(value)}`);
     } else if (JSON.stringify(set) !== JSON.stringify(value)) {
       changes.remarks.push(`${shown} keeps its own ${path.join(".")}; GedPi's was ${JSON.stringify(value)}.`);
@@ -70,10 +68,7 @@ function addSettings(
   }
   if (added.length > 0) {
     parseSettings(text, shown);
-    changes.add(shown, added.join(", "), () => {
-      mkdirSync(dirname(file), { recursive: true });
-      writeFileAtomic.sync(file, old.startsWith("\uFEFF") ? `\uFEFF${text}` : text);
-    });
+    changes.add(shown, added.join(", "), () => writeSettings(file, text));
   }
   return [...fresh.map(({ path }) => path.join(".")), ...left].map((name) => keyOf("setting", name));
 }

@@ -32,7 +32,9 @@ export function isPlaceholder(line: string): boolean {
 
 /** The lines that say something, each on one line and with one kind of bullet. */
 export function saidLines(text: string): string[] {
-  const lines = withoutComments(text).split(/\r\n?|\n/);
+  const lines = withoutComments(text)
+    .replace(/^ *(`{3,}|~{3,}).*?(?:^ *\1|(?!.))/gms, "")
+    .split(/\r\n?|\n/);
   const blocks: string[] = [];
   let joins = false;
   for (const line of lines) {

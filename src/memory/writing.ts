@@ -9,7 +9,7 @@ import { readMemory } from "./reading.ts";
 
 const ATTRIBUTES_FILE = ".belay/.gitattributes";
 /** Both branches add at the end of these files, which git would otherwise call a conflict. */
-const MERGED_WHOLE = ["LOG.md", "DECISIONS.md", "INBOX.md", "HISTORY.md"];
+const MERGED_WHOLE = ["LOG.md", "DECISIONS.md", "INBOX.md", "HISTORY.md", "IMPORTED.md"];
 
 /** Runs a job while no other process changes memory. Not re-entrant. */
 export function withMemory<T>(project: Project, job: () => Promise<T> | T): Promise<T> {

@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import lockfile from "proper-lockfile";
 import { errorCode, Fault } from "./fault.ts";
+import { lazily } from "./lazily.ts";
 
 /** A holder renews its lock every second, so one this old belongs to a process that died. */
 const STALE_MS = 4_000;
@@ -11,6 +11,7 @@ export class LockBusy extends Fault {}
 /** Runs a job while no other process runs one for the same folder. Waits a minute at most. Not re-entrant. */
 export async function withLock<T>(folder: string, job: () => Promise<T> | T, { wait = true } = {}): Promise<T> {
   mkdirSync(folder, { recursive: true });
+  const { default: lockfile } = await lazily(() => import("proper-lockfile"));
   let release: () => Promise<void>;
   let lost = false;
   try {

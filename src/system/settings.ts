@@ -1,29 +1,11 @@
-import { mkdirSync } from "node:fs";
-import { dirname } from "node:path";
-import {
-  applyEdits,
-  findNodeAtLocation,
-  modify,
-  type Node,
-  type ParseError,
-  parse,
-  parseTree,
-  printParseErrorCode,
-} from "jsonc-parser";
-import writeFileAtomic from "write-file-atomic";
+import { findNodeAtLocation, type Node, type ParseError, parse, parseTree, printParseErrorCode } from "jsonc-parser";
 import { Fault } from "./fault.ts";
 import { readOptional } from "./files.ts";
 import { firstProblem } from "./schema.ts";
-import {
-  type Check,
-  DEFAULT_SETTINGS,
-  type Settings,
-  type SettingsFile,
-  SettingsFileSchema,
-} from "./settings-schema.ts";
+import { DEFAULT_SETTINGS, type Settings, type SettingsFile, SettingsFileSchema } from "./settings-schema.ts";
 
 export const MAX_SETTINGS_BYTES = 256 * 1024;
-const BOM = "\uFEFF";
+export const BOM = "\uFEFF";
 const LENIENT = { allowTrailingComma: true, allowEmptyContent: true };
 
 export function readSettingsFile(path: string): SettingsFile {
@@ -89,15 +71,4 @@ export function mergeSettings(user: SettingsFile, project: SettingsFile): Settin
     memory: { ...DEFAULT_SETTINGS.memory, ...user.memory, ...project.memory },
     roles: { ...DEFAULT_SETTINGS.roles, ...user.roles, ...project.roles },
   };
-}
-
-/** Sets `checks` in place, keeping comments and line endings. A file that does not parse is left alone. */
-export function writeChecks(path: string, checks: readonly Check[] | undefined): void {
-  const source = readOptional(path, MAX_SETTINGS_BYTES) ?? "{}\n";
-  parseSettings(source, path);
-  const text = source.replace(BOM, "");
-  const formattingOptions = { insertSpaces: !text.includes("\n\t"), tabSize: 2 };
-  const edited = applyEdits(text, modify(text, ["checks"], checks, { formattingOptions }));
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileAtomic.sync(path, source.startsWith(BOM) ? BOM + edited : edited);
 }

@@ -12,7 +12,8 @@ import { DamagedJournal } from "../system/journal.ts";
 import { lazily } from "../system/lazily.ts";
 import { withLock } from "../system/lock.ts";
 import { type Project, SETTINGS_PATH } from "../system/project.ts";
-import { mergeSettings, readSettingsFile, writeChecks } from "../system/settings.ts";
+import { mergeSettings, readSettingsFile } from "../system/settings.ts";
+import { writeChecks } from "../system/settings-edit.ts";
 import type { Check } from "../system/settings-schema.ts";
 import { bullets, listOf } from "../system/wording.ts";
 import { type Actor, done, type Outcome, refused } from "./actor.ts";
@@ -27,6 +28,7 @@ import { rejectPlan, reviewPlan } from "./planning.ts";
 import { positionLocked } from "./position.ts";
 import { rememberWaiver } from "./prove.ts";
 import { openWorksLocked, record, recordLocked, setAsideLocked } from "./store.ts";
+import { takeUp } from "./take-up.ts";
 import { look } from "./view.ts";
 
 /** An outcome that lacks only a person's yes. */
@@ -84,8 +86,16 @@ export async function init(project: Project, actor: Actor, yes: boolean): Promis
   return done(`${wrote}\n${(await trust(project, actor, yes)).text}`);
 }
 
-export async function approve(project: Project, actor: Actor, rejection: string | undefined): Promise<Outcome> {
-  const view = await look(project);
+export async function approve(
+  project: Project,
+  actor: Actor,
+  rejection: string | undefined,
+  work?: string,
+): Promise<Outcome> {
+  let view = await look(project);
+  const chosen = work ?? (view.resting.length === 1 ? view.resting[0] : undefined);
+  if (chosen) view = await takeUp(project, chosen).then(() => look(project));
+  if (view.resting.length > 0) throw new Fault(`Name the plan to take up: ${listOf(view.resting, 30)}.`);
   const stop = firstOf(view, ["problem", "away"]);
   if (stop) return refused(stop.reason);
   if (!view.planWaits) return done("No plan waits for approval.");

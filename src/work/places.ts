@@ -7,6 +7,9 @@ import { type Project, SETTINGS_PATH } from "../system/project.ts";
 
 export type Shelf = "open" | "closed";
 
+/** Begins the id of a plan that came from another tool. There may be many, so each rests until a person takes it up. */
+export const IMPORTED = "imported-";
+
 export function planPath(id: string): string {
   return `${WORK_FOLDER}/${id}/PLAN.md`;
 }

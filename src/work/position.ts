@@ -9,7 +9,7 @@ import { isIgnored, type Project, SETTINGS_PATH } from "../system/project.ts";
 import type { EventNamed } from "./events.ts";
 import { followHead, isSuccessor, recoverSlices } from "./history.ts";
 import { reconcileLocked } from "./landing.ts";
-import { unknownPlans } from "./places.ts";
+import { IMPORTED, unknownPlans } from "./places.ts";
 import { readPlanFile, showProgress } from "./plan-file.ts";
 import type { Work } from "./state.ts";
 import { createLocked, discardLocked, newWorkId, openWorksLocked, recordLocked } from "./store.ts";
@@ -23,6 +23,8 @@ export interface Position {
   changes: Change[];
   /** Work that HEAD has left in mid-course. */
   away: Work | undefined;
+  /** With no work open, the imported plans that nobody has begun. */
+  resting: string[];
   /** A merge, rebase or the like that is waiting to be concluded. */
   operation: string | undefined;
 }
@@ -41,7 +43,8 @@ export async function positionLocked(project: Project): Promise<Position> {
     writer,
   );
   let { work } = chosen;
-  if (!work && !chosen.away && !operation) work = await adoptFoundPlan(project, content);
+  let resting: string[] = [];
+  if (!work && !chosen.away && !operation) ({ work, resting } = await adoptFoundPlan(project, content));
   if (work && !operation && !work.step.finishing) {
     const events = await followHead(project, work, content, writer?.phase === "call");
     if (events.length > 0) work = recordLocked(project, work, ...events);
@@ -52,7 +55,7 @@ export async function positionLocked(project: Project): Promise<Position> {
   const changes = work ? await diffTrees(project, work.baseline, content.tree) : [];
   if (work && !operation) work = noteTouched(project, work, changes, writer);
   if (writer && !isAlive(writer.pid)) clearWriter(project);
-  return { content, work, changes, away: chosen.away, operation };
+  return { content, work, changes, away: chosen.away, resting, operation };
 }
 
 async function choose(
@@ -118,21 +121,25 @@ export async function openWorkLocked(project: Project, position: Position, spent
 }
 
 /** Resumes an unfinished plan that came with the clone or was written by hand. Approval and proof start afresh. */
-async function adoptFoundPlan(project: Project, content: Content): Promise<Work | undefined> {
-  for (const id of unknownPlans(project).reverse()) {
+export async function adoptFoundPlan(
+  project: Project,
+  content: Content,
+  chosen?: string,
+): Promise<{ work?: Work; resting: string[] }> {
+  const resting: string[] = [];
+  for (const id of chosen ? [chosen] : unknownPlans(project).reverse()) {
     const file = await readPlanFile(project, { id });
     // A squash merge drops the trailers, so a plan with every box ticked is left in peace.
     if (!file || (file.ok && (file.abandoned || file.ticked.length === file.plan.slices.length))) continue;
+    if (!chosen && id.startsWith(IMPORTED) && !(file.ok && file.ticked.length > 0)) {
+      resting.unshift(id);
+      continue;
+    }
     const recovered = await recoverSlices(project, { id, finished: [] }, null, content.snapshot.head);
     const done = new Set(recovered.map((event) => event.type === "recovered" && event.slice));
     if (file.ok && file.plan.slices.every((slice) => done.has(slice.id))) continue;
-    return createLocked(
-      project,
-      id,
-      await openedEvent(project, content, NO_SIZE),
-      { type: "plan-found" },
-      ...recovered,
-    );
+    const opened = await openedEvent(project, content, NO_SIZE);
+    return { work: createLocked(project, id, opened, { type: "plan-found" }, ...recovered), resting: [] };
   }
-  return undefined;
+  return { resting };
 }

@@ -14,7 +14,7 @@ import { lazily } from "../system/lazily.ts";
 import type { Project } from "../system/project.ts";
 import { prompt } from "../system/prompts.ts";
 import { plural, printable, tokensOf } from "../system/wording.ts";
-import { mayHaveWork, planPath } from "./places.ts";
+import { IMPORTED, mayHaveWork, planPath } from "./places.ts";
 import type { Shelved } from "./shelf.ts";
 
 /** What the model can still see of earlier briefings. */
@@ -92,6 +92,8 @@ async function unfinishedWorks(project: Project): Promise<Shelved[]> {
 function describeWork({ id, plan, done, branch }: Shelved): string {
   if (!plan) return `${planPath(id)} cannot be read as a plan`;
   const next = plan.slices.find((slice) => !done.includes(slice.id));
+  const rests = branch === undefined && done.length === 0 && id.startsWith(IMPORTED);
+  if (rests) return `"${plan.title}", imported; it rests until the user runs \`belay approve ${id}\``;
   const where = branch ? ` on branch ${branch}` : "";
   return `"${plan.title}"${where}: ${done.length} of ${plural(plan.slices.length, "slice")} done; next ${next?.id}, ${next?.title} (${planPath(id)})`;
 }

@@ -1,5 +1,6 @@
 /** The state of the work, as `belay status --json` gives it. */
 import type { FlagKind } from "../proof/flags/find.ts";
+import { listOf } from "../system/wording.ts";
 import { type CheckState, isFailing } from "./due-checks.ts";
 import type { ProofLabel } from "./events.ts";
 import { hasNoChecks, type Obstacle, obstaclesOf } from "./obstacles.ts";
@@ -122,9 +123,13 @@ function clearWay(view: View, changed: boolean, requested: boolean): Pick<Obstac
     };
   }
   const yours = view.project.hasGit && view.uncommitted.length > 0;
+  const resting =
+    view.resting.length > 0
+      ? ` Or take up an imported plan with \`belay approve <work>\`: ${listOf(view.resting, 5)}.`
+      : "";
   return {
     model: "Nothing is open. Go on with the request, or reply to the user if it is done.",
-    person: `Give the agent a task.${yours ? " To check and commit your own changes, run `belay verify` or `belay finish`." : ""}`,
+    person: `Give the agent a task.${resting}${yours ? " To check and commit your own changes, run `belay verify` or `belay finish`." : ""}`,
   };
 }
 

@@ -123,7 +123,7 @@ test("an unreadable file is named, the rest import, and it follows once it is me
   box.write(tasks, GEDPI[tasks]);
   rmSync(join(box.dir, ".belay/INBOX.md"), { recursive: true });
   await run();
-  expect(plans()["work/resume-feat-tare"].plan.slices).toHaveLength(2);
+  expect(plans()["work/imported-feat-tare"].plan.slices).toHaveLength(2);
   expect(memory()["INBOX.md"]).toContain("Sort by variety.");
 });
 

@@ -42,8 +42,8 @@ test("GedPi's memory arrives without its blanks", async () => {
 test("GedPi's open tasks are slices, its tests are notes, and finished work is archived", async () => {
   const { run, memory, plans } = await orchard(GEDPI);
   await run();
-  expect(Object.keys(plans())).toEqual(["archive/imported-first", "work/imported-zebra", "work/resume-feat-tare"]);
-  const { plan, ticked, text } = plans()["work/resume-feat-tare"];
+  expect(Object.keys(plans())).toEqual(["archive/imported-first", "work/imported-feat-tare", "work/imported-zebra"]);
+  const { plan, ticked, text } = plans()["work/imported-feat-tare"];
   expect(ticked).toEqual([]);
   expect(plan.slices).toMatchObject([
     { id: "T02", files: ["src/tare.ts"], dependsOn: [], skills: ["scales"], checks: [] },
@@ -67,7 +67,10 @@ test("version 1 keeps its one work at the top", async () => {
       "# Session Summary\n\n## Recent progress\n\n-\n\n## Next handoff notes\n\n- Ask Monday\n",
   });
   await run();
-  expect(plans()["work/resume-ged"].plan).toMatchObject({ title: "Tare", slices: [{ id: "T02", title: "Subtract" }] });
+  expect(plans()["work/imported-ged"].plan).toMatchObject({
+    title: "Tare",
+    slices: [{ id: "T02", title: "Subtract" }],
+  });
   expect(notes().map(bodyOf)).toEqual([expect.stringMatching(/^Next: Ask Monday\n/)]);
 });
 
@@ -97,8 +100,8 @@ test("GSD-Lite's entries keep their ids and words, and new ones take ids that we
 test("a spec-kit phase is a slice whose criteria are its open tasks", async () => {
   const { run, memory, plans } = await orchard({ ...SPEC_KIT, "specs/000-old/tasks.md": "- [X] T001 Begin\n" });
   expect((await run()).remarks).toEqual(["Finished, so left where it is: specs/000-old."]);
-  expect(Object.keys(plans())).toEqual(["work/imported-002-prices", "work/resume-001-grades"]);
-  const { plan, text } = plans()["work/resume-001-grades"];
+  expect(Object.keys(plans())).toEqual(["work/imported-001-grades", "work/imported-002-prices"]);
+  const { plan, text } = plans()["work/imported-001-grades"];
   expect(plan).toMatchObject({ title: "Grades", goal: expect.stringMatching(/^Grade apples by size\n/) });
   expect(plan.slices).toMatchObject([
     {
@@ -119,8 +122,8 @@ test("an OpenSpec change brings its requirements and their scenarios", async () 
     "openspec/changes/archive/old/tasks.md": "- [ ] 1 No\n",
   });
   await run();
-  expect(Object.keys(plans())).toEqual(["work/resume-add-bins"]);
-  expect(plans()["work/resume-add-bins"].plan).toMatchObject({
+  expect(Object.keys(plans())).toEqual(["work/imported-add-bins"]);
+  expect(plans()["work/imported-add-bins"].plan).toMatchObject({
     goal: expect.stringMatching(/^Crates are too small/),
     slices: [{ title: "Bins", files: ["src/bin.ts"] }],
     criteria: [

@@ -5,7 +5,7 @@ import { GEDPI, GSD_LITE } from "../importers/orchard.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { textOf } from "../support/transcript.ts";
 
-test("belay import is for a person, and the branch's work then waits for approval with nothing proven", async () => {
+test("belay import is for a person, and a plan then rests, with nothing proven, until it is taken up", async () => {
   const box = await sandbox({ files: GEDPI });
   box.git("switch", "--quiet", "--create", "feat/tare");
   const env = { PI_SESSION_ID: "1" };
@@ -16,8 +16,12 @@ test("belay import is for a person, and the branch's work then waits for approva
   expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining("is for a person") });
   expect(box.git("status", "--porcelain")).toBe("");
   expect(await box.belay(["import", "--json"])).toMatchObject({ code: 0, json: { ...dry.json, dryRun: false } });
-  const { stdout } = await box.belay(["status"]);
-  expect(stdout).toMatch(/\[ \] T02 .*\n.*\[ \] T03 .*\nThe plan waits for approval: .*resume-feat-tare/);
+  const status = async () => (await box.belay(["status", "--json"])).json;
+  expect(await status()).toMatchObject({ state: "idle", next: expect.stringContaining("imported-feat-tare") });
+  expect((await box.belay(["approve"])).stderr).toContain("Name the plan");
+  expect((await box.belay(["approve", "tare"])).code).toBe(0);
+  expect(await status()).toMatchObject({ proof: null, work: { slice: "T02" } });
+  expect((await box.belay(["approve", "zebra"])).stderr).toContain("Other work is open");
   expect(box.exists("ran.txt")).toBe(false);
 });
 

@@ -31,6 +31,7 @@ export const COMMANDS = {
   approve: {
     summary: "Accept the plan that is waiting, or reject it",
     details: "At a terminal it shows the plan and asks first.",
+    argument: ["[work]", "take up this plan from .belay/work, such as an imported one; a part of its id is enough"],
     options: [
       ["--reject <reason...>", "reject it; the reason goes to the model with your next message"],
       ["-y, --yes", "do not ask"],
@@ -117,7 +118,8 @@ export const COMMANDS = {
   },
   import: {
     summary: "Bring over memory and open work from GedPi, GSD-Lite, spec-kit and OpenSpec",
-    details: "The originals are left alone, and a second run changes nothing.",
+    details:
+      "The originals are left alone, and a second run changes nothing. From the model's shell only --dry-run is allowed.",
     options: [["--dry-run", "say what would be written, and change nothing"]],
   },
   standards: {

@@ -76,7 +76,7 @@ async function act(
     case "finish":
       return finish(project, actor, options);
     case "approve":
-      return approve(project, actor, options.reject?.join(" "));
+      return approve(project, actor, options.reject?.join(" "), words[0]);
     case "waive": {
       const pathOf = (word: string): string => relativePosix(project.root, resolve(realpathSync.native(cwd), word));
       return waive(

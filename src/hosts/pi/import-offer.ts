@@ -1,6 +1,8 @@
 /** Offers an import when a person opens a project that another tool has used. With nobody there it does nothing. */
+
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { errorText } from "../../system/fault.ts";
+import { lazily } from "../../system/lazily.ts";
 import { inModelShell } from "../../system/package.ts";
 import type { Project } from "../../system/project.ts";
 import { inPi, tell } from "./display.ts";
@@ -12,10 +14,11 @@ export function registerImportOffer(pi: ExtensionAPI, projectOf: (ctx: Extension
   const offer = async (ctx: ExtensionContext, signal: AbortSignal): Promise<void> => {
     // The workflow reports a project that cannot be found.
     const project = await projectOf(ctx).catch(() => undefined);
-    if (!project || (await import("../../importers/places.ts")).toolsIn(project).length === 0) return;
-    if (!(await import("../../proof/trust.ts")).readTrust(project).on) return;
-    const dialog = (await import("./dialog.ts")).dialogOf(pi, ctx, signal);
-    const outcome = dialog && (await (await import("../../importers/offer.ts")).offerImport(project, dialog));
+    if (!project || (await lazily(() => import("../../importers/places.ts"))).toolsIn(project).length === 0) return;
+    if (!(await lazily(() => import("../../proof/trust.ts"))).readTrust(project).on) return;
+    const dialog = (await lazily(() => import("./dialog.ts"))).dialogOf(pi, ctx, signal);
+    const outcome =
+      dialog && (await (await lazily(() => import("../../importers/offer.ts"))).offerImport(project, dialog));
     if (outcome && !signal.aborted) tell(pi, ctx, inPi(outcome));
   };
 
