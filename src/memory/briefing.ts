@@ -93,7 +93,7 @@ export function composeBriefing(known: Remembered, task: string, tokens: number)
   const foot = [
     pointers.length > 0 && `Read when needed: ${pointers.join(", ")}`,
     logged > 0 &&
-      `The logs hold ${logged} in all; \`grep -rn --include=LOG.md '^### .*<word>' .belay\` finds an entry.`,
+      `The logs hold ${logged} ${logged === 1 ? "entry" : "entries"}; \`grep -rn --include=LOG.md '^### .*<word>' .belay\` finds one.`,
     known.problems.length > 0 && `Not read: ${shorten(listOf(known.problems, 3), 400)}`,
   ].filter((line) => typeof line === "string");
 
