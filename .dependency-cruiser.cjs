@@ -6,7 +6,8 @@ const CAPABILITIES = {
   memory: [],
   standards: ["memory"],
   skills: ["memory"],
-  work: ["proof", "scope", "map", "memory", "skills"],
+  roles: ["map", "scope", "proof"],
+  work: ["proof", "scope", "map", "memory", "skills", "standards", "roles"],
   importers: ["memory", "standards", "skills", "work"],
 };
 

@@ -1,4 +1,5 @@
 import { type Static, Type } from "typebox";
+import { mergeRoles, RolesSchema, type RolesSettings } from "./settings-roles.ts";
 
 export const DEFAULT_TIMEOUT_SECONDS = 600;
 
@@ -63,7 +64,11 @@ export const SettingsFileSchema = Type.Object({
         "With `pair` you drive and the agent navigates. `/pair` switches it on this machine, until this setting next changes.",
     }),
   ),
-  strict: Type.Optional(Type.Boolean({ description: "Reserved; has no effect in this version." })),
+  strict: Type.Optional(
+    Type.Boolean({
+      description: "Every request is clarified, explored, planned and reviewed, unless you mark it trivial.",
+    }),
+  ),
   smallChange: Type.Optional(
     Type.Object(
       {
@@ -91,9 +96,7 @@ export const SettingsFileSchema = Type.Object({
       { additionalProperties: false },
     ),
   ),
-  roles: Type.Optional(
-    Type.Object({ enabled: Type.Optional(Type.Boolean({ description: "Reserved; has no effect in this version." })) }),
-  ),
+  roles: Type.Optional(RolesSchema),
 });
 
 export type SettingsFile = Static<typeof SettingsFileSchema>;
@@ -103,7 +106,7 @@ export type Settings = Required<Omit<SettingsFile, "checks" | "smallChange" | "m
   smallChange: { files: number; lines: number };
   map: { tokens: number };
   memory: { tokens: number };
-  roles: { enabled: boolean };
+  roles: RolesSettings;
 };
 
 export const DEFAULT_SETTINGS: Settings = {
@@ -116,5 +119,5 @@ export const DEFAULT_SETTINGS: Settings = {
   maxAttempts: 3,
   map: { tokens: 1000 },
   memory: { tokens: 1200 },
-  roles: { enabled: false },
+  roles: mergeRoles(),
 };

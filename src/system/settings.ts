@@ -2,6 +2,7 @@ import { findNodeAtLocation, type Node, type ParseError, parse, parseTree, print
 import { Fault } from "./fault.ts";
 import { readOptional } from "./files.ts";
 import { firstProblem } from "./schema.ts";
+import { mergeRoles } from "./settings-roles.ts";
 import { DEFAULT_SETTINGS, type Settings, type SettingsFile, SettingsFileSchema } from "./settings-schema.ts";
 
 export const MAX_SETTINGS_BYTES = 256 * 1024;
@@ -69,6 +70,6 @@ export function mergeSettings(user: SettingsFile, project: SettingsFile): Settin
     smallChange: { ...DEFAULT_SETTINGS.smallChange, ...user.smallChange, ...project.smallChange },
     map: { ...DEFAULT_SETTINGS.map, ...user.map, ...project.map },
     memory: { ...DEFAULT_SETTINGS.memory, ...user.memory, ...project.memory },
-    roles: { ...DEFAULT_SETTINGS.roles, ...user.roles, ...project.roles },
+    roles: mergeRoles(user.roles, project.roles),
   };
 }
