@@ -1,10 +1,22 @@
+/**
+ * Other agents share the main agent's key, so by default they take the next steps of its script. To script one apart,
+ * put a `child` anywhere among those steps, and read its `requests`, `results` and `told` afterwards:
+ *
+ *   const verifier = child([{ tool: "submit", args: { findings: [] } }]);  // any request that offers `submit`
+ *   const fallback = child([{ status: 429 }, HANG], { model: "second" });  // any request to scripted/second
+ *   const worker = child(["Done."], { told: "Carry out" });                // its first user message holds this
+ *   await box.agent([verifier, fallback, worker, ...steps]);
+ *
+ * The first child that fits gets the request. `scripted/scripted` is free. `scripted/second` and `scripted/third` can
+ * think and have a price, and on them `{ dollars, reply }` costs exactly that.
+ */
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
-import { type ChatRequest, distinctMessages, textOf } from "./transcript.ts";
+import { type ChatRequest, distinctMessages, textOf, toolNames } from "./transcript.ts";
 
 export interface ToolCall {
   tool: string;
@@ -12,17 +24,38 @@ export interface ToolCall {
 }
 
 type Reply = string | ToolCall | { tools: readonly ToolCall[] };
-export type Step = Reply | ((request: ChatRequest) => Step | Promise<Step>);
+type Priced = { dollars: number; reply: Reply };
+type HttpError = { status: number; message?: string };
+type Request = ChatRequest & { model?: string };
+type Move = Reply | Priced | HttpError | ((request: ChatRequest) => Step | Promise<Step>);
+export type Step = Move | Script;
+
+/** The request is never answered. */
+export const HANG: Step = () => new Promise(() => {});
+
+const DOLLARS_PER_MILLION = 100;
+let children = 0;
+
+export function child(steps: readonly Step[], { model, told }: { model?: string; told?: string } = {}): Script {
+  return new Script(`child${++children}`, steps, (request) => {
+    if (model === undefined && told === undefined) return toolNames(request).includes("submit");
+    const first = request.messages.find(({ role }) => role === "user");
+    return (!model || request.model === model) && (!told || (!!first && textOf(first).includes(told)));
+  });
+}
 
 /** One agent's side of the conversation. Each request takes the next step; with none left the reply is "OK". */
 export class Script {
   readonly requests: ChatRequest[] = [];
   readonly #name: string;
-  readonly #steps: Step[];
+  readonly #steps: Move[] = [];
+  readonly #children: Script[] = [];
+  readonly #fits: (request: Request) => boolean;
 
-  constructor(name: string, steps: readonly Step[]) {
+  constructor(name: string, steps: readonly Step[], fits: (request: Request) => boolean = () => true) {
     this.#name = name;
-    this.#steps = [...steps];
+    this.#fits = fits;
+    this.push(...steps);
   }
 
   /** The arguments that point Pi at this script. The API key names it, so several agents can share one server. */
@@ -46,13 +79,21 @@ export class Script {
   }
 
   push(...steps: Step[]): void {
-    this.#steps.push(...steps);
+    for (const step of steps) {
+      if (step instanceof Script) this.#children.push(step);
+      else this.#steps.push(step);
+    }
   }
 
-  async answer(request: ChatRequest): Promise<string> {
+  async answer(request: ChatRequest): Promise<string | HttpError> {
+    const apart = this.#children.find((script) => script.#fits(request));
+    if (apart) return apart.answer(request);
     const id = `${this.#name}_${this.requests.push(request)}`;
-    let step = this.#steps.shift() ?? "OK";
+    let step: Step = this.#steps.shift() ?? "OK";
     while (typeof step === "function") step = await step(request);
+    if (step instanceof Script) throw new Error("A child goes in the list of steps, and cannot be returned by one.");
+    if (typeof step === "object" && "status" in step) return step;
+    if (typeof step === "object" && "dollars" in step) return eventStream(id, request, step.reply, step.dollars);
     return eventStream(id, request, step);
   }
 }
@@ -69,7 +110,7 @@ export async function startScriptedModel(agentDir: string): Promise<ScriptedMode
   const scripts = new Map<string, Script>();
   const errors: unknown[] = [];
 
-  async function answer(request: IncomingMessage): Promise<string> {
+  async function answer(request: IncomingMessage): Promise<string | HttpError> {
     const script = scripts.get(request.headers.authorization?.replace("Bearer ", "") ?? "");
     if (!script) throw new Error("No script has this key. Start Pi with a script's args.");
     return script.answer((await json(request)) as ChatRequest);
@@ -78,7 +119,8 @@ export async function startScriptedModel(agentDir: string): Promise<ScriptedMode
   const server = createServer(async (request, response) => {
     try {
       const body = await answer(request);
-      response.writeHead(200, { "content-type": "text/event-stream" }).end(body);
+      if (typeof body === "string") response.writeHead(200, { "content-type": "text/event-stream" }).end(body);
+      else response.writeHead(body.status).end(JSON.stringify({ error: { message: body.message ?? "Scripted." } }));
     } catch (cause) {
       // An agent killed in mid-request is no fault of the script.
       if (request.complete || !request.destroyed) errors.push(cause);
@@ -88,11 +130,13 @@ export async function startScriptedModel(agentDir: string): Promise<ScriptedMode
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
 
+  const size = { contextWindow: 200_000, maxTokens: 8_192 };
+  const cost = { input: 0, output: DOLLARS_PER_MILLION, cacheRead: 0, cacheWrite: 0 };
   const scripted = {
     baseUrl: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`,
     api: "openai-completions",
     apiKey: "none",
-    models: [{ id: "scripted", contextWindow: 200_000, maxTokens: 8_192 }],
+    models: [{ id: "scripted", ...size }, ...["second", "third"].map((id) => ({ id, ...size, cost, reasoning: true }))],
   };
   writeFileSync(join(agentDir, "models.json"), JSON.stringify({ providers: { scripted } }));
 
@@ -112,10 +156,11 @@ export async function startScriptedModel(agentDir: string): Promise<ScriptedMode
   };
 }
 
-function eventStream(id: string, request: ChatRequest, reply: Reply): string {
+function eventStream(id: string, request: ChatRequest, reply: Reply, dollars?: number): string {
   const delta = typeof reply === "string" ? { content: reply } : { tool_calls: wireCalls(id, reply) };
   const choice = { index: 0, delta, finish_reason: typeof reply === "string" ? "stop" : "tool_calls" };
-  const usage = { prompt_tokens: roughTokens(request), completion_tokens: roughTokens(delta) };
+  const written = dollars === undefined ? roughTokens(delta) : Math.round((dollars * 1e6) / DOLLARS_PER_MILLION);
+  const usage = { prompt_tokens: roughTokens(request), completion_tokens: written };
   return `data: ${JSON.stringify({ id, choices: [choice], usage })}\n\ndata: [DONE]\n\n`;
 }
 

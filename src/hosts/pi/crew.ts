@@ -1,0 +1,35 @@
+/** The roles' agents in one Pi session. */
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Crew } from "../../roles/crew.ts";
+import { Team } from "../../roles/team.ts";
+import { Fault } from "../../system/fault.ts";
+import type { Project } from "../../system/project.ts";
+import { type Bill, nameOf, piModels } from "./reader-models.ts";
+
+export class PiCrew {
+  readonly #pi: ExtensionAPI;
+  readonly #team: Team;
+  #closed = false;
+
+  constructor(pi: ExtensionAPI, project: Project) {
+    this.#pi = pi;
+    this.#team = new Team(project);
+  }
+
+  for(ctx: ExtensionContext): Crew {
+    const bill: Bill = (note, { provider, model, usage }) => {
+      // Pi refuses every call once its session is over.
+      if (!this.#closed && (usage.totalTokens > 0 || usage.cost.total > 0))
+        this.#pi.appendUsage({ kind: "subagent", provider, model, usage, note });
+    };
+    const main = ctx.model && { model: nameOf(ctx.model), thinking: this.#pi.getThinkingLevel() };
+    return this.#team.crew(piModels(ctx.modelRegistry, main, bill), async () => {
+      throw new Fault("The worker is not available.");
+    });
+  }
+
+  async close(): Promise<void> {
+    await this.#team.close();
+    this.#closed = true;
+  }
+}

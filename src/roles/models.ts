@@ -1,0 +1,60 @@
+/** What the roles need from a host that has models. */
+import type { TSchema } from "typebox";
+import type { RoleSettings } from "../system/settings-roles.ts";
+
+export const THINKING = ["off", "minimal", "low", "medium", "high", "xhigh"] as const;
+
+export interface Choice {
+  /** As `provider/id`. */
+  model: string;
+  thinking: string;
+}
+
+export interface Tool {
+  name: string;
+  description: string;
+  parameters: TSchema;
+  /** Mends harmless slips before the arguments are checked. */
+  prepare?(input: unknown): unknown;
+  /** What it throws is told to the model. */
+  run(input: never, signal: AbortSignal): Promise<string> | string;
+}
+
+export interface Listener {
+  signal: AbortSignal;
+  /** The provider has sent something, and more is awaited. */
+  heard(): void;
+  /** A reply has ended, well or badly, at this cost. */
+  replied(dollars: number): void;
+}
+
+export type Turn = { said: string; usedTools: boolean } | { error: string; transient: boolean };
+
+export interface Conversation {
+  /** One request, and the tools that it calls. A turn that fails leaves the conversation as it was. */
+  turn(choice: Choice, say: readonly string[], listener: Listener): Promise<Turn>;
+}
+
+export interface Models {
+  main: Choice | undefined;
+  /** The model's full name, or why it cannot be used. */
+  find(name: string): { model: string } | { problem: string };
+  converse(name: string, instructions: string, tools: readonly Tool[]): Conversation;
+}
+
+/** Ids may hold colons of their own, as in `ollama/qwen3:8b`. */
+export function splitThinking(name: string): { model: string; thinking?: (typeof THINKING)[number] } {
+  const colon = name.lastIndexOf(":");
+  const thinking = THINKING.find((level) => colon > 0 && level === name.slice(colon + 1).toLowerCase());
+  return thinking ? { model: name.slice(0, colon), thinking } : { model: name };
+}
+
+/** In the order in which they are tried. */
+export function choicesOf(
+  { model, thinking, fallback }: Pick<RoleSettings, "model" | "thinking" | "fallback">,
+  main: Choice | undefined,
+): Choice[] {
+  return [model ?? main?.model ?? [], fallback]
+    .flat()
+    .map((name) => ({ thinking: thinking ?? main?.thinking ?? "off", ...splitThinking(name.trim()) }));
+}

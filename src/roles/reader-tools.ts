@@ -1,0 +1,60 @@
+/** All that a reader can do to a project. */
+import { setTimeout as sleep } from "node:timers/promises";
+import { Type } from "typebox";
+import type { BackgroundIndex } from "../map/background.ts";
+import { Fault } from "../system/fault.ts";
+import { lazily } from "../system/lazily.ts";
+import type { Project } from "../system/project.ts";
+import { prompt } from "../system/prompts.ts";
+import { DEFAULT_SETTINGS } from "../system/settings-schema.ts";
+import { confine, leaves } from "./confine.ts";
+import type { Tool } from "./models.ts";
+import { type Documents, listTool, readTool } from "./reader-files.ts";
+import { searchTool } from "./reader-search.ts";
+
+const MAP_WAIT_MS = 20_000;
+const MAX_MAP_PATHS = 20;
+
+export class ReaderTools {
+  readonly #project: Project;
+  #index: Promise<BackgroundIndex> | undefined;
+
+  constructor(project: Project) {
+    this.#project = project;
+  }
+
+  with(documents?: Documents): Tool[] {
+    const project = this.#project;
+    const map: Tool = {
+      name: "belay_map",
+      description: prompt("tool-map"),
+      parameters: Type.Object({
+        query: Type.Optional(Type.String()),
+        paths: Type.Optional(Type.Array(Type.String(), { maxItems: MAX_MAP_PATHS })),
+      }),
+      run: (input, signal) => this.#map(input, signal),
+    };
+    return [readTool(project, documents), listTool(project), searchTool(project), map];
+  }
+
+  async #map(input: { query?: string; paths?: string[] }, signal: AbortSignal): Promise<string> {
+    const project = this.#project;
+    const paths = await Promise.all((input.paths ?? []).map(async (path) => (await confine(project, path)) || "."));
+    this.#index ??= lazily(() => import("../map/background.ts")).then((map) => new map.BackgroundIndex(project));
+    const index = await this.#index;
+    const { withIndexAsIs } = await lazily(() => import("../map/access.ts"));
+    const { DEFAULT_LIMIT, survey } = await lazily(() => import("../map/survey.ts"));
+    const { renderSurvey } = await lazily(() => import("../map/render.ts"));
+    await Promise.race([index.refresh(), sleep(MAP_WAIT_MS, undefined, { ref: false, signal }).catch(() => {})]);
+    const request = { task: input.query ?? "", paths, limit: DEFAULT_LIMIT };
+    const found = withIndexAsIs(project, (db) => survey(project, db, request));
+    if (!found) throw new Fault(`There is no map. ${index.fault ?? "It is still being built."} Use search.`);
+    found.files = found.files.filter(({ path }) => !leaves(path));
+    if (index.fault) found.notes.push(`It may be out of date: ${index.fault}`);
+    return renderSurvey(found, 2 * DEFAULT_SETTINGS.map.tokens).text;
+  }
+
+  async close(): Promise<void> {
+    await (await this.#index)?.close();
+  }
+}

@@ -1,0 +1,109 @@
+/** The agents of one session: those at work, those that wait for a place, and those that wait for an answer. */
+import type { Project } from "../system/project.ts";
+import { prompt } from "../system/prompts.ts";
+import type { Role, RoleSettings } from "../system/settings-roles.ts";
+import type { Assignment, Crew, Run } from "./crew.ts";
+import type { Models } from "./models.ts";
+import { Reader, type Reading } from "./reader.ts";
+import { ReaderTools } from "./reader-tools.ts";
+import { type Outcome, Relay, type Runner, type Watcher } from "./relay.ts";
+import { FindingsSubmission, type Report } from "./submission.ts";
+
+const MAX_AT_ONCE = 4;
+const MAX_WAITING = 8;
+
+export class Team {
+  readonly #project: Project;
+  readonly #tools: ReaderTools;
+  readonly #closing = new AbortController();
+  readonly #running = new Set<Promise<unknown>>();
+  readonly #waiting = new Map<string, { role: Role; relay: Relay<Report> }>();
+  #questions = 0;
+
+  constructor(project: Project) {
+    this.#project = project;
+    this.#tools = new ReaderTools(project);
+  }
+
+  crew(models: Models, hire: (assignment: Assignment) => Promise<Runner<Report>>): Crew {
+    return {
+      run: async (assignment) => {
+        const { role, settings } = assignment;
+        const runner = role === "worker" ? await hire(assignment) : this.#readerFor(models, assignment);
+        return this.#drive(role, new Relay(settings, models, runner), assignment);
+      },
+      answer: async (role, id, answer, watcher) => {
+        const waiting = this.#waiting.get(id);
+        if (waiting?.role !== role) return undefined;
+        this.#waiting.delete(id);
+        waiting.relay.runner.hear(answer);
+        return this.#drive(role, waiting.relay, watcher);
+      },
+    };
+  }
+
+  /** A reader with instructions and a result of the caller's own. */
+  read<T>(
+    models: Models,
+    settings: RoleSettings,
+    reading: Omit<Reading<T>, "tools" | "mayAsk">,
+    watcher: Watcher,
+  ): Promise<Outcome<T>> {
+    const reader = new Reader(models, { ...reading, tools: this.#tools.with(), mayAsk: false });
+    return this.#inTurn(new Relay(settings, models, reader), watcher);
+  }
+
+  async close(): Promise<void> {
+    this.#closing.abort();
+    await Promise.allSettled(this.#running);
+    for (const { relay } of this.#waiting.values()) relay.runner.close?.();
+    this.#waiting.clear();
+    await this.#tools.close();
+  }
+
+  #readerFor(models: Models, { role, task, mayAsk, documents }: Assignment): Reader<Report> {
+    const instructions = `${prompt(`role-${role}`)}\n\n${prompt("role-findings")}`;
+    const submission = new FindingsSubmission(this.#project, role, documents);
+    return new Reader(models, {
+      name: role,
+      instructions,
+      task,
+      tools: this.#tools.with(documents),
+      submission,
+      mayAsk,
+    });
+  }
+
+  async #drive(role: Role, relay: Relay<Report>, watcher: Watcher): Promise<Run> {
+    const outcome = await this.#inTurn(relay, watcher);
+    if (outcome.ended === "completed") return { ended: "completed", model: outcome.model, ...outcome.value };
+    if (outcome.ended !== "asked") return outcome;
+    const id = `q${++this.#questions}`;
+    this.#waiting.set(id, { role, relay });
+    for (const [oldest, waiting] of [...this.#waiting].slice(0, -MAX_WAITING)) {
+      waiting.relay.runner.close?.();
+      this.#waiting.delete(oldest);
+    }
+    return { ended: "asked", id, question: outcome.question };
+  }
+
+  async #inTurn<T>(relay: Relay<T>, { signal: given, progress }: Watcher): Promise<Outcome<T>> {
+    const signal = AbortSignal.any([this.#closing.signal, ...(given ? [given] : [])]);
+    if (this.#running.size >= MAX_AT_ONCE) {
+      progress?.("waiting for its turn");
+      const stopped = new Promise((resolve) => signal.addEventListener("abort", resolve, { once: true }));
+      while (this.#running.size >= MAX_AT_ONCE && !signal.aborted)
+        await Promise.race([...this.#running, stopped]).catch(() => {});
+    }
+    let outcome: Outcome<T> | undefined;
+    const running: Promise<Outcome<T>> = relay
+      .run({ signal, progress })
+      .then((ended) => (outcome = ended))
+      .finally(() => {
+        this.#running.delete(running);
+        if (outcome?.ended !== "asked") relay.runner.close?.();
+      });
+    this.#running.add(running);
+    return running;
+  }
+}
