@@ -1,7 +1,7 @@
 /** Each capability, with the others it may import. All may import system, and hosts may import anything. */
 const CAPABILITIES = {
   proof: [],
-  scope: [],
+  scope: ["proof"],
   map: ["proof"],
   memory: [],
   standards: ["memory"],

@@ -20,6 +20,7 @@ export const SUBCOMMANDS = [
   "import",
   "standards",
   "skills",
+  "roles",
   "on",
   "off",
   "help",

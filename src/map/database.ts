@@ -34,8 +34,6 @@ const TABLES = `
   CREATE TABLE IF NOT EXISTS commits (
     id INTEGER PRIMARY KEY, hash TEXT UNIQUE NOT NULL, subject TEXT NOT NULL, changes TEXT NOT NULL
   );
-  CREATE TABLE IF NOT EXISTS touches (path TEXT, age INTEGER, PRIMARY KEY (path, age)) WITHOUT ROWID;
-  CREATE INDEX IF NOT EXISTS touches_by_age ON touches (age);
   CREATE VIRTUAL TABLE IF NOT EXISTS commit_terms USING fts5 (${TERMS});
   CREATE VIRTUAL TABLE IF NOT EXISTS commit_postings USING fts5vocab (commit_terms, instance);
 `;

@@ -46,11 +46,6 @@ export async function updateHistory(project: Project, db: Database, head: string
     }
     const timeline = timelineOf(hashes.map((hash) => known.get(hash)).filter((commit) => commit !== undefined));
     db.set("timeline", timeline);
-    db.run("DELETE FROM touches");
-    db.run(
-      "INSERT INTO touches SELECT path.value, age.key FROM json_each(?) AS age, json_each(age.value) AS path",
-      JSON.stringify(timeline.commits.map((places) => places.map((place) => timeline.paths[place]))),
-    );
     for (const hash of hashes) known.delete(hash);
     for (const [row] of known.values()) {
       db.run("DELETE FROM commits WHERE id = ?", row);

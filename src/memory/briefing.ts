@@ -47,6 +47,7 @@ export function describeNote(note: Note, chars = 200): string {
     bodyOf(entry)
       .slice(0, 4 * chars)
       .split(/^\s*(?:\*\*Evidence:|📦)/m, 1)[0] ?? "",
+    { code: false },
   );
   const gist = said.map((line) => line.replace(/^- /, "")).filter((line) => !line.endsWith(entry.title));
   const label = [note.ref, note.at.slice(0, 10)].filter(Boolean).join(", ");
@@ -114,7 +115,8 @@ export function composeBriefing(known: Remembered, task: string, tokens: number)
 function whereItStood(notes: readonly Note[], handoff: Note | undefined): Omit<Section, "share"> {
   const finished = notes.findLast(({ type, closed }) => type === "EXEC" && !closed);
   const since = finished && (!handoff || notes.lastIndexOf(finished) > notes.lastIndexOf(handoff));
-  const said = handoff ? saidLines(bodyOf(handoff).split(/^\*\*Evidence:/m, 1)[0] ?? "") : [];
+  // What a checkpoint called next is no guide once more has been finished.
+  const said = handoff && !since ? saidLines(bodyOf(handoff).split(/^\*\*Evidence:/m, 1)[0] ?? "") : [];
   const lines = said.flatMap((line) => line.split(/ (?=Next(?: step| action)?:)/));
   const isNext = (line: string): boolean => /^(?:- )?next\b.*:/i.test(line.slice(0, 20));
   const items = [

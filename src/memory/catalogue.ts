@@ -1,8 +1,9 @@
 /** Every entry of the project, each once, with what supersedes it. */
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { listFolder } from "../system/files.ts";
 import type { Project } from "../system/project.ts";
-import { type Entry, entriesOf } from "./entries.ts";
+import { bodyOf, type Entry, entriesOf } from "./entries.ts";
 import { assertKnownFormat } from "./format.ts";
 import { ARCHIVE_FOLDER, DECISIONS_FILE, INBOX_FILE, logPath, WORK_FOLDER } from "./places.ts";
 import { readSources, type Source } from "./reading.ts";
@@ -24,11 +25,18 @@ export interface Catalogue {
   problems: string[];
 }
 
-export function readCatalogue(project: Project, { archived = true } = {}): Catalogue {
+/** `archived` limits the archive to its latest works. */
+export function readCatalogue(project: Project, { archived = Number.POSITIVE_INFINITY } = {}): Catalogue {
   assertKnownFormat(project);
   const logsIn = (folder: string): string[] =>
     listFolder(join(project.root, folder)).map((work) => `${folder}/${work}/LOG.md`);
-  const logs = [logPath(), ...(archived ? logsIn(ARCHIVE_FOLDER) : []), ...logsIn(WORK_FOLDER)];
+  const logs = [
+    logPath(),
+    ...logsIn(ARCHIVE_FOLDER)
+      .filter((path) => existsSync(join(project.root, path)))
+      .slice(-archived),
+    ...logsIn(WORK_FOLDER),
+  ];
   const { sources, problems } = readSources(project, [...logs, DECISIONS_FILE, INBOX_FILE]);
   return { ...catalogueOf(sources), problems };
 }
@@ -47,7 +55,10 @@ export function catalogueOf(sources: readonly Source[]): Omit<Catalogue, "proble
       at = entry.at || at;
       number = entry.id ? Number(entry.id.slice(entry.id.indexOf("-") + 1)) : number;
       if (same) {
-        same.copies.push(entry);
+        // Where a merge left one heading twice, the fields and the body are under the second.
+        const bare = same.source === source && same.at === "" && bodyOf(same) === "";
+        if (bare) Object.assign(same, { ...entry, closed: same.closed, order: [at, number] });
+        else same.copies.push(entry);
         same.closed ??= entry.closed;
         continue;
       }

@@ -55,7 +55,14 @@ export function entriesOf(source: Source): Entry[] {
     open = undefined;
     loose = { start: next, marks: [] };
   };
-  for (const mark of marksOf(text)) {
+  const marks = marksOf(text);
+  // An entry that has its closing comment runs up to it, whatever headings a person adds.
+  let keys: Set<string> | undefined;
+  const isClosedLater = ({ key }: Entry): boolean => {
+    keys ??= new Set(marks.flatMap((mark) => (mark.level === 0 ? mark.text : [])));
+    return keys.has(key);
+  };
+  for (const mark of marks) {
     const entry = mark.level > 0 ? entryAt(source, mark) : undefined;
     if (entry) {
       endAt(mark.start, mark.start);
@@ -67,7 +74,7 @@ export function entriesOf(source: Source): Entry[] {
       if (open) open.entry.key = mark.text;
       endAt(mark.start, mark.end);
     } else {
-      if (open && mark.level < open.level) endAt(mark.start, mark.start);
+      if (open && mark.level < open.level && !isClosedLater(open.entry)) endAt(mark.start, mark.start);
       if (!open) loose.marks.push(mark);
     }
   }
@@ -95,9 +102,15 @@ function blank(source: Source, start: number, bodyStart: number): Entry {
 }
 
 function addLoose(entries: Entry[], source: Source, from: number, to: number, marks: readonly Mark[]): void {
-  for (const { title, start, bodyStart, end, closed } of looseItems(source.text, from, to, marks)) {
+  for (const { title, start, bodyStart, end, closed, ticked } of looseItems(source.text, from, to, marks)) {
     const at = dateIn(source.text.slice(start, Math.min(end, start + 200)));
-    entries.push({ ...blank(source, start, bodyStart), title, at, end, closed: closed ? { by: "" } : undefined });
+    entries.push({
+      ...blank(source, start, bodyStart),
+      title,
+      at,
+      end,
+      closed: closed || (ticked && source.path === INBOX_FILE) ? { by: "" } : undefined,
+    });
   }
 }
 
@@ -134,7 +147,9 @@ function entryAsTyped(source: Source, mark: Mark): Entry | undefined {
   const superseded = take(SUPERSEDED);
   const [, status = "", by = ""] = (inbox && take(STATUS)) || [];
   entry.task = take(TASK)?.[1]?.trim() ?? "";
-  entry.title = (inbox && type && type.toUpperCase() !== "INBOX" ? `[${type}] ${title}` : title).trim();
+  entry.title = (inbox && type && type.toUpperCase() !== "INBOX" ? `[${type}] ${title}` : title)
+    .trim()
+    .replace(/\\([*~<])/g, "$1");
   if (superseded || /^(?:resolved|done|closed|dropped)$/i.test(status) || /(?<!\\)~~/.test(mark.text)) {
     entry.closed = { by: idsIn(superseded?.[1] ?? by)[0] ?? "" };
   }

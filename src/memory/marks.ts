@@ -15,7 +15,7 @@ export function marksOf(text: string): Mark[] {
   const marks: Mark[] = [];
   const lines = new RegExp(LINES);
   let fence: { run: string; hidden: Mark[] } | undefined;
-  let commentsClose = true;
+  let close = 0;
   const release = (): void => {
     for (const mark of fence?.hidden ?? []) marks.push(mark);
     fence = undefined;
@@ -29,11 +29,11 @@ export function marksOf(text: string): Mark[] {
     else if (key) {
       release();
       marks.push({ level: 0, text: key, start, end });
-    } else if (comment && !fence && commentsClose) {
-      const close = text.indexOf("-->", end);
-      commentsClose = close >= 0;
+    } else if (comment && !fence && close >= 0) {
+      if (close < end) close = text.indexOf("-->", end);
+      const another = text.indexOf("<!--", end);
       // One that runs into another comment was never closed.
-      if (commentsClose && text.lastIndexOf("<!--", close) < end) lines.lastIndex = close;
+      if (close >= 0 && (another < 0 || another > close)) lines.lastIndex = close;
     }
   }
   release();

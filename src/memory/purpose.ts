@@ -9,8 +9,9 @@ export interface Purpose {
   others: string[];
 }
 
-const PURPOSE = /purpose|goals?$|what (?:this|it) is|about|overview|vision|core value|mission|summary|^why/i;
-const CONSTRAINTS = /constraint|non-?goals|rules|principles|limit|out of scope/i;
+const PURPOSE =
+  /^(?:(?:project|the|our) )?(?:purpose|goals?|what (?:this|it) is|about(?: (?:this|the) project)?|overview|vision|core value|mission|summary|why)\b(?! the\b)/i;
+const CONSTRAINTS = /constraint|non-?goals|^(?:\w+ )?(?:rules|principles)\b|out of scope|constitution/i;
 const USERS = /^(?:users?|audience|who)\b/i;
 /** A heading as people also type it: underlined, in bold, or as a label. */
 const OTHER_HEADINGS =
@@ -42,7 +43,7 @@ export function purposeOf(written: string): Purpose {
       first ??= { name, lines };
     }
   }
-  const purpose = found.purpose.length > 0 ? found.purpose : opening.length > 0 ? opening : (first?.lines ?? []);
+  const purpose = found.purpose.length + opening.length > 0 ? [...opening, ...found.purpose] : (first?.lines ?? []);
   const whom = users.length > 0 ? [`For: ${users.map((line) => line.replace(/^- /, "")).join("; ")}`] : [];
   const others = found.others.filter((name) => purpose !== first?.lines || name !== first.name);
   return { purpose: [...purpose, ...whom], constraints: found.constraints, others };

@@ -28,6 +28,8 @@ export function readSources(project: Project, paths: readonly string[]): { sourc
     try {
       const text = readMemory(project, path);
       if (text !== undefined) sources.push({ path, text });
+      if (text?.includes("\uFFFD"))
+        problems.push(`Some letters in ${path}, which is not UTF-8 throughout. Save it as UTF-8.`);
     } catch (cause) {
       if (!(cause instanceof Fault)) throw cause;
       problems.push(cause.message.replace(join(project.root, path), path));

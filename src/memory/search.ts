@@ -89,7 +89,11 @@ export function noteLine(note: NoteRecord): string {
 
 export function noteInFull(note: NoteRecord, { byRef }: Catalogue): string {
   const named = (label: string, refs: readonly string[]): string[] =>
-    refs.map((ref) => `${label} ${ref}: ${byRef.get(ref)?.title ?? "not in the log"}`);
+    refs.map((ref) => {
+      // A link cannot say which of two entries with one id it means.
+      const twins = [ref, `${ref}b`, `${ref}c`].flatMap((one) => byRef.get(one) ?? []);
+      return `${label} ${twins.map((twin) => `${twin.ref}: ${twin.title}`).join(", or ") || `${ref}: not in the log`}`;
+    });
   const head = [
     noteLine(note),
     [`${note.path}:${note.line}`, note.task && `task ${note.task}`].filter(Boolean).join(", "),

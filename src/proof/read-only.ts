@@ -27,7 +27,7 @@ const SED_PRINT = new RegExp(`^ *(?:${SED_ADDRESS}(?:,(?:${SED_ADDRESS}|\\+\\d+)
 
 const PROGRAMS = new Map<string, Rule>(
   Object.entries({
-    belay: (args) => ["status", "map", "log", "pr"].includes(args[0] ?? ""),
+    belay: (args) => ["status", "map", "log", "pr"].includes(args[0] ?? "") || args.join() === "inbox",
     command: (args) => args[0] === "-v" || args[0] === "-V",
     date: (args) => args.every((arg) => arg === "-u" || arg.startsWith("+")),
     env: (args) => args.length === 0,

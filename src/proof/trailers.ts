@@ -7,6 +7,7 @@ export interface Trailers {
   work?: string | undefined;
   slice?: string | undefined;
   checks: string;
+  review?: string | undefined;
 }
 
 export interface BelayCommit {
@@ -20,10 +21,11 @@ export interface BelayCommit {
 }
 
 /** Joins the trailers that the message ends with, if it has any, since git reads only the last paragraph. */
-export function withTrailers(message: string, { work, slice, checks }: Trailers): string {
+export function withTrailers(message: string, { work, slice, checks, review }: Trailers): string {
   const trailers = [
     ...(work && slice ? [`Belay-Work: ${work}`, `Belay-Slice: ${slice}`] : []),
     `Belay-Checks: ${checks}`,
+    ...(review ? [`Belay-Review: ${review}`] : []),
   ];
   const [, ...body] = message.split(/\n{2,}/);
   const endsInTrailers = body
@@ -38,7 +40,7 @@ export function withoutTrailers(message: string): string {
   return message
     .replaceAll("\0", "")
     .split(/\r\n?|[\n\u2028\u2029]/)
-    .filter((line) => !/^\s*Belay-(Work|Slice|Checks)\s*:/i.test(line))
+    .filter((line) => !/^\s*Belay-(Work|Slice|Checks|Review)\s*:/i.test(line))
     .join("\n")
     .trim();
 }

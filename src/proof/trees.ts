@@ -2,12 +2,14 @@
  * Content is named by git tree ids, so equal content has one name whatever HEAD is. The trees and their blobs go
  * to a private object store that borrows from the repository's and never writes to it.
  */
+
 import { randomUUID } from "node:crypto";
 import { mkdirSync, rmSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { Fault } from "../system/fault.ts";
 import { git, gitList, type Repo, tryGit } from "../system/git.ts";
 import { type Project, toProjectPath, toRepoPath } from "../system/project.ts";
+import { isGenerated, isLockFile } from "./file-kinds.ts";
 import { isOwnFile } from "./own-files.ts";
 import { type Snapshot, takeSnapshot } from "./snapshot.ts";
 
@@ -136,6 +138,16 @@ export async function diffTrees(project: Project, from: string, to: string): Pro
 
 export async function changedPaths(project: Project, from: string, to: string): Promise<string[]> {
   return (await diffTrees(project, from, to)).map(({ path }) => path);
+}
+
+/** The unified diff of these changes, less lock files and generated ones. Paths are from the project's root. */
+export async function patchOf(project: Project, from: string, to: string, changes: readonly Change[]): Promise<string> {
+  const derived = changes.map(({ path }) => path).filter((path) => isLockFile(path) || isGenerated(path));
+  const left = derived.slice(0, 200).map((path) => `:(exclude,literal)${toRepoPath(project, path)}`);
+  const inside = changes.every(({ path }) => !path.startsWith("../"));
+  const relative = project.prefix && inside ? [`--relative=${project.prefix}`] : [];
+  const args = ["-c", "core.quotePath=false", "diff-tree", "-p", "-U5", "-M", "--no-ext-diff", ...relative, from, to];
+  return git(privateStore(project), [...args, "--", ".", ...left]);
 }
 
 /** The tree `base`, with the given paths as they are in `source`. */

@@ -23,3 +23,8 @@ export function isAtLeast(version: string, least: string): boolean {
 export function inModelShell(): boolean {
   return Boolean(process.env.PI_SESSION_ID || process.env.BELAY_CHECK);
 }
+
+/** The slice that this process was started to build, if it is a worker. */
+export function workerSlice(): string | undefined {
+  return process.env.BELAY_WORKER || undefined;
+}

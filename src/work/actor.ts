@@ -1,4 +1,6 @@
 import type { Watcher } from "../proof/run-checks.ts";
+import type { Crew } from "../roles/crew.ts";
+import type { Scope } from "../scope/declared.ts";
 import type { KnownSkill } from "../skills/places.ts";
 import type { Dialog } from "../system/dialog.ts";
 
@@ -11,6 +13,9 @@ export interface Actor extends Watcher {
   dialog?: Dialog | undefined;
   /** `--auto`: the project's checks, plans and commits are authorised in advance. */
   auto?: boolean;
+  /** Absent where the host has no models. */
+  crew?: () => Promise<Crew>;
+  scoping?: { readonly scope: Scope | undefined; change(scope: Scope | undefined): Promise<void> } | undefined;
   /** The skills that the host has loaded. */
   skills?: () => readonly KnownSkill[];
   /** Runs a model-written check where the user's permission rules see it. */

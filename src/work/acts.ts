@@ -5,6 +5,7 @@ import { stampFormat } from "../memory/format.ts";
 import { detectChecks } from "../proof/detect.ts";
 import { takeSnapshot } from "../proof/snapshot.ts";
 import { readTrust, recordTrust } from "../proof/trust.ts";
+import { blocks, describeFinding } from "../roles/findings.ts";
 import { reconcileSkills } from "../skills/slices.ts";
 import { Fault } from "../system/fault.ts";
 import { pathMatcher } from "../system/globs.ts";
@@ -27,6 +28,7 @@ import { readPlanFile, writePlanFile } from "./plan-file.ts";
 import { rejectPlan, reviewPlan } from "./planning.ts";
 import { positionLocked } from "./position.ts";
 import { rememberWaiver } from "./prove.ts";
+import { reviewOf } from "./review.ts";
 import { openWorksLocked, record, recordLocked, setAsideLocked } from "./store.ts";
 import { takeUp } from "./take-up.ts";
 import { look } from "./view.ts";
@@ -107,7 +109,7 @@ export async function approve(
 }
 
 /**
- * With no targets, accepts the flags and the failures that were there before the first edit. A target is a
+ * With no targets, accepts the flags, the review and the failures that were there before the first edit. A target is a
  * check's name, a kind of flag, or a path: its flags are accepted, or else it is claimed as the user's.
  */
 export async function waive(project: Project, targets: readonly { word: string; path: string }[]): Promise<Outcome> {
@@ -117,7 +119,13 @@ export async function waive(project: Project, targets: readonly { word: string; 
   const { work } = view;
   const words = new Set(targets.map(({ word }) => word));
   const failing = view.checks.filter(isFailing);
-  const names = new Set([...failing.map(({ check }) => check.name), ...view.flags.map(({ kind }) => kind)]);
+  const review = firstOf(view, ["findings", "unreviewed"]) && reviewOf(view);
+  const reviewNames = review ? ["review", "findings", "verifier"] : [];
+  const names = new Set([
+    ...failing.map(({ check }) => check.name),
+    ...view.flags.map(({ kind }) => kind),
+    ...reviewNames,
+  ]);
   const paths = targets.filter(({ word }) => !names.has(word));
   const covers = pathMatcher(paths.map(({ path }) => path));
   const changed = view.changes.map(({ path }) => path);
@@ -138,6 +146,8 @@ export async function waive(project: Project, targets: readonly { word: string; 
     result && !inherited ? { type: "check-waived", check: key, status: result.status, marks: result.marks } : [],
   );
   if (flags.length > 0) events.push({ type: "flags-cleared", keys: flags.map(({ key }) => key) });
+  const waivesReview = review && (everything || reviewNames.some((name) => words.has(name)));
+  if (waivesReview) events.push({ type: "review-waived", round: review.rounds, tree: view.content.tree });
   if (work && checks.length > 0) events.push({ type: "attempt-passed" });
   if (work && events.length > 0) await record(project, work, ...events);
   const flagged = new Set(flags.map(({ path }) => path).filter((path) => !view.drift.includes(path)));
@@ -146,6 +156,13 @@ export async function waive(project: Project, targets: readonly { word: string; 
   const lines = [
     ...checks.map(({ check }) => `${check.name} is waived. It will never be shown as passed.`),
     ...flags.map((flag) => `Accepted: ${describeFlag(flag)}`),
+    ...(waivesReview
+      ? [
+          review.state === "blocked"
+            ? `Waived: ${review.findings.filter(blocks).map(describeFinding).join("\n  ")}`
+            : "The change may finish unreviewed.",
+        ]
+      : []),
     ...claimed.map((path) => `${path} is yours, and stays out of the commit.`),
   ];
   if (lines.length > 0) return done(bullets(lines, 100));

@@ -1,6 +1,5 @@
 /** Size, drift and flags of a change. */
-import { posix } from "node:path";
-import { isGenerated, isLockFile, isManifest, isTestFile } from "../proof/file-kinds.ts";
+import { isGenerated, isLockFile, isTestFile } from "../proof/file-kinds.ts";
 import { type Flag, findFlags } from "../proof/flags/find.ts";
 import { type Change, readTexts } from "../proof/trees.ts";
 import { measure, type Size } from "../scope/size.ts";
@@ -24,17 +23,6 @@ export async function sizeOf(project: Project, tree: string, changes: readonly C
       return { added, deleted, role: derived ? "derived" : isTestFile(path) ? "test" : "source" };
     }),
   );
-}
-
-export function driftOf(slice: Slice, changes: readonly Change[]): string[] {
-  const covers = pathMatcher(slice.files);
-  const paths = changes.map(({ path }) => path);
-  const manifests = paths.filter((path) => isManifest(path) && covers(path));
-  // A lock file follows its manifest, which in a workspace may lie further down.
-  const follows = (lock: string): boolean =>
-    isLockFile(lock) &&
-    manifests.some((path) => !posix.relative(`/a/b/c/${lock}/..`, `/a/b/c/${path}`).startsWith(".."));
-  return paths.filter((path) => !covers(path) && !follows(path));
 }
 
 let lastFlags: { key: string; flags: Flag[] } | undefined;

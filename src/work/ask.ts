@@ -3,6 +3,7 @@ import { withLock } from "../system/lock.ts";
 import type { Project } from "../system/project.ts";
 import { type Actor, done, type Outcome, refused } from "./actor.ts";
 import { openWorkLocked, positionLocked } from "./position.ts";
+import { noteClarified } from "./requests.ts";
 import { recordLocked } from "./store.ts";
 
 export const MAX_QUESTION_CHARS = 4_000;
@@ -11,6 +12,7 @@ export const MAX_OPTIONS = 12;
 export interface Asked extends Outcome {
   /** Nobody answered, so the run should end here. */
   waits?: true;
+  answer?: string;
 }
 
 /** `belay_ask`. With a person present it needs no state, so it works whatever else is broken. */
@@ -28,7 +30,10 @@ export async function ask(
     );
   }
   const answer = actor.dialog && (await put(actor.dialog, question.trim(), choices));
-  if (answer) return done(`The user answered: ${answer}`);
+  if (answer) {
+    await noteClarified(project, "answer");
+    return { ...done(`The user answered: ${answer}`), answer };
+  }
 
   await withLock(project.local, async () => {
     const position = await positionLocked(project);

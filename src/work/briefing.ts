@@ -1,22 +1,28 @@
 /** The start of a request: the user's new message resumes what waited for it, and the model hears where things stand. */
+
 import { lastDuration, SHORT_RUN_MS } from "../proof/results.ts";
+import type { Scope } from "../scope/declared.ts";
 import { type Project, SETTINGS_PATH } from "../system/project.ts";
 import { prompt } from "../system/prompts.ts";
+import { isEnabled, type RolesSettings } from "../system/settings-roles.ts";
 import { bullets, listOf } from "../system/wording.ts";
 import type { Actor } from "./actor.ts";
 import { describeResults, describeSlice, footer } from "./describe.ts";
 import { isFailing } from "./due-checks.ts";
 import { claim } from "./ownership.ts";
 import { describeRejection, settlePlan } from "./planning.ts";
+import { eventsOfRequest } from "./requests.ts";
 import { reportOf } from "./status.ts";
 import { record } from "./store.ts";
 import { look, type View } from "./view.ts";
 
 /** Returns what the model must be told once, beyond the standing briefing. */
-export async function resumeWork(project: Project, actor: Actor): Promise<string[]> {
+export async function resumeWork(project: Project, actor: Actor, trivial = false): Promise<string[]> {
   let view = await look(project);
   const { work } = view;
   if (!work || !view.on) return [];
+  const begun = eventsOfRequest(view, trivial);
+  if (begun.length > 0) await record(project, work, ...begun);
   const notes: string[] = [];
   if (work.step.parked) notes.push(prompt("resumed", { attempts: bullets(work.step.attempts) }));
   if (work.rejection !== undefined) notes.push(describeRejection(work.rejection, work.accepted !== undefined));
@@ -54,4 +60,26 @@ export function briefingOf(view: View, personPresent: boolean): string {
     view.changes.length > 0 ? `Changed and not finished: ${listOf(view.changes.map(({ path }) => path))}` : "";
   const failures = describeResults(view.checks.filter(isFailing));
   return [describeSlice(view), changed, failures, slow, footer(report, failures)].filter(Boolean).join("\n\n");
+}
+
+/** What binds the model beyond the usual. Empty when nothing does. */
+export function rulesOf({ on, settings, work }: View, scope: Scope | undefined, trivial: boolean): string {
+  const strict = settings.strict && (trivial || work?.trivial ? prompt("trivial") : strictGuide(settings.roles));
+  const bounds = scope && prompt("scope", { paths: listOf(scope.patterns, 100) });
+  return on ? [strict, bounds].filter(Boolean).join("\n\n") : "";
+}
+
+function strictGuide(roles: RolesSettings): string {
+  const explorer = isEnabled(roles, "explorer");
+  const steps = [
+    explorer && "belay_delegate to the explorer. Until then you can read only Markdown and .belay/.",
+    "Clarify with belay_ask. If nothing is unclear, call belay_note with type VISION, and say the goal and why.",
+    isEnabled(roles, "planner") && "belay_delegate to the planner; and again after each commit, before the next slice.",
+    "belay_plan. Edit nothing until it is accepted.",
+    "belay_finish for each slice, which has the change reviewed.",
+  ].filter(Boolean);
+  return prompt("strict", {
+    steps: steps.map((step, index) => `${index + 1}. ${step}`).join("\n"),
+    question: explorer ? "only the first step, and only to read source" : "none of this",
+  });
 }

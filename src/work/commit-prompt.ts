@@ -1,10 +1,12 @@
 /** The one question that finishing asks. A single answer covers the commit, the flags and the user's own edits. */
+import { describeFinding } from "../roles/findings.ts";
 import { bullets, listOf } from "../system/wording.ts";
 import type { Actor } from "./actor.ts";
 import { describeFlag } from "./appraisal.ts";
 import { describeCheck } from "./due-checks.ts";
 import type { WorkEvent } from "./events.ts";
 import type { Obstacle } from "./obstacles.ts";
+import { describeReview, reviewOf } from "./review.ts";
 import { commits, omittedFiles, type View } from "./view.ts";
 
 export interface FinishOrder {
@@ -29,25 +31,37 @@ export async function seekConsent(
   open: readonly Obstacle[],
 ): Promise<Consent> {
   const has = (code: Obstacle["code"]): boolean => open.some((obstacle) => obstacle.code === code);
+  const review = reviewOf(view);
   const byPerson = actor.kind === "person";
   const declined = !byPerson && view.shared.some((path) => view.work?.step.dirtAnswers[path] === false);
   const mayCommit = commits(view) && order.commit !== false && !declined;
   const go = (commit: boolean, text: string): Consent => {
     const events: WorkEvent[] = [];
     if (has("flags")) events.push({ type: "flags-cleared", keys: view.flags.map(({ key }) => key) });
+    if (review && (has("findings") || has("unreviewed")))
+      events.push({ type: "review-waived", round: review.rounds, tree: view.content.tree });
     if (has("no-checks")) events.push({ type: "checked-by-hand", tree: view.content.tree });
     if (has("shared")) events.push({ type: "dirt-answered", paths: view.shared, commit });
     return { kind: "go", commit, message: text, events };
   };
 
-  const unvouched = has("no-checks") && !order.manual;
-  const needsPerson = has("flags") || unvouched || (!byPerson && (has("shared") || isEmptyClaim(view)));
+  // Neither of these is covered by a mere yes.
+  const unvouched = (has("no-checks") && !order.manual) || has("findings");
+  const needsPerson =
+    has("flags") || unvouched || (!byPerson && (has("shared") || has("unreviewed") || isEmptyClaim(view)));
   const authorised = !mayCommit || (byPerson ? !actor.dialog : actor.auto || view.settings.commit === "on");
   if (order.yes ? !unvouched : !needsPerson && authorised) return go(mayCommit, message);
   if (!actor.dialog) return { kind: "wait" };
 
   for (let text = message; ; ) {
-    const vouch = has("no-checks") ? ", as checked by hand" : has("flags") ? ", accepting the flags" : "";
+    const vouch = [
+      has("no-checks") && ", as checked by hand",
+      has("flags") && ", accepting the flags",
+      has("findings") && ", waiving the findings",
+      has("unreviewed") && ", unreviewed",
+    ]
+      .filter(Boolean)
+      .join("");
     const answer = await actor.dialog.choose({
       title: `${mayCommit ? "Commit" : "Finish"} ${view.slice ? `slice ${view.slice.id}` : "this change"}?`,
       body: describeCommit(view, mayCommit ? text : undefined, has("shared")),
@@ -78,10 +92,12 @@ function describeCommit(view: View, message: string | undefined, shared: boolean
     ({ path, kind, added, deleted }) => `${path} (${kind === "deleted" ? "deleted" : `+${added} -${deleted}`})`,
   );
   const omitted = omittedFiles(view);
+  const review = reviewOf(view);
   return [
     lines.length > 0 && `${[...lines.slice(0, 6), ...(lines.length > 6 ? ["…"] : [])].join("\n")}\n`,
     `Files: ${listOf(files, 20) || "none changed"}`,
     `Checks: ${view.checks.map(describeCheck).join(", ") || "none ran, so this is not proven"}`,
+    review && `Review: ${describeReview(review)}\n${bullets(review.findings.map(describeFinding), 6)}`.trim(),
     message && omitted.length > 0 && `Left out, though the checks saw them: ${listOf(omitted)}`,
     message && shared && `Your own uncommitted changes are in: ${listOf(view.shared)}`,
     view.flags.length > 0 && `Flags:\n${bullets(view.flags.map(describeFlag))}`,

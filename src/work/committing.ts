@@ -22,6 +22,7 @@ import type { EventNamed, ProofLabel } from "./events.ts";
 import { findLanded, finishedEvent, intendLocked, type Landed, settle } from "./landing.ts";
 import { showProgress } from "./plan-file.ts";
 import { positionLocked } from "./position.ts";
+import { describeReview, type Review, reviewLabel, reviewOf } from "./review.ts";
 import type { Work } from "./state.ts";
 import { type ProofStatus, proofOf } from "./status.ts";
 import { journalIds, recordLocked } from "./store.ts";
@@ -38,6 +39,7 @@ export interface Sealed {
   size: Size;
   /** No slice remains. */
   complete: boolean;
+  review: Review | undefined;
   warning?: string | undefined;
 }
 
@@ -64,7 +66,8 @@ export async function land(
   order: { commit: boolean; message: string; summary: string },
 ): Promise<Sealed | Objection | undefined> {
   const { project, content, slice } = view;
-  const proof = proofOf(await look(project));
+  const latest = await look(project);
+  const [proof, review] = [proofOf(latest), reviewOf(latest)];
   const { label } = proof;
   if (label === "failed" || label === "unproven") return undefined;
   if (order.commit && !(await tryGit(project.repo, ["var", "GIT_COMMITTER_IDENT"])).ok) {
@@ -85,6 +88,7 @@ export async function land(
       warning = await (await lazily(() => import("./slice-log.ts"))).logSlice(project, work, slice, {
         ...facts,
         checks,
+        review: review && describeReview(review),
       });
     }
     await showProgress(project, work, facts.slice);
@@ -110,6 +114,7 @@ export async function land(
       work: work.id,
       slice: slice?.id,
       checks: checks ? `${label}; ${checks}` : label,
+      review: review && reviewLabel(review),
     });
     const result = await commitAndCompare(view, actor, work, begun.intent, message);
     if ("objection" in result) return result;
@@ -126,6 +131,7 @@ export async function land(
     checks,
     size: view.size,
     complete: !!work.closed,
+    review,
     warning,
   };
 }

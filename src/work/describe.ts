@@ -1,12 +1,14 @@
 /** Words for the model and for people. Hosts only colour and place them. */
+
 import { prompt } from "../system/prompts.ts";
-import { bullets, listOf } from "../system/wording.ts";
+import { bullets, listOf, shorten } from "../system/wording.ts";
 import { type DueCheck, describeCheck, isFailing } from "./due-checks.ts";
+import { describeReview } from "./review.ts";
 import type { Report, Status } from "./status.ts";
 import type { View } from "./view.ts";
 
 /** One short line: the slice and the state of its proof. */
-export function headline({ state, work, proof, drift, flags, on }: Status): string {
+export function headline({ state, work, proof, review, drift, flags, on }: Status): string {
   if (!on) return "off";
   const slices = work?.slices ?? [];
   const finished = slices.filter((slice) => slice.state === "done").length;
@@ -22,6 +24,8 @@ export function headline({ state, work, proof, drift, flags, on }: Status): stri
     `${state}${label}`,
     proof?.checks.some(({ flaky }) => flaky) && "flaky",
     deferred && `${deferred} deferred`,
+    review?.state === "blocked" && "findings",
+    review?.state === "unreviewed" && "unreviewed",
     drift.length > 0 && `${drift.length} drift`,
     flags.length > 0 && `${flags.length} flagged`,
   ]
@@ -40,6 +44,14 @@ export function footer({ status, move }: Report, alreadySaid = ""): string {
     )
     .map(({ reason }) => reason);
   return [...reasons, `State: ${headline(status)}. Next: ${move}`].join("\n");
+}
+
+/** A worker hands its slice back, where the main agent would finish it. */
+export function workerMove({ status, move }: Report): string {
+  const failing = status.obstacles.some(({ code }) => code === "failed" || code === "unproven");
+  return status.proof && !failing
+    ? "Reply with what you changed. The main agent finishes the slice."
+    : move.replaceAll("belay_finish", "belay_verify");
 }
 
 export function describeStatus(status: Status, alreadySaid = ""): string {
@@ -64,6 +76,9 @@ export function describeStatus(status: Status, alreadySaid = ""): string {
     work?.changed.length && `Changed: ${listOf(work.changed)}`,
     checks.length > 0 && `Checks: ${checks.join(", ")}`,
     proof?.label === "local" && proof.omitted.length > 0 && `Checked, but not in the commit: ${listOf(proof.omitted)}`,
+    status.review && `Review: ${describeReview(status.review)}`,
+    work?.roles.length &&
+      `Roles: ${work.roles.map(({ role, outcome, model, reason }) => `${role} ${outcome} (${shorten(model ?? reason ?? "", 80)})`).join(", ")}`,
     ...reasons,
     work?.attempts.length &&
       `Tried:\n${work.attempts.map((account, index) => `  ${index + 1}. ${account}`).join("\n")}`,

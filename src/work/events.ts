@@ -1,6 +1,8 @@
 import { Type } from "typebox";
 import { AuthoritySchema, WaiverSchema } from "../proof/trust.ts";
+import { FindingSchema } from "../roles/findings.ts";
 import type { EventOf } from "../system/journal.ts";
+import { ROLES } from "../system/settings-roles.ts";
 import { CheckSchema } from "../system/settings-schema.ts";
 import { PlanSchema } from "./plan/schema.ts";
 
@@ -58,6 +60,25 @@ export const WORK_EVENTS = {
   "check-assigned": Type.Object({ check: Text }),
   "flags-cleared": Type.Object({ keys: Texts }),
   "checked-by-hand": Type.Object({ tree: ObjectId }),
+
+  /** A copy of what the conversation's declared scope has found. */
+  scoped: Type.Object({ strayed: Texts, uncertain: TextOrNull }),
+  /** A role ran, could not, or was stood in for. `of` is the content that it saw, or the plan's contract. */
+  consulted: Type.Object({
+    role: Type.Enum([...ROLES]),
+    outcome: Type.Enum(["completed", "failed", "fallback"]),
+    of: Text,
+    /** The number of slices that were finished by then. */
+    after: Type.Integer(),
+    model: Type.Optional(Text),
+    reason: Type.Optional(Text),
+    findings: Type.Optional(Type.Array(FindingSchema)),
+  }),
+  clarified: Type.Object({ by: Type.Enum(["answer", "note"]) }),
+  /** Under `strict`, a new request began. One that is `fresh` has no plan to carry its checkpoints. */
+  requested: Type.Object({ trivial: Type.Boolean(), fresh: Type.Boolean() }),
+  /** A person let the change go on despite the last round's findings, or with no review of this content. */
+  "review-waived": Type.Object({ round: Type.Integer(), tree: ObjectId }),
 
   "attempt-failed": Type.Object({ account: Text }),
   "attempt-passed": Type.Object({}),

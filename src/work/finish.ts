@@ -1,16 +1,21 @@
 /** The gate: nothing is done until it has passed through here. */
+
 import { rehearseHook } from "../proof/commit.ts";
 import { MAX_MESSAGE_CHARS, withoutTrailers } from "../proof/trailers.ts";
+import { describeFinding } from "../roles/findings.ts";
+import { lazily } from "../system/lazily.ts";
 import type { Project } from "../system/project.ts";
-import { listOf } from "../system/wording.ts";
+import { bullets, listOf } from "../system/wording.ts";
 import { type Actor, done, type Outcome, refused } from "./actor.ts";
 import { failAttempt } from "./attempts.ts";
 import { type FinishOrder, isEmptyClaim, seekConsent } from "./commit-prompt.ts";
 import { commitPathsOf, land, type Sealed } from "./committing.ts";
+import { settleDrift, settleStrays } from "./drift.ts";
 import { firstOf, type Obstacle, obstaclesOf } from "./obstacles.ts";
-import { adopt, claim } from "./ownership.ts";
-import { introduceSlice, settlePlan, widenSlice } from "./planning.ts";
+import { adopt } from "./ownership.ts";
+import { introduceSlice, settlePlan } from "./planning.ts";
 import { prove } from "./prove.ts";
+import { describeReview, reviewOf } from "./review.ts";
 import { record } from "./store.ts";
 import { commits, look, type View } from "./view.ts";
 
@@ -21,10 +26,19 @@ export interface Finish extends Outcome {
 type Code = Obstacle["code"];
 
 /** A person who finishes by hand has taken the work over, so these do not hold them. */
-const MODEL_ONLY: readonly Code[] = ["parked", "question", "paused", "needs-plan"];
+const MODEL_ONLY: readonly Code[] = ["parked", "question", "paused", "strict", "needs-plan", "scope", "uncertain"];
 const FIRST: readonly Code[] = ["problem", "off", "away", "finishing", "conflict", "parked", "question", "paused"];
-const BEFORE_CHECKS: readonly Code[] = [...FIRST, "plan-waits", "needs-plan", "drift", "huge"];
-const FOR_THE_PROMPT: readonly Code[] = ["flags", "no-checks", "shared"];
+const BEFORE_CHECKS: readonly Code[] = [
+  ...FIRST,
+  "plan-waits",
+  "strict",
+  "needs-plan",
+  "drift",
+  "scope",
+  "uncertain",
+  "huge",
+];
+const FOR_THE_PROMPT: readonly Code[] = ["findings", "unreviewed", "flags", "no-checks", "shared"];
 
 /** `belay_finish` and `belay finish`: proves the change if its proof is stale, commits it and opens the next slice. */
 export async function finish(project: Project, actor: Actor, order: FinishOrder): Promise<Finish> {
@@ -52,6 +66,7 @@ async function attemptFinish(project: Project, actor: Actor, order: FinishOrder)
   if (early) return early;
   if (view.planWaits) view = await look(project);
   if (await settleDrift(view, actor)) view = await look(project);
+  if (await settleStrays(view, actor)) view = await look(project);
   const stop = blocked(view, BEFORE_CHECKS);
   if (stop) return stop;
   if (!view.work || (!view.slice && view.changes.length === 0)) {
@@ -80,12 +95,20 @@ async function attemptFinish(project: Project, actor: Actor, order: FinishOrder)
   if (proving.blame) return fail(view, proving.text);
   if (!proving.ok || !view.work) return refused(proving.text);
   // The hook or the checks may have changed files, so everything is judged again.
-  const open = obstaclesOf(view).filter(({ code }) => binds(code) && code !== "refused");
+  const openIn = (at: View): Obstacle[] => obstaclesOf(at).filter(({ code }) => binds(code) && code !== "refused");
   if (view.checks.some(({ state }) => state === "pending")) return undefined;
-  const late = open.find(({ code }) => !FOR_THE_PROMPT.includes(code));
+  const late = openIn(view).find(({ code }) => !FOR_THE_PROMPT.includes(code));
   if (late) return refused(late.reason);
 
-  const consent = await seekConsent(view, actor, order, message, open);
+  if (reviewOf(view)) {
+    const { reviewForFinish } = await lazily(() => import("./finish-review.ts"));
+    const back = await reviewForFinish(view, actor, [...new Set([summary, message])].join("\n").trim());
+    if (back) return back;
+    const proven = view.content.tree;
+    view = await look(project);
+    if (view.content.tree !== proven || !view.work) return undefined;
+  }
+  const consent = await seekConsent(view, actor, order, message, openIn(view));
   if (consent.kind === "back") {
     return refused(
       `The user sent it back, and nothing was committed. ${consent.reason.trim() || "They gave no reason."}`,
@@ -132,22 +155,6 @@ async function rehearse(view: View, actor: Actor): Promise<string | undefined> {
   return after.content.tree === view.content.tree ? objection : run(after);
 }
 
-async function settleDrift(view: View, actor: Actor): Promise<boolean> {
-  if (view.drift.length === 0 || view.planWaits) return false;
-  const answer = await actor.dialog?.choose({
-    title: `Files outside slice ${view.slice?.id} have changed.`,
-    body: listOf(view.drift, 20),
-    options: {
-      widen: "Add them to this slice",
-      claim: "They are mine: leave them out of the commit",
-      back: actor.kind === "model" ? "Have the agent sort it out" : "Cancel",
-    },
-  });
-  if (answer === "widen") return widenSlice(view, view.drift);
-  const drift = new Set(view.drift);
-  return answer === "claim" && (await claim(view.project, "person", (path) => drift.has(path))).length > 0;
-}
-
 function defaultMessage({ slice, changes }: View): string {
   return (
     slice?.title ??
@@ -158,7 +165,7 @@ function defaultMessage({ slice, changes }: View): string {
   );
 }
 
-function describeSealed({ slice, commit, subject, proof, checks, files, complete, warning }: Sealed): string {
+function describeSealed({ slice, commit, subject, proof, checks, files, complete, review, warning }: Sealed): string {
   const what = slice ? `Slice ${slice}` : "The change";
   const standing = {
     exact: "is proven (exact)",
@@ -171,6 +178,8 @@ function describeSealed({ slice, commit, subject, proof, checks, files, complete
     `${what} ${standing}. ${commit ? `Committed ${commit.slice(0, 7)} ${subject}` : "No new commit was made."}`,
     files.length > 0 && `Files: ${listOf(files)}`,
     checks && `Checks: ${checks}`,
+    review && `Review: ${describeReview(review)}`,
+    review?.state === "reviewed" && bullets(review.findings.map(describeFinding), 10),
     proof.omitted.length > 0 && `Not in the commit, though the checks saw them: ${listOf(proof.omitted)}`,
     warning,
     slice && complete && "That was the last slice. The plan is complete.",

@@ -1,22 +1,28 @@
 /** Lets a tool call through, or says why not. Belay's own faults never stop one. */
+
 import { spawnSync } from "node:child_process";
 import { pendingOperation } from "../proof/commit.ts";
 import { isOwnFile } from "../proof/own-files.ts";
 import { judgeShell, type ShellVerdict } from "../proof/shell-guard.ts";
 import { readTrust } from "../proof/trust.ts";
+import { outside } from "../scope/bounds.ts";
+import { widened } from "../scope/declared.ts";
 import { locate } from "../scope/locate.ts";
 import { Fault } from "../system/fault.ts";
 import { isIgnored, type Project } from "../system/project.ts";
+import { listOf } from "../system/wording.ts";
 import type { Actor } from "./actor.ts";
 import { confirmChecks } from "./confirm-checks.ts";
 import { judgeWrite, STATE_REFUSAL, shellRefusal } from "./guard.ts";
 import { firstOf } from "./obstacles.ts";
 import { widenSlice } from "./planning.ts";
+import { readsSource } from "./source-reads.ts";
+import { strictNeed } from "./strict.ts";
 import { awaitsTrust, type View } from "./view.ts";
 import type { Watch } from "./watch.ts";
 
 export type Call = { id: string } & (
-  | { kind: "write"; path: string }
+  | { kind: "write"; path: string; text?: () => string }
   | { kind: "shell"; command: string; cwd: string }
   /** One of Belay's own tools that changes state. */
   | { kind: "workflow"; tool: string }
@@ -43,6 +49,12 @@ export async function admitCall(watch: Watch, actor: Actor, call: Call): Promise
   const { project } = watch;
   const verdict = call.kind === "shell" ? judgeCommand(project, call.command, call.cwd) : undefined;
   const target = call.kind === "write" ? locate(project, call.path) : undefined;
+  const unexplored =
+    call.kind === "shell" ? await refuseRead(watch, () => readsSource(project, call.command, call.cwd)) : undefined;
+  if (unexplored) return unexplored;
+  if (target?.kind === "elsewhere" && call.kind === "write" && actor.scoping?.scope && isOn(project)) {
+    return `${call.path} is outside the project, and the user has set a scope, so it was not written. Stay within the scope, or ask with belay_ask.`;
+  }
   if (verdict?.kind === "read" || target?.kind === "elsewhere") return undefined;
   const forbidden = target?.kind === "belay-state" ? STATE_REFUSAL : verdict && shellRefusal(verdict);
   if ((forbidden || !watch.writing) && !isOn(project)) return undefined;
@@ -82,18 +94,44 @@ function isOn(project: Project): boolean {
   }
 }
 
-async function refuseWrite(view: View, actor: Actor, path: string): Promise<string | undefined> {
-  const verdict = judgeWrite(view, path);
-  if (verdict.kind === "allow" || (verdict.kind === "outside" && !actor.dialog)) return undefined;
-  const { project, slice } = view;
-  if (await isIgnored(project, path)) return undefined;
-  if (verdict.kind === "refuse") return verdict.reason;
+/** Under `strict`, source is read only after the explorer has been. */
+export async function refuseRead(watch: Watch, isSource: () => boolean): Promise<string | undefined> {
+  if (!watch.request.strict || watch.request.trivial || watch.request.explored || !isSource()) return undefined;
+  const need = strictNeed(await watch.look());
+  watch.request.explored = need?.kind !== "explorer";
+  return need?.kind === "explorer"
+    ? `Not read. ${need.reason} Markdown and .belay/ are readable.\nNext: ${need.move}`
+    : undefined;
+}
 
-  const answer = await actor.dialog?.choose({
-    title: `${path} is outside slice ${slice?.id}. Let the agent change it?`,
-    options: { add: "Allow, and add it to the slice", once: "Allow once, as drift", deny: "Deny" },
+/** One question covers the slice and the declared scope. */
+async function refuseWrite(view: View, actor: Actor, path: string): Promise<string | undefined> {
+  const { project, slice } = view;
+  const { dialog, scoping } = actor;
+  let verdict = judgeWrite(view, path);
+  if (verdict.kind === "outside" && !dialog) return undefined;
+  if (verdict.kind !== "allow" && (await isIgnored(project, path))) verdict = { kind: "allow" };
+  if (verdict.kind === "refuse") return verdict.reason;
+  const scope = scoping?.scope;
+  // A finding may be in the middle of being restored.
+  const strays =
+    scope && !isOwnFile(path) && !view.strayed.includes(path) && outside(scope.patterns, [path]).length > 0;
+  if (!dialog || (verdict.kind === "allow" && !strays)) return undefined;
+
+  const bounds = [verdict.kind === "outside" && `slice ${slice?.id}`, strays && "your scope"]
+    .filter(Boolean)
+    .join(" and ");
+  const answer = await dialog.choose({
+    title: `${path} is outside ${bounds}. Let the agent change it?`,
+    options: {
+      add: `Allow, and add it to the ${verdict.kind === "outside" ? "slice" : "scope"}`,
+      once: "Allow once, as drift",
+      deny: "Deny",
+    },
   });
-  if (answer === "add") await widenSlice(view, [path]);
+  if (answer === "add" && verdict.kind === "outside") await widenSlice(view, [path]);
+  if (answer === "add" && strays) await scoping?.change(widened(scope, [path]));
   if (answer === "add" || answer === "once") return undefined;
-  return `The user did not allow a change to ${path}, which is outside slice ${slice?.id}. Stay within ${slice?.files.join(", ")}, or say why it is needed with belay_ask.`;
+  const allowed = listOf((strays ? scope.patterns : slice?.files) ?? [], 30);
+  return `The user did not allow a change to ${path}, which is outside ${bounds.replace("your", "their")}. Stay within ${allowed}, or say why it is needed with belay_ask.`;
 }

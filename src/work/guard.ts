@@ -1,10 +1,12 @@
 /** The decisions made before a tool runs. They use only what is already in memory. */
+
 import { isLockFile, isTestFile } from "../proof/file-kinds.ts";
 import { isOwnFile } from "../proof/own-files.ts";
 import type { ShellVerdict } from "../proof/shell-guard.ts";
 import { exceeds } from "../scope/size.ts";
 import { pathMatcher } from "../system/globs.ts";
 import { firstOf } from "./obstacles.ts";
+import { isStrict, strictNeed } from "./strict.ts";
 import type { View } from "./view.ts";
 
 export type WriteVerdict = { kind: "allow" } | { kind: "outside" } | { kind: "refuse"; reason: string };
@@ -14,6 +16,10 @@ export function judgeWrite(view: View, path: string): WriteVerdict {
   // A file that is changed already may be in the middle of being restored.
   const free = isOwnFile(path) || operation || view.content.snapshot.conflicted.includes(path);
   if (free || changes.some((change) => change.path === path)) return { kind: "allow" };
+  const need = strictNeed(view);
+  if (need) return { kind: "refuse", reason: `${path} was not written. ${need.reason}\nNext: ${need.move}` };
+  const waits = isStrict(view) && !slice && firstOf(view, ["plan-waits", "problem"]);
+  if (waits) return { kind: "refuse", reason: `${path} was not written. ${waits.reason}\nNext: ${waits.model}` };
   if (slice) return { kind: pathMatcher(slice.files)(path) ? "allow" : "outside" };
   if (!exceeds(size, settings.smallChange) || isTestFile(path) || isLockFile(path)) return { kind: "allow" };
   const obstacle = firstOf(view, ["plan-waits", "needs-plan"]);

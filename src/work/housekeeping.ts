@@ -12,7 +12,7 @@ const LISTED = 40;
 
 export async function keepHouse(project: Project, actor: Actor): Promise<{ report: string; task: string | undefined }> {
   const report = await offerArchive(project, actor);
-  const { notes } = readCatalogue(project, { archived: false });
+  const { notes } = readCatalogue(project);
   const open = (type: string): Note[] => notes.filter((note) => note.type === type && !note.closed).reverse();
   const part = (heading: string, where: string, list: readonly Note[]): string[] => {
     const rest = list.length > LISTED ? [`(${list.length - LISTED} more in ${where})`] : [];

@@ -26,13 +26,27 @@ export function guidanceFor({ discussing, pairing, confirmed }: Manner): string 
 }
 
 const YES =
-  /^\W*(?:y|yes|yep|yeah|ok|okay|correct|right|exactly|confirm(?:ed)?|lgtm|go (?:ahead|on)|proceed|spot on|(?:that'?s|that is|you are|you'?re|all|looks|sounds) (?:right|correct|good))(?=$|[.,!:;]|\s+(?:[-–—]|go|please|that|it|do|you))/i;
+  /\b(?:y|yes|yep|yeah|sure|ok|okay|correct|right|exactly|confirm(?:ed)?|lgtm|good|ahead|proceed|spot on|go on)\b/;
+const AFFIRMING = new Set(
+  `y yes yep yeah sure ok okay correct right exactly confirm confirmed lgtm good ahead proceed spot on go that that's thats is
+  it it's you you're are all looks sounds to me i please and do thanks got understanding your`.split(/\s+/),
+);
+const HEDGE =
+  /\b(?:but|except|however|although|though|not|no|wrong|wait|stop|hold|before|first|actually|think)\b|n't|\?/;
 
-/** A plain yes. A yes with a "but" is a correction, which the model must say back. */
+/** A first sentence that is nothing but a yes. A yes with a "but" is a correction, which the model must say back. */
 export function isAffirmation(reply: string): boolean {
-  const opening = reply.trim().replaceAll("’", "'").slice(0, 300);
-  return (
-    YES.test(opening) && !/\b(?:but|except|however|although|though|not|no|wrong|wait|actually)\b|n't|\?/i.test(opening)
+  const text = reply.trim().replaceAll("’", "'").slice(0, 500).toLowerCase();
+  const [opening = ""] = text.split(/[.!;:\n]|\s[-–—]\s/, 1);
+  const words = opening.match(/[\p{L}\p{N}']+/gu) ?? [];
+  return YES.test(opening) && words.every((word) => AFFIRMING.has(word)) && !HEDGE.test(text);
+}
+
+/** A greeting or a bare question is no account of the project. */
+export function isAccount(reply: string): boolean {
+  const statements = reply.replace(/\[YOUR TURN\]/gi, "").split(/(?<=[.!?\n])\s/);
+  return statements.some(
+    (sentence) => !sentence.trim().endsWith("?") && (sentence.split(/\s+/).length >= 4 || sentence.length > 30),
   );
 }
 
@@ -45,7 +59,7 @@ export async function holdCall(
   if (call.kind === "unknown" || (!manner.discussing && !manner.pairing)) return {};
   const target = call.kind === "write" ? locate(project, call.path) : undefined;
   if (call.kind === "shell" && judgeCommand(project, call.command, call.cwd).kind === "read") return {};
-  if (call.kind === "workflow" && (call.tool === "belay_verify" || !manner.discussing)) return {};
+  if (call.kind === "workflow" && call.tool === "belay_verify") return {};
   const deed =
     call.kind === "shell"
       ? `run \`${shorten(call.command, 400)}\``
@@ -53,11 +67,13 @@ export async function holdCall(
         ? `change ${target?.kind === "project" ? target.path : call.path}`
         : `call ${call.tool}`;
 
-  if (target?.kind === "project" && isOwnFile(target.path)) {
-    const answer = await dialog?.choose({ title: `Let the agent ${deed}?`, options: { yes: "Yes", no: "No" } });
+  const ownFile = target?.kind === "project" && isOwnFile(target.path);
+  if (ownFile || (call.kind === "shell" && manner.confirmed && !manner.discussing && call.command.includes(".belay"))) {
+    const body = call.kind === "write" ? shorten(call.text?.() ?? "", 2_000) : undefined;
+    const answer = await dialog?.choose({ title: `Let the agent ${deed}?`, body, options: { yes: "Yes", no: "No" } });
     return answer === "yes"
       ? {}
-      : { reason: `Not written: here memory changes only with the user's consent. Offer the text in your reply.` };
+      : { reason: "Not written: here memory changes only with the user's consent. Offer the text in your reply." };
   }
   if (manner.discussing) {
     const answer = await dialog?.choose({

@@ -5,6 +5,7 @@ import type { Project } from "../system/project.ts";
 import { shorten } from "../system/wording.ts";
 import { type Actor, done, type Outcome, refused } from "./actor.ts";
 import { mayHaveWork } from "./places.ts";
+import { noteClarified } from "./requests.ts";
 import { look } from "./view.ts";
 
 export interface Noted extends Outcome {
@@ -33,6 +34,7 @@ export async function note(project: Project, actor: Actor, input: NoteInput, nee
   const view = mayHaveWork(project) ? await unlessFault(() => look(project)) : undefined;
   const planned = view instanceof Fault || !view?.planFile ? undefined : view;
   const written = await addNote(project, input, { work: planned?.work?.id, task: planned?.slice?.id });
+  if (written.type === "VISION") await noteClarified(project, "note");
   const closes = written.superseded.length > 0 ? ` It closes ${written.superseded.join(", ")}.` : "";
   return { ...done(`Wrote ${written.id} (${written.type}) to ${written.paths.join(" and ")}.${closes}`), written };
 }

@@ -1,13 +1,17 @@
 /** Everything that can stand between a change and its finish, each with a move that is legal right then. */
+
 import { MAX_FILE_BYTES } from "../proof/snapshot.ts";
 import { privateStore } from "../proof/trees.ts";
+import { blocks, describeFinding } from "../roles/findings.ts";
 import { exceeds } from "../scope/size.ts";
 import { type Project, toRepoPath } from "../system/project.ts";
 import { quoteShell } from "../system/shell-syntax.ts";
 import { bullets, listOf, plural } from "../system/wording.ts";
 import { describeFlag } from "./appraisal.ts";
 import { describeCheck, isFailing } from "./due-checks.ts";
+import { describeReview, isFinal, reviewOf } from "./review.ts";
 import type { Work } from "./state.ts";
+import { isStrict, strictNeed } from "./strict.ts";
 import { awaitsTrust, commits, type View } from "./view.ts";
 
 export interface Obstacle {
@@ -93,6 +97,13 @@ const RULES = {
       "Call belay_verify to ask for it once; if it still waits, stop and tell the user to run `belay approve`.",
     ),
 
+  strict: (view: View): Found => {
+    const need = view.changes.length > 0 || view.slice ? strictNeed(view) : undefined;
+    const person =
+      'Ask the agent to go on, or begin your message with "trivial:". Or take the change as your own with `belay finish`.';
+    return need && { reason: need.reason, model: need.move, person };
+  },
+
   "needs-plan": ({ slice, size, settings: { smallChange } }: View): Found =>
     !slice &&
     exceeds(size, smallChange) && {
@@ -117,6 +128,24 @@ const RULES = {
       person: `Add them to the slice in the plan, restore them, or claim them as yours with \`belay waive <path>\`.${leave}`,
     };
   },
+
+  scope: ({ strayed }: View): Found =>
+    strayed.length > 0 && {
+      reason: `Changed outside the scope that the user set: ${listOf(strayed)}.`,
+      model:
+        "Restore what the task does not need. For the rest, call belay_finish, which asks the user; if it is still refused, stop and say why they are needed.",
+      person:
+        "In that conversation, `/scope accept` or `/scope add` them. Or restore them, or take the change as it is with `belay finish`.",
+    },
+
+  uncertain: ({ work, changes }: View): Found =>
+    changes.length > 0 &&
+    typeof work?.scoped.uncertain === "string" &&
+    waiting(
+      `A change outside the scope may have gone unseen: ${work.scoped.uncertain}`,
+      "Look at `git status`, then type `/scope recheck` in that conversation.",
+      "Stop, and tell the user to look at the changes and type `/scope recheck`.",
+    ),
 
   huge: ({ changes, content }: View): Found => {
     const huge = changes.map(({ path }) => path).filter((path) => content.snapshot.dirty.get(path)?.kind === "huge");
@@ -171,6 +200,37 @@ const RULES = {
         `${listOf(names)} failed in the same way before the first edit.`,
         "Fix it, narrow it in .belay/settings.json, or run `belay waive`; then `belay finish`.",
         "If fixing this failure is the task, go on. If not, leave it alone: stop and tell the user, who can fix, narrow or waive it.",
+      )
+    );
+  },
+
+  findings: (view: View): Found => {
+    const review = reviewOf(view);
+    if (review?.state !== "blocked") return false;
+    const again = review.reason ? `\nIt could not look again: ${review.reason}` : "";
+    const reason = `The verifier found:\n${bullets(review.findings.filter(blocks).map(describeFinding))}${again}`;
+    const person = "Have them fixed, or accept them with `belay waive review`; then `belay finish`.";
+    return isFinal(review)
+      ? waiting(
+          reason,
+          person,
+          "No round is left. Fix what you agree with, then call belay_finish, which asks the user; if it still waits, stop and explain.",
+        )
+      : {
+          reason,
+          person,
+          model:
+            "Fix them and call belay_finish. If one is wrong, say why and call belay_finish unchanged, which asks the user.",
+        };
+  },
+
+  unreviewed: (view: View): Found => {
+    const review = isStrict(view) && view.work?.step.unreviewedTree !== view.content.tree ? reviewOf(view) : undefined;
+    return (
+      review?.state === "unreviewed" &&
+      waiting(
+        `Strict: no commit without the verifier, and this change is ${describeReview(review)}`,
+        "Run `belay waive review` to let it through as unreviewed; then `belay finish`.",
       )
     );
   },

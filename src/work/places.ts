@@ -1,5 +1,5 @@
 /** Where a work's files are. Light enough to load at every start. */
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { WORK_FOLDER } from "../memory/places.ts";
 import { listFolder } from "../system/files.ts";
@@ -34,13 +34,18 @@ export function mayHaveWork(project: Project): boolean {
   return listFolder(journalFolder(project, "open")).length > 0 || unknownPlans(project).length > 0;
 }
 
-/** False when neither the settings nor a choice made here can be asking for pairing. */
-export function mayPair(project: Project): boolean {
+/** False when neither the settings nor a choice made here can be holding the model back. */
+export function mayRestrict(project: Project): boolean {
   const trust = join(project.local, "trust");
-  const files = [
-    join(project.root, SETTINGS_PATH),
-    project.userSettings,
-    ...listFolder(trust).map((name) => join(trust, name)),
-  ];
-  return files.some((file) => existsSync(file) && readFileSync(file, "utf8").includes('"pair"'));
+  const choices = listFolder(trust).map((name) => join(trust, name));
+  return settingsMention(project, /"pair"|"strict"(?!\s*:\s*false)/) || mentions(choices, /"pair"/);
+}
+
+/** A look at the bare text, which spares most starts the cost of parsing it. */
+export function settingsMention(project: Project, pattern: RegExp): boolean {
+  return mentions([join(project.root, SETTINGS_PATH), project.userSettings], pattern);
+}
+
+function mentions(files: readonly string[], pattern: RegExp): boolean {
+  return files.some((file) => existsSync(file) && statSync(file).isFile() && pattern.test(readFileSync(file, "utf8")));
 }

@@ -1,9 +1,12 @@
 /** What a plan must satisfy in this project, and what a person is shown before accepting it. */
+
 import { isAbsolute } from "node:path";
 import { lintCheck } from "../proof/check-lint.ts";
+import { describeFinding } from "../roles/findings.ts";
 import { pathMatcher } from "../system/globs.ts";
 import { toRepoPath } from "../system/project.ts";
-import { describeAmendment, sameSlice } from "./plan/contract.ts";
+import { bullets } from "../system/wording.ts";
+import { contractOf, describeAmendment, sameSlice } from "./plan/contract.ts";
 import type { Plan } from "./plan/schema.ts";
 import { finishedSlices } from "./state.ts";
 import type { View } from "./view.ts";
@@ -106,4 +109,14 @@ export function approvalScreen(plan: Plan, view: View): string {
       project.length > 0 ? project.map(({ run }) => run) : ["none; only the slices' own can prove this work"],
     ),
   ].join("\n");
+}
+
+/** The plan-reviewer's last word. Empty when there was none. */
+export function describeCritique({ work, planFile }: View): string {
+  const last = work?.critiques.at(-1);
+  if (!last || !planFile?.ok || last.outcome === "fallback") return "";
+  if (last.outcome === "failed") return `The plan-reviewer could not run: ${last.reason}`;
+  const which = last.of === contractOf(planFile.plan) ? "this plan" : "an earlier draft";
+  const findings = last.findings ?? [];
+  return `The plan-reviewer, on ${which}:${findings.length > 0 ? `\n${bullets(findings.map(describeFinding), 10)}` : " no findings."}`;
 }

@@ -15,10 +15,17 @@ import { renderPlan } from "./plan/render.ts";
 import type { Plan, PlanInput } from "./plan/schema.ts";
 import { normalisePlan, validatePlan } from "./plan/validate.ts";
 import { parsePlanFile, removePlanFile, showProgress, writePlanFile } from "./plan-file.ts";
-import { approvalScreen, dropsBindingCheck, objectionsTo, withFinishedSlices } from "./plan-review.ts";
+import {
+  approvalScreen,
+  describeCritique,
+  dropsBindingCheck,
+  objectionsTo,
+  withFinishedSlices,
+} from "./plan-review.ts";
 import { openWorkLocked, positionLocked } from "./position.ts";
 import { finishedSlices, type Work } from "./state.ts";
 import { newWorkId, record, recordLocked, renameLocked } from "./store.ts";
+import { strictNeed } from "./strict.ts";
 import { look, type View } from "./view.ts";
 
 interface Draft {
@@ -39,6 +46,9 @@ export async function proposePlan(project: Project, actor: Actor, input: PlanInp
   const stop = firstOf(view, ["problem", "off", "away", "finishing"]);
   if (stop) return refused(stop.reason);
 
+  const need = view.planFile ? undefined : strictNeed(view);
+  if (need && need.kind !== "plan") return refused(`The plan was not saved. ${need.reason}\n${need.move}`);
+
   const plan = withFinishedSlices(normalisePlan(input), view);
   const invalid = validatePlan(plan).map(({ cause }) => cause);
   const objections = invalid.length > 0 ? invalid : objectionsTo(plan, view);
@@ -57,13 +67,20 @@ export async function proposePlan(project: Project, actor: Actor, input: PlanInp
     writePlanFile(project, work.id, text);
   });
 
-  const proposed = await look(project);
+  let proposed = await look(project);
+  if (proposed.settings.strict || proposed.settings.roles.enabled) {
+    const { critiquePlan, noteStandIns } = await lazily(() => import("./critique.ts"));
+    await noteStandIns(proposed);
+    const back = proposed.planWaits ? await critiquePlan(proposed, actor) : undefined;
+    if (back) return back;
+    proposed = await look(project);
+  }
+  const critique = describeCritique(proposed);
   if (!proposed.planWaits) return done("The plan is saved. Its contract is unchanged, so it needs no approval.");
   const outcome = await reviewAndOpen(proposed, actor);
   const hints = await companionsOf(await look(project));
-  return hints
-    ? { ...outcome, text: `${outcome.text}\n\n${hints}\nAdd one with belay_plan only if it must change.` }
-    : outcome;
+  const advice = hints && `${hints}\nAdd one with belay_plan only if it must change.`;
+  return { ...outcome, text: [outcome.text, critique, advice].filter(Boolean).join("\n\n") };
 }
 
 async function companionsOf(view: View, plan = view.planFile?.ok ? view.planFile.plan : undefined): Promise<string> {
@@ -110,7 +127,8 @@ async function askApproval(view: View, work: Work, file: Draft & { path: string 
   const undecided = refused("The user has not decided on the plan. Stop here; do not start on it.");
   let draft: Draft = file;
   for (;;) {
-    dialog.show(`${approvalScreen(draft.plan, view)}\n${await companionsOf(view, draft.plan)}`.trim());
+    const advice = [describeCritique(view), await companionsOf(view, draft.plan)];
+    dialog.show([approvalScreen(draft.plan, view), ...advice].filter(Boolean).join("\n"));
     const answer = await dialog.choose({
       title: work.accepted ? "Accept this change to the plan?" : `Accept the plan "${draft.plan.title}"?`,
       options: { accept: "Accept", edit: "Edit the Markdown", reject: "Reject, with a reason" },

@@ -1,13 +1,16 @@
 /** Gathers what a branch did, from its plans, its log and its commits' trailers. */
+
 import { join } from "node:path";
-import { isDecision, type Note, readCatalogue } from "../memory/catalogue.ts";
+import { asEdited, isDecision, type Note, readCatalogue } from "../memory/catalogue.ts";
+import { type Entry, entriesOf } from "../memory/entries.ts";
 import { ARCHIVE_FOLDER, DECISIONS_FILE } from "../memory/places.ts";
 import { type BelayCommit, belayCommits } from "../proof/trailers.ts";
 import { findBase } from "../system/base-branch.ts";
 import { Fault } from "../system/fault.ts";
 import { readOptional } from "../system/files.ts";
-import { gitList, resolveCommit, tryGit } from "../system/git.ts";
+import { git, gitList, resolveCommit, tryGit } from "../system/git.ts";
 import { type Project, toRepoPath } from "../system/project.ts";
+import { planPath } from "./places.ts";
 import type { Plan } from "./plan/schema.ts";
 import { PLAN_LIMITS } from "./plan/validate.ts";
 import { parsePlanFile, readPlanFile } from "./plan-file.ts";
@@ -77,11 +80,12 @@ export async function readBranch(
     base && !order.work
       ? await tryGit(project.repo, ["show", `${since}:${toRepoPath(project, DECISIONS_FILE)}`])
       : undefined;
-  const decided = before?.stdout.toString();
+  const nameOf = ({ key, id, title }: Entry): string => key || `${id} ${title}`;
+  const decided = before && new Set(entriesOf({ path: DECISIONS_FILE, text: before.stdout.toString() }).map(nameOf));
   const isOurs = (note: Note): boolean =>
     note.work
       ? ids.includes(note.work)
-      : decided !== undefined && isDecision(note) && !decided.includes(note.key || note.id || note.title);
+      : decided !== undefined && isDecision(note) && !decided.has(nameOf(asEdited(note)));
   const notes = readCatalogue(project).notes.filter(isOurs);
   const blockers = notes.filter(({ type, closed }) => type === "BLOCKER" && !closed);
   return { base, works, others, decisions: notes.filter(isDecision), blockers };
@@ -113,9 +117,33 @@ async function branchWork(
   for (const { slice, commit, label } of journal?.finished ?? []) {
     if (slice && !commit) steps.set(slice, { commit, subject: "", proof: label });
   }
-  for (const { commit, work, slices, subject, checks } of proven) {
-    for (const slice of work === id ? slices : []) steps.set(slice, { commit, subject, proof: checks ?? null });
+  const own = proven.filter(({ work }) => work === id);
+  const reverts =
+    own.length > 0
+      ? await git(project.repo, [
+          "log",
+          "--no-show-signature",
+          "--format=%b",
+          "--grep=^This reverts commit",
+          "HEAD",
+          "--",
+        ])
+      : "";
+  for (const { commit, slices, subject, checks } of own) {
+    for (const slice of slices) {
+      // A revert unticks the plan, also where a rebase has since changed the commit's id.
+      const stands = file.ticked.includes(slice) && !reverts.includes(commit);
+      steps.set(slice, { commit, subject, proof: stands ? (checks ?? null) : "taken back since" });
+    }
   }
-  // What was proven is the plan that was accepted, whatever the file has been changed to since.
-  return { id, plan: journal?.accepted?.plan ?? file.plan, steps, ticked: file.ticked };
+  // What was proven is the plan as it then was, whatever the file has been changed to since.
+  const committed = journal?.accepted ? undefined : await planAt(project, id, own.at(-1)?.commit);
+  return { id, plan: journal?.accepted?.plan ?? committed ?? file.plan, steps, ticked: file.ticked };
+}
+
+async function planAt(project: Project, id: string, commit: string | undefined): Promise<Plan | undefined> {
+  if (!commit) return undefined;
+  const { ok, stdout } = await tryGit(project.repo, ["show", `${commit}:${toRepoPath(project, planPath(id))}`]);
+  const file = ok ? await parsePlanFile(planPath(id), stdout.toString()) : undefined;
+  return file?.ok ? file.plan : undefined;
 }

@@ -62,7 +62,7 @@ export async function recall(
 }
 
 export async function remember(project: Project): Promise<Remembered> {
-  const catalogue = readCatalogue(project, { archived: false });
+  const catalogue = readCatalogue(project, { archived: 5 });
   const { sources, problems } = readSources(project, [PROJECT_FILE, ...REFERENCE_FILES]);
   const saysSomething = (text: string): boolean =>
     saidLines(text.slice(0, 5_000).replace(/^\uFEFF?#.*/gm, "")).length > 0;

@@ -24,7 +24,8 @@ export async function shelvedWorks(project: Project, { closed = true } = {}): Pr
   const journals = new Map(open.filter(({ prefix }) => prefix === project.prefix).map((work) => [work.id, work]));
   const ended = new Set(closed ? [] : journalIds(project, "closed"));
   const folders = listFolder(join(project.root, WORK_FOLDER)).filter(
-    (id) => !ended.has(id) && listFolder(join(project.root, WORK_FOLDER, id)).length > 0,
+    (id) =>
+      !ended.has(id) && listFolder(join(project.root, WORK_FOLDER, id)).some((name) => /^(?:PLAN|LOG)\.md$/.test(name)),
   );
   const works: Shelved[] = [];
   for (const id of new Set([...folders, ...journals.keys()])) {

@@ -19,6 +19,7 @@ export interface SliceFacts {
   summary: string;
   label: string;
   checks: string;
+  review: string | undefined;
   changed: readonly string[];
 }
 
@@ -37,6 +38,7 @@ export async function logSlice(
         30,
       )}`,
     `- Proof: ${facts.label}${facts.checks && `; ${facts.checks}`}`,
+    facts.review && `- Review: ${facts.review}`,
   ];
   const body = `${shorten(facts.summary.trim(), 4_000)}\n\n${lines.filter(Boolean).join("\n")}`;
   const input = { type: "EXEC", title: shorten(`Finished ${slice.id}: ${slice.title}`, 200), body };

@@ -27,6 +27,9 @@ export interface Step {
   waived: readonly EventNamed<"check-waived">[];
   assigned: readonly string[];
   dirtAnswers: Readonly<Record<string, boolean>>;
+  reviews: readonly EventNamed<"consulted">[];
+  waivedRound?: number;
+  unreviewedTree?: string;
   checkedByHand?: string | undefined;
   /** Of the commit that was taken back. */
   undoneMessage?: string | undefined;
@@ -56,6 +59,12 @@ export interface Work {
   found: boolean;
   admitted: readonly EventNamed<"check-admitted">[];
   finished: readonly Finished[];
+  scoped: { strayed: readonly string[]; uncertain: string | null };
+  consulted: readonly EventNamed<"consulted">[];
+  /** The plan-reviewer's runs since a plan was last accepted. */
+  critiques: readonly EventNamed<"consulted">[];
+  clarified?: boolean;
+  trivial?: boolean;
   undos: number;
   paused?: boolean;
   question?: string | undefined;
@@ -67,6 +76,7 @@ export interface Work {
 }
 
 const NEW_STEP: Step = {
+  reviews: [],
   touched: [],
   replayed: [],
   attempts: [],
@@ -84,7 +94,19 @@ export function startWork(id: string, event: Stamped<EventNamed<"opened">>): Wor
   const { prefix, worktree, branch, head, baseline, dirt, detected, spent, at } = event;
   const place = { prefix, worktree, branch, head, baseline, dirt };
   const empty = { found: false, admitted: [], finished: [], left: false, step: NEW_STEP };
-  return { id, openedAt: at, updatedAt: at, detected, spent, undos: 0, ...place, ...empty };
+  return {
+    id,
+    openedAt: at,
+    updatedAt: at,
+    detected,
+    spent,
+    undos: 0,
+    scoped: { strayed: [], uncertain: null },
+    consulted: [],
+    critiques: [],
+    ...place,
+    ...empty,
+  };
 }
 
 export function applyEvent(work: Work, event: Stamped<WorkEvent>): Work {
@@ -127,10 +149,11 @@ function changeOf(work: Work, event: Stamped<WorkEvent>): Partial<Work> {
         ? {
             accepted: event,
             rejection: undefined,
+            critiques: [],
             acceptedByPerson: event.plan,
             ...inStep({ attempts: [], parked: false }),
           }
-        : { accepted: event, rejection: undefined };
+        : { accepted: event, rejection: undefined, critiques: [] };
     case "plan-rejected":
       return { rejection: event.reason };
     case "plan-found":
@@ -149,6 +172,20 @@ function changeOf(work: Work, event: Stamped<WorkEvent>): Partial<Work> {
       return inStep({ clearedFlags: [...step.clearedFlags, ...event.keys] });
     case "checked-by-hand":
       return inStep({ checkedByHand: event.tree });
+    case "scoped":
+      return { scoped: { strayed: event.strayed, uncertain: event.uncertain } };
+    case "consulted":
+      return {
+        consulted: [...work.consulted, event],
+        ...(event.role === "plan-reviewer" && { critiques: [...work.critiques, event] }),
+        ...(event.role === "verifier" && inStep({ reviews: [...step.reviews, event] })),
+      };
+    case "clarified":
+      return { clarified: true };
+    case "requested":
+      return { trivial: event.trivial, ...(event.fresh && { consulted: [], critiques: [], clarified: false }) };
+    case "review-waived":
+      return inStep({ waivedRound: event.round, unreviewedTree: event.tree });
     case "attempt-failed":
       return inStep({ attempts: [...step.attempts, event.account] });
     case "attempt-passed":

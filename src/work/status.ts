@@ -1,10 +1,14 @@
 /** The state of the work, as `belay status --json` gives it. */
+
 import type { FlagKind } from "../proof/flags/find.ts";
+import type { Role } from "../system/settings-roles.ts";
 import { listOf } from "../system/wording.ts";
 import { type CheckState, isFailing } from "./due-checks.ts";
 import type { ProofLabel } from "./events.ts";
 import { hasNoChecks, type Obstacle, obstaclesOf } from "./obstacles.ts";
+import { type Review, reviewOf } from "./review.ts";
 import { remainingSlices } from "./state.ts";
+import { strictNeed } from "./strict.ts";
 import { omittedFiles, type View } from "./view.ts";
 
 export type State = "idle" | "working" | "unproven" | "failed" | "proven" | "waiting" | "parked";
@@ -14,6 +18,8 @@ export interface Status {
   state: State;
   work: WorkStatus | null;
   proof: ProofStatus | null;
+  /** Null while no verifier is wanted. */
+  review: Review | null;
   drift: string[];
   flags: { kind: FlagKind; path: string; detail: string }[];
   /** What a person would do next. */
@@ -32,6 +38,8 @@ export interface WorkStatus {
   slices: { id: string; title: string; state: "done" | "open" | "todo"; ticked: boolean; commit: string | null }[];
   changed: string[];
   attempts: string[];
+  /** The latest run or stand-in of each role. */
+  roles: { role: Role; outcome: "completed" | "failed" | "fallback"; model: string | null; reason: string | null }[];
 }
 
 export interface ProofStatus {
@@ -89,7 +97,8 @@ export function reportOf(view: View): Report {
     state,
     work: workOf(view),
     proof,
-    drift: view.drift,
+    review: reviewOf(view) ?? null,
+    drift: [...new Set([...view.drift, ...view.strayed])],
     flags: view.flags.map(({ kind, path, detail }) => ({ kind, path, detail })),
     next: lead.person,
     obstacles: obstacles.map(({ code, reason }) => ({ code, reason })),
@@ -106,7 +115,9 @@ function stateOf(view: View, obstacles: readonly Obstacle[], proof: ProofStatus 
   if (!proof) return view.slice || has("conflict") ? "working" : "idle";
   if (has("refused")) return "failed";
   if (proof.label === "failed" || proof.label === "unproven") return proof.label;
-  return (proof.label === "exact" || proof.label === "local") && !has("flags", "conflict") ? "proven" : "working";
+  return (proof.label === "exact" || proof.label === "local") && !has("flags", "conflict", "findings")
+    ? "proven"
+    : "working";
 }
 
 function clearWay(view: View, changed: boolean, requested: boolean): Pick<Obstacle, "model" | "person" | "waits"> {
@@ -127,8 +138,11 @@ function clearWay(view: View, changed: boolean, requested: boolean): Pick<Obstac
     view.resting.length > 0
       ? ` Or take up an imported plan with \`belay approve <work>\`: ${listOf(view.resting, 5)}.`
       : "";
+  const need = view.work && strictNeed(view);
   return {
-    model: "Nothing is open. Go on with the request, or reply to the user if it is done.",
+    model: need
+      ? `Reply to the user if nothing has to change. Otherwise: ${need.move}`
+      : "Nothing is open. Go on with the request, or reply to the user if it is done.",
     person: `Give the agent a task.${resting}${yours ? " To check and commit your own changes, run `belay verify` or `belay finish`." : ""}`,
   };
 }
@@ -152,6 +166,9 @@ function workOf(view: View): WorkStatus | null {
     slices,
     changed: view.changes.map(({ path }) => path),
     attempts: [...work.step.attempts],
+    roles: [...new Map(work.consulted.map((run) => [run.role, run])).values()].map(
+      ({ role, outcome, model, reason }) => ({ role, outcome, model: model ?? null, reason: reason ?? null }),
+    ),
   };
 }
 
@@ -160,7 +177,7 @@ export function faultReport(reason: string): Report {
   const next = "Put that right, then run `belay status`. `belay doctor` looks for causes.";
   const obstacles = [{ code: "problem", reason } as const];
   return {
-    status: { state: "failed", work: null, proof: null, drift: [], flags: [], next, obstacles, on: true },
+    status: { state: "failed", work: null, proof: null, review: null, drift: [], flags: [], next, obstacles, on: true },
     exitCode: 2,
     move: "Nothing can be proven until this is put right. Reading still works. Tell the user.",
   };

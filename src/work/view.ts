@@ -4,13 +4,14 @@ import type { Flag } from "../proof/flags/find.ts";
 import { readResults } from "../proof/results.ts";
 import { readTexts } from "../proof/trees.ts";
 import { readTrust, sameChecks, type Trust } from "../proof/trust.ts";
+import { outside } from "../scope/bounds.ts";
 import { addSizes, NO_SIZE, type Size } from "../scope/size.ts";
 import { Fault } from "../system/fault.ts";
 import { withLock } from "../system/lock.ts";
 import { type Project, SETTINGS_PATH } from "../system/project.ts";
 import { mergeSettings, parseSettings, readSettingsFile } from "../system/settings.ts";
 import type { Check, Settings, SettingsFile } from "../system/settings-schema.ts";
-import { driftOf, flagsOf, isCleared, lostChecksFlag, settingsFlag, sizeOf } from "./appraisal.ts";
+import { flagsOf, isCleared, lostChecksFlag, settingsFlag, sizeOf } from "./appraisal.ts";
 import { type DueCheck, dueChecks } from "./due-checks.ts";
 import { contractOf } from "./plan/contract.ts";
 import type { Slice } from "./plan/schema.ts";
@@ -33,6 +34,8 @@ export interface View extends Position {
   /** Of the agent's changes over the whole request. Measured only where there is no plan. */
   size: Size;
   drift: string[];
+  /** Changed outside the scope that the conversation declared. */
+  strayed: string[];
   flags: Flag[];
   /** Changed files that also hold uncommitted changes of the user's. */
   shared: string[];
@@ -98,6 +101,7 @@ export async function look(project: Project, { all = false } = {}): Promise<View
   const authored = changes.filter(({ path }) => !replayed.has(path));
   const byAgent = authored.filter(({ path }) => touched.has(path));
   const dirt = new Set(work?.dirt);
+  const strayed = new Set(work?.scoped.strayed);
 
   return {
     ...position,
@@ -109,7 +113,13 @@ export async function look(project: Project, { all = false } = {}): Promise<View
     planWaits: !!planFile?.ok && contractOf(planFile.plan) !== accepted,
     slice,
     size: work && !slice ? addSizes(work.spent, await sizeOf(project, content.tree, byAgent)) : NO_SIZE,
-    drift: slice ? driftOf(slice, authored) : [],
+    drift: slice
+      ? outside(
+          slice.files,
+          authored.map(({ path }) => path),
+        )
+      : [],
+    strayed: authored.map(({ path }) => path).filter((path) => strayed.has(path)),
     flags,
     shared: changed.filter((path) => dirt.has(path)),
     uncommitted: await uncommittedPaths(project, content),

@@ -1,15 +1,17 @@
 /** One agent's hold on a worktree: takes the baseline before its first edit, and sees what each tool call did. */
+
 import { randomUUID } from "node:crypto";
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { trustPath } from "../proof/trust.ts";
 import { NO_SIZE, type Size } from "../scope/size.ts";
+import { Fault } from "../system/fault.ts";
 import { withLock } from "../system/lock.ts";
 import { type Project, SETTINGS_PATH } from "../system/project.ts";
 import { obstaclesOf } from "./obstacles.ts";
 import { planPath } from "./places.ts";
 import { isBlank, openWorkLocked, positionLocked } from "./position.ts";
-import { discardLocked, journalPath } from "./store.ts";
+import { discardLocked, journalPath, recordLocked } from "./store.ts";
 import { look, type View } from "./view.ts";
 import { beat, clearWriter, HEARTBEAT_MS, readWriter, rivalWriter, setWriter, type Writer } from "./writer.ts";
 
@@ -17,6 +19,8 @@ export class Watch {
   readonly project: Project;
   /** The size of the small changes that this request has finished. */
   spent: Size = NO_SIZE;
+  /** What `strict` knows of this request. It outlasts a finish, which the work does not. */
+  request = { strict: false, trivial: false, explored: false };
   readonly #agent = randomUUID();
   /** The calls under way, and whether each could make a commit. */
   readonly #calls = new Map<string, boolean>();
@@ -25,6 +29,7 @@ export class Watch {
   #work: string | undefined;
   #heart: NodeJS.Timeout | undefined;
   #writing = false;
+  #lent = false;
   #told = new Set<string>();
 
   constructor(project: Project) {
@@ -65,6 +70,7 @@ export class Watch {
 
   /** Takes the writer's lock and makes sure of a baseline, unless another agent holds the lock. */
   async enter({ takeOver = false } = {}): Promise<View | { rival: Writer }> {
+    if (this.#lent) return { rival: readWriter(this.project) ?? { pid: process.pid, agent: "worker", phase: "run" } };
     const holding = this.#writing && readWriter(this.project)?.agent === this.#agent;
     const known = holding ? await this.current() : undefined;
     if (known?.work) return known;
@@ -75,7 +81,10 @@ export class Watch {
       const { away, content } = position;
       // A new request on another branch is new work. Within a run, or on no branch, the work stays parked.
       const parked = away && (away.id === this.#work || content.snapshot.branch === null);
-      this.#work = parked ? away.id : (await openWorkLocked(this.project, position, this.spent)).id;
+      const work = parked ? away : await openWorkLocked(this.project, position, this.spent);
+      if (this.request.trivial && !work.trivial)
+        recordLocked(this.project, work, { type: "requested", trivial: true, fresh: false });
+      this.#work = work.id;
       this.#writing = true;
       this.#mark();
       return undefined;
@@ -83,7 +92,22 @@ export class Watch {
     return rival ? { rival } : this.look();
   }
 
+  /** Lets a worker be the writer while a job runs. */
+  async lend<T>(job: () => Promise<T>): Promise<T> {
+    if (this.#lent) throw new Fault("A worker is running already. Wait for it.");
+    this.#lent = true;
+    clearInterval(this.#heart);
+    clearWriter(this.project);
+    try {
+      return await job();
+    } finally {
+      this.#lent = false;
+      await this.enter();
+    }
+  }
+
   #mark(): void {
+    if (this.#lent) return;
     const phase = [...this.#calls.values()].includes(true) ? "call" : this.#writing ? "run" : "idle";
     setWriter(this.project, { agent: this.#agent, phase, work: this.#work });
     clearInterval(this.#heart);
@@ -152,4 +176,15 @@ export class Watch {
   }
 }
 
-const NEWS: readonly string[] = ["problem", "away", "plan-waits", "needs-plan", "drift", "huge", "flags"];
+const NEWS: readonly string[] = [
+  "problem",
+  "away",
+  "plan-waits",
+  "strict",
+  "needs-plan",
+  "drift",
+  "scope",
+  "uncertain",
+  "huge",
+  "flags",
+];

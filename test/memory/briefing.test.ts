@@ -59,6 +59,20 @@ test.each([
   });
 });
 
+test("constraints reach the model as they were meant", () => {
+  const lines = [
+    "- Tests live in `test/**/*.ts` and src/gen/**",
+    "- Network access: none",
+    "- Todo lists stay private",
+  ];
+  const text = `# Cafe\n\nServes tea.\n\n## About the author\nLikes cats.\n\n## Constraints\n${lines.join("\n")}\n- **Build** with:\n  \`\`\`sh\n  make tea\n  \`\`\`\n`;
+  expect(purposeOf(text)).toEqual({
+    purpose: ["Serves tea."],
+    constraints: [...lines, "- Build with: `make tea`"],
+    others: ["About the author"],
+  });
+});
+
 test("a template that nobody filled in gives no briefing", () => {
   const project =
     "# [Name]\n\n## Goal\n\n[Describe it]\n\n## Constraints\n\n- **[Type]:** [What] - [Why]\n- TODO: ask\n- _(pending)_\n";

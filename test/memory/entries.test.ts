@@ -79,7 +79,22 @@ test.each([
   [
     "groups",
     "## Water\n\n- Use an urn\n\n## Superseded\n\n- Use a kettle\n",
-    ["Use an urn|false", "Use a kettle|true"],
+    ["Water: Use an urn|false", "Use a kettle|true"],
+  ],
+  [
+    "a sentence over its reasons",
+    "This file records our decisions.\n\n## Closed source for now\n- Rivals\n",
+    ["Closed source for now|false"],
+  ],
+  [
+    "ticks and plain words",
+    "- [x] REST only\n- Tea is superseded by coffee\n",
+    ["REST only|false", "Tea is superseded by coffee|false"],
+  ],
+  [
+    "a table",
+    "| When | What |\n|---|---|\n| May | An urn |\n| June | `a/**` |\n",
+    ["May — An urn|false", "June — `a/**`|false"],
   ],
   ["records", "## 1. Use an urn\n### Context\nCrowds.\n### Decision\nAn urn.\n", ["Use an urn|false"]],
   [
@@ -92,6 +107,12 @@ test.each([
   for (const saved of [text, `\uFEFF${text.replaceAll("\n", "\r\n")}`]) {
     expect(brief(saved, ".belay/DECISIONS.md")).toEqual(expected.map((rest) => `|DECISION|${rest}`));
   }
+});
+
+test("a heading that a person adds within an entry starts nothing", () => {
+  const text =
+    "### [LOG-001] - [DECISION] - Urn\n**Timestamp:** 2026-01-01 <!-- k -->\n\n## Options\n- Kettle\n<!-- end k -->\n";
+  expect(brief(text, ".belay/DECISIONS.md")).toEqual(["LOG-001|DECISION|Urn|false"]);
 });
 
 test("inbox items are open or resolved", () => {

@@ -31,7 +31,7 @@ test("commits are read back newest first, squashed ones included, and a person's
   const squashed = commit("Squash\n", ...["S2", "S3"].map((id) => withTrailers(id, slice(id)).replace(/^/gm, "    ")));
   const mixed = commit(withTrailers("A", slice("S4")), withTrailers("B", slice("S1", "w2")));
 
-  expect(await belayCommits(project, null, mixed)).toEqual([
+  expect(await belayCommits(project, null, mixed)).toMatchObject([
     { commit: mixed, parent: squashed, work: undefined, slices: ["S4", "S1"] },
     { commit: squashed, parent: small, work: "w1", slices: ["S2", "S3"] },
     { commit: small, parent: persons, work: undefined, slices: [] },

@@ -43,6 +43,10 @@ test("work is logged and committed; a clone is briefed on it; it becomes a pull 
   expect((await box.belay(["pr"])).stdout).toMatch(
     /\[x\] S2.*Other commits\n\n- By \\<b>hand \(\w{7}; not proven by Belay\)/s,
   );
+  box.sh("git clone -q . ../later; git -C ../later revert --no-edit HEAD^");
+  expect((await box.belay(["pr", "--base", "origin/main"], { cwd: "../later" })).stdout).toMatch(
+    /\[ \] C2.*\[ \] S2.*taken back/s,
+  );
   expect((await box.belay(["log", "NOISE", "--json"])).json.entries).toMatchObject([{ id: "LOG-001", task: "S1" }]);
   expect((await box.belay(["log", "log-1"])).stdout).toContain("exports.sum = (a, b) => a + b;");
 });

@@ -12,6 +12,9 @@ test.each([
   ["Yes, but it also subtracts", false],
   ["Right now it only adds", false],
   ["ok?", false],
+  ["Looks good to me", true],
+  ["ok, hold on", false],
+  ["Okay. Let me think", false],
   ["Make it faster", false],
 ])("%j confirms: %s", (reply, confirms) => expect(isAffirmation(reply)).toBe(confirms));
 
@@ -40,9 +43,10 @@ test("pairing: no edit before the echo is confirmed, notes by consent, and a pau
   expect(box.read(".belay/DECISIONS.md")).toContain("Agreed");
   expect(pi.results.at(-3)).toMatch(/Slice S1 is proven.*pauses after slice S1.*Next: Stop here/s);
   expect([box.exists("ring.js"), commits(box), (await status(box)).state]).toEqual([false, 1, "waiting"]);
-  pi.push(ring, finish());
+  answer = picking("No");
+  pi.push(bash("echo - Mongo >> .belay/DECISIONS.md"), ring, finish());
   await pi.prompt("Go on");
-  expect(commits(box)).toBe(2);
+  expect([commits(box), box.read(".belay/DECISIONS.md").includes("Mongo")]).toEqual([2, false]);
 
   await pi.prompt("/pair");
   pi.push(note("BUG", "Unasked"));
@@ -53,7 +57,10 @@ test("pairing: no edit before the echo is confirmed, notes by consent, and a pau
 
 test("headless, --auto does not confirm the echo, and the user's yes does", async () => {
   const box = await shop({ style: "pair" });
-  expect(await box.agent([good, ECHO])).toMatchObject({ code: 3, stderr: expect.stringContaining("belay -c -p yes") });
+  expect(await box.agent([good, plan(twoSlices()), ECHO])).toMatchObject({
+    code: 3,
+    stderr: expect.stringContaining("belay -c -p yes"),
+  });
   expect(box.read("sum.js")).toBe(SUM);
   expect((await box.agent([good, finish()], { prompt: "yes", args: ["--auto", "-c"] })).code).toBe(0);
   expect(commits(box)).toBe(1);

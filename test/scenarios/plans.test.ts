@@ -13,7 +13,8 @@ test("a plan is built slice by slice, with a request prefix that never changes",
   expect(message(box)).toMatch(
     /^Ring\n\nBelay-Work: [\d-]+tea-timer-\w+\nBelay-Slice: S2\nBelay-Checks: exact; test passed$/,
   );
-  const [planFile, ...rest] = committed(box);
+  const [log, planFile, ...rest] = committed(box);
+  expect(box.read(log).match(/\[EXEC\]/g)).toHaveLength(2);
   expect([box.read(planFile).match(/\[x\]/g).length, rest]).toEqual([2, ["ring.js"]]);
 
   for (const [index, request] of run.requests.slice(1).entries()) {

@@ -162,7 +162,7 @@ test("/grill-me starts an interview, in which a person picks an option or types 
   await pi.prompt("/grill-me a tea timer");
   await vi.waitUntil(() => pi.results.length === 2, { timeout: 60_000 });
   expect(pi.told).toMatch(
-    /a tea timer[\s\S]*one question at a time[\s\S]*answered: Staff[\s\S]*answered: Before March/,
+    /one question at a time[\s\S]*a tea timer[\s\S]*answered: Staff[\s\S]*answered: Before March/,
   );
   expect((await box.agent([ask("Who is it for?")], { prompt: "/grill-me a tea timer" })).code).toBe(3);
 });

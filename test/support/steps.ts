@@ -32,6 +32,14 @@ export function note(type: string, title: string, more: object = {}): ToolCall {
   return { tool: "belay_note", args: { type, title, body: "", ...more } };
 }
 
+export function delegate(role: string, task: string): ToolCall {
+  return { tool: "belay_delegate", args: { role, task } };
+}
+
+export function submit(...findings: object[]): ToolCall {
+  return { tool: "submit", args: { findings } };
+}
+
 /** Several calls in one message, which Pi may run at the same time. */
 export function together(...tools: ToolCall[]): { tools: ToolCall[] } {
   return { tools };

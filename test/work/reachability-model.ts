@@ -1,16 +1,18 @@
 /** Random orders of moves, and the way out that Belay names from wherever they lead. */
+
 import { rmSync } from "node:fs";
 import fc from "fast-check";
 import { expect, onTestFinished, vi } from "vitest";
 import { findProject } from "../../src/system/project.ts";
-import { approve, trust } from "../../src/work/acts.ts";
+import { approve, trust, waive } from "../../src/work/acts.ts";
 import { finish } from "../../src/work/finish.ts";
+import { note } from "../../src/work/noting.ts";
 import { proposePlan } from "../../src/work/planning.ts";
 import { verify } from "../../src/work/prove.ts";
 import type { Status } from "../../src/work/status.ts";
 import { undo } from "../../src/work/undo.ts";
 import { sandbox } from "../support/sandbox.ts";
-import { Injected, type Presence, SETTINGS, START, World } from "./reachability-world.ts";
+import { Injected, type Presence, SETTINGS, START, type Temper, World } from "./reachability-world.ts";
 
 const SLICE_FILES: Record<string, string> = { S1: "a.txt", S2: "b.txt" };
 const ORDER = { summary: "Change it", message: "Change it" };
@@ -80,8 +82,42 @@ const MOVES = {
   "crash in the proof": [1, (world, n) => breakFinish(world, /^Running/, 4 * n).then(() => world.restart())],
 } satisfies Record<string, [number, (world: World, n: number) => unknown]>;
 
+const READERS = ["explorer", "planner", "verifier"] as const;
+const clarify = (world: World) =>
+  world.call((actor) => note(world.project, actor, { type: "VISION", title: "Clear", body: "" }));
+
+const STRICT_MOVES = {
+  delegate: [6, (world, n) => world.delegate(READERS[n % 3])],
+  clarify: [3, clarify],
+  "shell edit": [8, (world, n) => world.shell(inScope(n))],
+  "follow Belay": [12, async (world) => void (await followOnce(world, false))],
+} satisfies Record<string, [number, (world: World, n: number) => unknown]>;
+
+const ALL_MOVES = { ...MOVES, ...STRICT_MOVES };
+
 /** What to do on reading Belay's own words: those for the person while the work waits, else those for the model. */
 const NAMED_MOVES: [RegExp, (world: World, status: Status, stubborn: boolean) => unknown][] = [
+  [/role explorer|^The explorer could not/, (world) => world.delegate("explorer")],
+  [/role planner|^The planner could not/, (world) => world.delegate("planner")],
+  [/belay_note with type VISION/, clarify],
+  [
+    /^Call belay_plan, with any file|^Stand in for the planner/,
+    (world, status) => propose(world, status, status.work?.changed),
+  ],
+  [
+    /`belay waive review`/,
+    async (world) => {
+      await waive(world.project, [{ word: "review", path: "review" }]);
+      await personFinishes(world);
+    },
+  ],
+  [
+    /^Fix them and call belay_finish/,
+    async (world, { work }) => {
+      await world.write(work?.changed[0] ?? "", "good");
+      await modelFinishes(world);
+    },
+  ],
   [/^Run `belay approve`/, personApproves],
   [/^Run `belay finish`/, personFinishes],
   [/^Send a new message to resume/, (world) => world.newMessage()],
@@ -111,27 +147,37 @@ const NAMED_MOVES: [RegExp, (world: World, status: Status, stubborn: boolean) =>
   ],
 ];
 
-const MOST_NAMED_MOVES = 14;
+const MOST_NAMED_MOVES = 30;
+
+/** Makes the move that Belay names. Returns what it was told, or the state in which there is no more to do. */
+async function followOnce(world: World, stubborn: boolean) {
+  const { status, move } = await world.report();
+  world.audit();
+  if (status.state === "idle" || (stubborn && status.state === "parked")) return { end: status.state };
+  const words = status.state === "waiting" || status.state === "parked" ? status.next : move;
+  const told = `${status.state}: ${status.obstacles[0]?.reason ?? ""} ${words}`;
+  const named = NAMED_MOVES.find(([pattern]) => pattern.test(words)) ?? expect.fail(`No way out of ${told}`);
+  await named[1](world, status, stubborn);
+  return { told, code: status.obstacles[0]?.code };
+}
 
 /** A model that repairs its failures must finish. A stubborn one, which only tries again, may be parked instead. */
 async function followBelay(world: World, stubborn: boolean, seen: Set<string>) {
   const trail: string[] = [];
-  for (;;) {
-    const { status, move } = await world.report();
-    world.audit();
-    if (status.state === "idle" || (stubborn && status.state === "parked")) return seen.add(`ends ${status.state}`);
-    const words = status.state === "waiting" || status.state === "parked" ? status.next : move;
-    trail.push(`${status.state}: ${status.obstacles[0]?.reason ?? ""} ${words}`);
-    const named = NAMED_MOVES.find(([pattern]) => pattern.test(words));
-    if (!named || trail.length > MOST_NAMED_MOVES) expect.fail(`No way out:\n${trail.join("\n")}`);
-    await named[1](world, status, stubborn);
+  while (trail.length < MOST_NAMED_MOVES) {
+    const { end, told, code } = await followOnce(world, stubborn);
+    if (end) return seen.add(`ends ${end}`);
+    if (code) seen.add(code);
+    trail.push(told);
   }
+  expect.fail(`No way out:\n${trail.join("\n")}`);
 }
 
 export interface Story {
   presence: Presence;
   stubborn: boolean;
-  moves: [keyof typeof MOVES, number][];
+  temper?: Temper;
+  moves: [keyof typeof ALL_MOVES, number][];
 }
 
 export interface Exploration {
@@ -141,25 +187,28 @@ export interface Exploration {
   /** Follows Belay out of a copy of every state on the way, and not only out of the last. */
   everyState?: boolean;
   examples?: Story[];
+  strict?: "with roles" | "alone";
 }
 
 /** Returns the obstacles, labels and endings that it met, so that a test can tell that it got somewhere. */
-export async function explore({ seed, runs, mostMoves, everyState, examples = [] }: Exploration) {
+export async function explore({ seed, runs, mostMoves, everyState, examples = [], strict }: Exploration) {
+  const settings = { ...SETTINGS, ...(strict && { strict: true, roles: { enabled: strict === "with roles" } }) };
   const files = Object.fromEntries(Object.entries(START).map(([path, text]) => [path, `${text}\n`]));
-  const box = await sandbox({ files: { ...files, ".belay/settings.json": JSON.stringify(SETTINGS) } });
+  const box = await sandbox({ files: { ...files, ".belay/settings.json": JSON.stringify(settings) } });
   for (const name of Object.keys(process.env)) vi.stubEnv(name, undefined);
   for (const [name, value] of Object.entries(box.env)) vi.stubEnv(name, value);
   onTestFinished(() => void vi.unstubAllEnvs());
   box.write(".git/passed", "");
   await trust(await findProject(box.dir), { kind: "person" }, true);
 
-  const names = Object.entries(MOVES).map(([name, [weight]]) => ({
+  const names = Object.entries(strict ? ALL_MOVES : MOVES).map(([name, [weight]]) => ({
     weight,
-    arbitrary: fc.constant(name as keyof typeof MOVES),
+    arbitrary: fc.constant(name as keyof typeof ALL_MOVES),
   }));
   const stories: fc.Arbitrary<Story> = fc.record({
     presence: fc.constantFrom<Presence>("auto", "present", "away"),
     stubborn: fc.boolean(),
+    ...(strict && { temper: fc.constantFrom<Temper>("sound", "harsh", "flaky", "no verifier") }),
     moves: fc.array(fc.tuple(fc.oneof(...names), fc.nat(11)), { minLength: 3, maxLength: mostMoves, size: "max" }),
   });
 
@@ -169,10 +218,11 @@ export async function explore({ seed, runs, mostMoves, everyState, examples = []
     for (const label of world.labels) seen.add(label);
     rmSync(world.project.root, { recursive: true });
   };
-  const property = fc.asyncProperty(stories, async ({ presence, stubborn, moves }) => {
+  const property = fc.asyncProperty(stories, async ({ presence, stubborn, temper = "sound", moves }) => {
     const world = await World.from(box.dir, presence);
+    world.temper = temper;
     for (const [name, n] of moves) {
-      await MOVES[name][1](world, n);
+      await ALL_MOVES[name][1](world, n);
       // Looking brings the journal up to date, so the story itself must be able to go on without it.
       if (everyState) await leave(await World.from(world, presence), stubborn);
       if (n % 2) for (const { code } of (await world.report()).status.obstacles) seen.add(code);

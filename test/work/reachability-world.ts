@@ -1,12 +1,17 @@
 /** A repository with Belay's use cases called in process, in the order in which a host calls them. */
+
 import { execFileSync, spawnSync } from "node:child_process";
 import { cpSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect } from "vitest";
+import type { Run } from "../../src/roles/crew.ts";
 import { writeCache } from "../../src/system/cache-file.ts";
+import type { Dialog } from "../../src/system/dialog.ts";
 import { findProject, type Project } from "../../src/system/project.ts";
-import type { Actor, Dialog } from "../../src/work/actor.ts";
+import type { Role } from "../../src/system/settings-roles.ts";
+import type { Actor } from "../../src/work/actor.ts";
 import { resumeWork } from "../../src/work/briefing.ts";
+import { Delegation } from "../../src/work/delegate.ts";
 import { admitCall, type Call } from "../../src/work/gate.ts";
 import { reportOf } from "../../src/work/status.ts";
 import { shouldVerifyOnStop, verifyOnStop } from "../../src/work/stop.ts";
@@ -22,6 +27,9 @@ export const SETTINGS = { checks: [{ name: "test", run: CHECK }], smallChange: {
 
 /** Who decides: `--auto`, a person at the dialogs, or a person who comes by later with subcommands. */
 export type Presence = "auto" | "present" | "away";
+
+/** How the other agents behave: they find nothing, always object, fail every other run, or cannot review at all. */
+export type Temper = "sound" | "harsh" | "flaky" | "no verifier";
 
 export class Injected extends Error {}
 
@@ -41,6 +49,10 @@ export class World {
   onStep: (line: string) => void = () => {};
   /** How many more times Belay may reach for the repository before every such attempt throws. */
   fuse = Number.POSITIVE_INFINITY;
+  temper: Temper = "sound";
+  /** The content of each change that the verifier passed. */
+  readonly #reviewed: string[];
+  #runs = 0;
   #watch: Watch;
   #inRun = false;
   #edits: number;
@@ -64,6 +76,8 @@ export class World {
     this.presence = presence;
     this.files = { ...(parent?.files ?? START) };
     this.#known = new Set(parent ? parent.#known : [this.git("rev-parse", "HEAD")]);
+    this.#reviewed = parent ? [...parent.#reviewed] : [];
+    this.temper = parent?.temper ?? this.temper;
     this.#edits = parent ? parent.#edits : 0;
     this.#watch = new Watch(this.project);
     this.restart();
@@ -100,7 +114,24 @@ export class World {
       auto: kind === "model" && this.presence === "auto",
       dialog: this.presence === "present" ? dialog : undefined,
       progress: (line) => this.onStep(line),
+      crew:
+        kind === "model"
+          ? async () => ({ run: async ({ role }) => this.#play(role), answer: async () => undefined })
+          : undefined,
     };
+  }
+
+  #play(role: string): Run {
+    const fails = this.temper === "flaky" ? ++this.#runs % 2 : this.temper === "no verifier" && role === "verifier";
+    if (fails) return { ended: "failed", reason: "down" };
+    const finding = { path: "a.txt", line: 1, severity: "high", title: "No", quote: "", why: "", fix: "" } as const;
+    const findings = this.temper === "harsh" ? [finding] : [];
+    if (role === "verifier" && findings.length === 0) this.#reviewed.push(JSON.stringify(this.files));
+    return { ended: "completed", model: "fake", report: "", findings, dropped: [] };
+  }
+
+  delegate(role: Role) {
+    return this.call((actor) => new Delegation(this.#watch).delegate(actor, role, "Look"));
   }
 
   async report() {
@@ -114,7 +145,7 @@ export class World {
   }
 
   /** One tool call of the model's, if the guard lets it through. */
-  async call(job: (actor: Actor) => unknown, call: Call = { id: "call", kind: "workflow" }) {
+  async call(job: (actor: Actor) => unknown, call: Call = { id: "call", kind: "workflow", tool: "belay_finish" }) {
     if (!this.#inRun) await this.newMessage();
     if (await admitCall(this.#watch, this.actor("model"), call)) return;
     try {
@@ -130,6 +161,16 @@ export class World {
       id: "call",
       kind: "write",
       path: join(this.project.root, path),
+    });
+  }
+
+  /** A change that no guard sees coming. */
+  shell(path: string) {
+    return this.call(() => this.save(path, "good"), {
+      id: "call",
+      kind: "shell",
+      command: "./edit",
+      cwd: this.project.root,
     });
   }
 
@@ -173,6 +214,11 @@ export class World {
       const proven = passes.some((line) => covers(line.split(" ")));
       expect(proven, `a commit labelled ${label} holds ${whole}; the check passed ${passes.join(" | ")}`).toBe(true);
       this.labels.push(label);
+      const review = /^Belay-Review: (\w+)/m.exec(shown.join("\n"))?.[1];
+      const saw = (files) => changed.every((entry) => files[entry.split(":")[0]] === entry.split(":")[1]);
+      if (review === "reviewed")
+        expect(this.#reviewed.map((text) => JSON.parse(text)).some(saw), `${changed} was not reviewed`).toBe(true);
+      if (review) this.labels.push(review);
     }
   }
 }

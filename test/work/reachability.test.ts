@@ -13,3 +13,9 @@ test("no order of moves commits unchecked content, and Belay always names a way 
   const seen = await explore({ seed: 2, runs: 5, mostMoves: 10, examples });
   expect(seen).toEqual(expect.arrayContaining(["exact", "local", "ends idle", "ends parked"]));
 });
+
+test("under strict too, Belay names a way out, and calls reviewed only what the verifier saw", async () => {
+  const examples: Story[] = [{ presence: "auto", stubborn: false, temper: "flaky", moves: [["shell edit", 0]] }];
+  const seen = await explore({ seed: 2, runs: 1, mostMoves: 4, examples, strict: "with roles" });
+  expect(seen).toEqual(expect.arrayContaining(["strict", "ends idle"]));
+});

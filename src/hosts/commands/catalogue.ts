@@ -39,12 +39,12 @@ export const COMMANDS = {
     human: true,
   },
   waive: {
-    summary: "Accept flags or a failing check, or claim changed files as yours",
+    summary: "Accept flags, findings or a failing check, or claim changed files as yours",
     details:
-      "With no target it accepts every flag, and every failure that was there before the first edit. A waived check is never shown as passed.",
+      "With no target it accepts every flag and finding, and every failure that was there before the first edit. A waived check is never shown as passed.",
     argument: [
       "[target...]",
-      "a failing check's name, a kind of flag, or a path: its flags are accepted, or else it is claimed",
+      "a failing check's name, a kind of flag, `review`, or a path: its flags are accepted, or else it is claimed",
     ],
     human: true,
   },
@@ -134,6 +134,11 @@ export const COMMANDS = {
       "`add` and a folder, git URL or npm:package, with a skill's name if it has several; or `trust` or `remove` and a name",
     ],
     options: [["-y, --yes", "do not ask"]],
+  },
+  roles: {
+    summary: "Show the roles, switch them on or off, or choose their models",
+    argument: ["[action...]", "`on`, `off` or `setup`; or a role and then `on`, `off` or a model"],
+    options: [["--project", "write to .belay/settings.json, and not to your own settings"]],
   },
   off: { summary: "Switch Belay off in this project", human: true },
   on: { summary: "Switch Belay on again", human: true },

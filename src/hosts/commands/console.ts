@@ -11,6 +11,8 @@ export interface Console {
   actor: Actor;
   out(text: string): void;
   err(text: string): void;
+  /** The models that Pi can use, as `provider/id`. Absent outside Pi. */
+  models?: () => readonly string[];
   piVersion(): Promise<string | undefined>;
   /** Node's arguments for starting Pi with Belay. */
   startPi: readonly string[];
@@ -39,6 +41,7 @@ export interface Invocation {
     resolve?: string[];
     base?: string;
     dryRun?: boolean;
+    project?: boolean;
   };
 }
 

@@ -93,6 +93,8 @@ async function perform(name: CommandName, entry: CommandEntry, invocation: Invoc
       return (await lazily(() => import("./standards.ts"))).standards(invocation, io);
     case "skills":
       return (await lazily(() => import("./skills.ts"))).skills(invocation, io);
+    case "roles":
+      return (await lazily(() => import("./roles.ts"))).roles(invocation, io);
     default:
       return (await lazily(() => import("./workflow.ts"))).runWorkflow(name, invocation, io);
   }

@@ -7,12 +7,13 @@ import { lazily } from "../../system/lazily.ts";
 import { inModelShell, packageVersions } from "../../system/package.ts";
 import { findProject, type Project } from "../../system/project.ts";
 import { prompt } from "../../system/prompts.ts";
-import { mayHaveWork, mayPair } from "../../work/places.ts";
+import { mayHaveWork, mayRestrict } from "../../work/places.ts";
 import { registerRenderers, showStatus, tell } from "./display.ts";
 import { registerImportOffer } from "./import-offer.ts";
 import { registerMap } from "./map.ts";
 import { registerMemory } from "./memory.ts";
-import { MANNER_ENTRY } from "./messages.ts";
+import { MANNER_ENTRY, SCOPE_ENTRY } from "./messages.ts";
+import { registerRoles } from "./roles.ts";
 import type { Runtime } from "./runtime.ts";
 import { registerSkills } from "./skills.ts";
 import { registerStandards } from "./standards.ts";
@@ -21,6 +22,7 @@ import { registerWorkflows } from "./workflows.ts";
 
 const CLAIM = "belay:claim";
 const READERS = new Set(["read", "grep", "find", "ls", "belay_ask", "belay_map", "belay_note"]);
+const BINDING_ENTRIES = [MANNER_ENTRY, SCOPE_ENTRY];
 const VERIFY_KEY = "alt+k";
 
 export default function belay(pi: ExtensionAPI): void {
@@ -33,9 +35,11 @@ export default function belay(pi: ExtensionAPI): void {
 
   const projectOf = (ctx: ExtensionContext): Promise<Project> => (project ??= findProject(ctx.cwd, getAgentDir()));
   const load = async (ctx: ExtensionContext): Promise<Runtime> => {
-    loading ??= Promise.all([lazily(() => import("./runtime.ts")), projectOf(ctx)]).then(
-      ([{ Runtime }, found]) => new Runtime(pi, found, { auto, verifyKey: VERIFY_KEY }),
-    );
+    loading ??= Promise.all([lazily(() => import("./runtime.ts")), projectOf(ctx)]).then(([{ Runtime }, found]) => {
+      const runtime = new Runtime(pi, found, { auto, verifyKey: VERIFY_KEY });
+      runtime.restore(ctx);
+      return runtime;
+    });
     try {
       loaded = await loading;
       return loaded;
@@ -47,10 +51,14 @@ export default function belay(pi: ExtensionAPI): void {
   /** The runtime, if there may be something to resume or to show. */
   const loadIfNeeded = async (ctx: ExtensionContext): Promise<Runtime | undefined> => {
     const found = await projectOf(ctx);
-    const mannered = (): boolean =>
-      mayPair(found) ||
-      ctx.sessionManager.getBranch().some((entry) => entry.type === "custom" && entry.customType === MANNER_ENTRY);
-    return loaded || mayHaveWork(found) || (ctx.hasUI && existsSync(found.local)) || mannered() ? load(ctx) : undefined;
+    const restricted = (): boolean =>
+      mayRestrict(found) ||
+      ctx.sessionManager
+        .getBranch()
+        .some((entry) => entry.type === "custom" && BINDING_ENTRIES.includes(entry.customType));
+    return loaded || mayHaveWork(found) || (ctx.hasUI && existsSync(found.local)) || restricted()
+      ? load(ctx)
+      : undefined;
   };
   let lastFault = "";
   const report = (ctx: ExtensionContext, cause: unknown): undefined => {
@@ -98,7 +106,7 @@ export default function belay(pi: ExtensionAPI): void {
   });
 
   pi.on("tool_call", async (event, ctx) => {
-    if (READERS.has(event.toolName)) return undefined;
+    if (READERS.has(event.toolName)) return loaded?.guardRead(event, ctx);
     // Pi blocks a tool whose guard throws, and Belay's own faults must never do that.
     const runtime = await load(ctx).catch((cause) => report(ctx, cause));
     return runtime?.guard(event, ctx);
@@ -108,9 +116,10 @@ export default function belay(pi: ExtensionAPI): void {
   pi.on("agent_before_settle", (event, ctx) => loaded?.beforeSettle(event, ctx));
   pi.on("agent_settled", (event, ctx) => loaded?.settled(event.aborted, ctx));
   pi.on("session_compact", (event, ctx) => loaded?.afterCompaction(event.willRetry, ctx));
-  pi.on("session_tree", () => loaded?.forgetBriefing());
+  pi.on("session_tree", (_event, ctx) => loaded?.restore(ctx));
   pi.on("session_shutdown", () => loaded?.shutdown());
 
+  registerRoles(pi, projectOf, load);
   registerStandards(pi, projectOf);
   registerSkills(pi, projectOf);
   registerMap(pi, projectOf, taskOf, load);
@@ -123,6 +132,19 @@ export default function belay(pi: ExtensionAPI): void {
     description: "status, verify, finish, approve, waive, undo and more",
     getArgumentCompletions: async (prefix) => (await lazily(() => import("./slash.ts"))).completions(prefix),
     handler: command,
+  });
+  pi.registerCommand("ged-agents", {
+    description: "The same as /belay roles",
+    handler: (args, ctx) => command(`roles ${args}`, ctx),
+  });
+  pi.registerCommand("scope", {
+    description: "Declare what the agent may change, and see what strayed",
+    getArgumentCompletions: async (typed) =>
+      (await lazily(() => import("./scope-command.ts"))).scopeCompletions(typed, loaded?.desk),
+    handler: async (args, ctx) => {
+      const runtime = await load(ctx).catch((cause) => tell(pi, ctx, errorText(cause), "error"));
+      if (runtime) await (await lazily(() => import("./scope-command.ts"))).runScope(runtime.desk, args, ctx);
+    },
   });
   pi.registerShortcut(VERIFY_KEY, { description: "Belay: run the checks", handler: (ctx) => command("verify", ctx) });
 }

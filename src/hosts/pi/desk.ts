@@ -1,22 +1,32 @@
 /** What the tools, the events and the slash command of one Pi session share: the watch, the person and the status line. */
+
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { matchesKey } from "@earendil-works/pi-tui";
+import type { Crew } from "../../roles/crew.ts";
+import type { KnownSkill } from "../../skills/places.ts";
 import { errorText } from "../../system/fault.ts";
+import { lazily } from "../../system/lazily.ts";
 import type { Project } from "../../system/project.ts";
 import type { Actor } from "../../work/actor.ts";
 import type { Sealed } from "../../work/committing.ts";
 import { headline } from "../../work/describe.ts";
+import { reviewLabel } from "../../work/review.ts";
+import { Scoping } from "../../work/scoping.ts";
 import { faultReport, type Report, reportOf, type State } from "../../work/status.ts";
 import type { View } from "../../work/view.ts";
 import { Watch } from "../../work/watch.ts";
+import type { PiCrew } from "./crew.ts";
 import { dialogOf } from "./dialog.ts";
 import { showStatus, type Tone, tell } from "./display.ts";
+import { SessionScope } from "./scope.ts";
 import { knownSkills } from "./skills.ts";
 
 export class Desk {
   readonly pi: ExtensionAPI;
   readonly project: Project;
   readonly watch: Watch;
+  readonly sessionScope: SessionScope;
+  readonly scoping: Scoping;
   state: State = "idle";
   /** Out of attempts, as opposed to parked by a switch of branch. */
   parked = false;
@@ -25,17 +35,20 @@ export class Desk {
   /** After shutdown, Pi's context throws when touched. */
   closed = false;
   readonly #auto: boolean;
+  #crew: Promise<PiCrew> | undefined;
   #line = "";
   #headline = "idle";
   /** The slice, which stays in view whatever else the line says. */
   #place = "";
-  #manner = "";
+  readonly #modes = { manner: "", scope: "" };
   #prompting = false;
 
   constructor(pi: ExtensionAPI, project: Project, auto: boolean) {
     this.pi = pi;
     this.project = project;
     this.watch = new Watch(project);
+    this.sessionScope = new SessionScope(pi, project);
+    this.scoping = new Scoping(project, this.sessionScope);
     this.#auto = auto;
     pi.on("ui_prompt_start", (_event, ctx) => {
       this.#prompting = true;
@@ -57,7 +70,27 @@ export class Desk {
       alsoShow?.(line);
     };
     const dialog = dialogOf(this.pi, ctx, signal);
-    return { kind, dialog, auto: this.#auto && kind === "model", signal, progress, skills: () => knownSkills(this.pi) };
+    const crew = async (): Promise<Crew> => {
+      this.#crew ??= lazily(() => import("./crew.ts")).then(({ PiCrew }) => new PiCrew(this.pi, this.project));
+      return (await this.#crew).for(ctx);
+    };
+    const skills = (): KnownSkill[] => knownSkills(this.pi);
+    return {
+      kind,
+      dialog,
+      auto: this.#auto && kind === "model",
+      signal,
+      progress,
+      skills,
+      crew,
+      scoping: this.scoping,
+    };
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    this.job?.abort();
+    await (await this.#crew)?.close();
   }
 
   tell(ctx: ExtensionContext, text: string, tone?: Tone): void {
@@ -65,20 +98,24 @@ export class Desk {
   }
 
   #status(ctx: ExtensionContext, line: string, state: State): void {
-    if (!this.closed && line !== this.#line) showStatus(ctx, line + this.#manner, state);
+    if (!this.closed && line !== this.#line)
+      showStatus(ctx, [line, ...Object.values(this.#modes)].filter(Boolean).join(" · "), state);
     this.#line = line;
   }
 
-  showManner(ctx: ExtensionContext, { pairing, discussing }: { pairing: boolean; discussing: boolean }): void {
-    const manner = discussing ? " · discussing" : pairing ? " · pairing" : "";
-    if (manner === this.#manner) return;
-    this.#manner = manner;
-    if (!this.closed) showStatus(ctx, this.#headline + manner, this.state);
+  /** Words that stay at the end of the status line. */
+  showMode(ctx: ExtensionContext, kind: "manner" | "scope", word: string): void {
+    if (this.#modes[kind] === word) return;
+    this.#modes[kind] = word;
+    this.#line = "";
+    this.#status(ctx, this.#headline, this.state);
   }
 
   show(ctx: ExtensionContext, source: View | { fault: unknown }): Report {
     const report = "fault" in source ? faultReport(errorText(source.fault)) : reportOf(source);
     this.state = report.status.state;
+    const { scope } = this.scoping;
+    this.showMode(ctx, "scope", scope ? `scope${scope.uncertain ? " uncertain" : ""}` : "");
     this.parked = report.status.obstacles.some(({ code }) => code === "parked");
     this.#headline = "fault" in source ? "cannot prove; see /belay status" : headline(report.status);
     this.#place = report.status.work?.slice ? `${this.#headline.split(" · ")[0]} · ` : "";
@@ -91,13 +128,13 @@ export class Desk {
     return this.show(ctx, await this.watch.look().catch((fault: unknown) => ({ fault })));
   }
 
-  finished(ctx: ExtensionContext, { slice, size, commit, subject, proof }: Sealed): void {
+  finished(ctx: ExtensionContext, { slice, size, commit, subject, proof, review }: Sealed): void {
     if (!slice) this.watch.spent = size;
     // Print mode shows only the model's last words, which prove nothing.
     if (!ctx.hasUI)
       this.tell(
         ctx,
-        `Belay: ${commit ? `committed ${commit.slice(0, 7)}` : "finished, with no commit:"} ${subject} (${proof.label})`,
+        `Belay: ${commit ? `committed ${commit.slice(0, 7)}` : "finished, with no commit:"} ${subject} (${proof.label}${review ? `; review: ${reviewLabel(review)}` : ""})`,
       );
   }
 

@@ -2,7 +2,7 @@
 import type { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { prompt } from "../../system/prompts.ts";
 import type { Call } from "../../work/gate.ts";
-import { guidanceFor, holdCall, isAffirmation, type Manner } from "../../work/manner.ts";
+import { guidanceFor, holdCall, isAccount, isAffirmation, type Manner } from "../../work/manner.ts";
 import { chooseStyle } from "../../work/style.ts";
 import type { Desk } from "./desk.ts";
 import { dialogOf } from "./dialog.ts";
@@ -41,14 +41,19 @@ export class MannerKeeper {
     if (JSON.stringify(after) === JSON.stringify(before)) return;
     this.#kept = after;
     this.#desk.pi.appendEntry(MANNER_ENTRY, after);
-    this.#desk.showManner(ctx, after);
+    this.#show(ctx);
+  }
+
+  #show(ctx: ExtensionContext): void {
+    const { discussing, pairing } = this.now(ctx);
+    this.#desk.showMode(ctx, "manner", discussing ? "discussing" : pairing ? "pairing" : "");
   }
 
   /** `reply` is the user's new message, if that is what starts the request. */
   begin(ctx: ExtensionContext, pairing: boolean, reply: string | undefined): void {
     this.waits = undefined;
     this.#change(ctx, { pairing });
-    this.#desk.showManner(ctx, this.now(ctx));
+    this.#show(ctx);
     if (pairing && reply && isAffirmation(reply) && this.#echo(ctx)) this.#change(ctx, { confirmed: true });
   }
 
@@ -62,13 +67,18 @@ export class MannerKeeper {
   }
 
   async hold(ctx: ExtensionContext, call: Call): Promise<string | undefined> {
+    if (!this.now(ctx).discussing && !this.now(ctx).pairing) return undefined;
     const kept = this.now(ctx);
-    if (!kept.discussing && !kept.pairing) return undefined;
     const { pi, project } = this.#desk;
     const held = await holdCall(project, { ...kept, echo: this.#echo(ctx) }, call, dialogOf(pi, ctx, ctx.signal));
     if (held.reason !== undefined) this.waits ??= held.waits;
     else if (held.change) this.#change(ctx, held.change);
     return held.reason;
+  }
+
+  /** The model may put its account to the user with `belay_ask`. */
+  answered(ctx: ExtensionContext, question: string, answer: string): void {
+    if (this.now(ctx).pairing && isAccount(question) && isAffirmation(answer)) this.#change(ctx, { confirmed: true });
   }
 
   noteNeedsConsent(ctx: ExtensionContext, type: string): boolean {
@@ -90,7 +100,7 @@ export class MannerKeeper {
         part.type === "toolCall" && part.name === "belay_ask" ? String(part.arguments.question) : [],
       );
       const said = stopReason === "stop" || asked.length > 0 ? [textOf(content), ...asked].join("\n").trim() : "";
-      if (said) return said;
+      if (isAccount(said)) return said;
     }
     return "";
   }

@@ -3,5 +3,6 @@ export function textOf(content: string | readonly { type: string; text?: string 
   return typeof content === "string" ? content : content.flatMap(({ text }) => text ?? []).join("\n");
 }
 
-/** The session entry that records pairing and discussion. */
+/** The session entries that record pairing and discussion, and a declared scope. */
 export const MANNER_ENTRY = "belay-manner";
+export const SCOPE_ENTRY = "belay-scope";

@@ -13,17 +13,20 @@ import type {
 } from "@earendil-works/pi-coding-agent";
 import { errorText } from "../../system/fault.ts";
 import { lazily } from "../../system/lazily.ts";
+import { workerSlice } from "../../system/package.ts";
 import type { Project } from "../../system/project.ts";
 import { prompt } from "../../system/prompts.ts";
-import { briefingOf, resumeWork } from "../../work/briefing.ts";
-import { describeStatus, footer } from "../../work/describe.ts";
-import { admitCall, type Call } from "../../work/gate.ts";
+import { briefingOf, resumeWork, rulesOf } from "../../work/briefing.ts";
+import { footer } from "../../work/describe.ts";
+import { admitCall, refuseRead } from "../../work/gate.ts";
 import { mayHaveWork } from "../../work/places.ts";
-import type { Report } from "../../work/status.ts";
+import { isSourcePath } from "../../work/source-reads.ts";
 import { shouldVerifyOnStop, verifyOnStop } from "../../work/stop.ts";
-import { resolveAsPi } from "./conversation.ts";
+import { isMarkedTrivial } from "../../work/strict.ts";
+import { callOf, pathRead } from "./calls.ts";
 import { Desk } from "./desk.ts";
-import { inPi, MESSAGE_TYPE } from "./display.ts";
+import { MESSAGE_TYPE } from "./display.ts";
+import { conclude, remark } from "./last-word.ts";
 import { MannerKeeper } from "./manner-keeper.ts";
 import { textOf } from "./messages.ts";
 import { ToolRuns } from "./tool-runs.ts";
@@ -36,6 +39,7 @@ export class Runtime {
   readonly manner: MannerKeeper;
   readonly #verifyKey: string;
   #briefing = "";
+  #rules = "";
   #poll: NodeJS.Timeout | undefined;
   #run = newRun();
 
@@ -67,7 +71,15 @@ export class Runtime {
     const desk = this.desk;
     this.#run = newRun();
     if (desk.watch.rival()) return undefined;
-    const notes = said !== undefined ? await resumeWork(desk.project, desk.actor("model", ctx)).catch(() => []) : [];
+    // A worker's task is no message of the user's, and resumes nothing.
+    const byUser = said !== undefined && !workerSlice();
+    const trivial = byUser && isMarkedTrivial(said);
+    if (byUser) {
+      desk.watch.request = { strict: false, trivial, explored: false };
+      this.tools.forgetQuestions();
+    }
+    const notes = byUser ? await resumeWork(desk.project, desk.actor("model", ctx), trivial).catch(() => []) : [];
+    if (byUser) await desk.scoping.begin();
     const content = [...notes, await this.#newBriefing(ctx, said)].filter(Boolean).join("\n\n");
     return content
       ? { message: { customType: MESSAGE_TYPE, content: `Belay:\n${content}`, display: false } }
@@ -81,23 +93,36 @@ export class Runtime {
     const report = desk.show(ctx, view);
     const before = this.#briefing;
     this.#briefing = "fault" in view ? footer(report) : briefingOf(view, ctx.hasUI);
-    if (!("fault" in view)) this.manner.begin(ctx, view.on && view.settings.style === "pair", said);
+    if (!("fault" in view)) {
+      this.manner.begin(ctx, view.on && view.settings.style === "pair", said);
+      desk.watch.request.strict = view.settings.strict;
+    }
+    const told = this.#rules;
+    this.#rules =
+      "fault" in view || workerSlice() ? told : rulesOf(view, desk.scoping.scope, desk.watch.request.trivial);
+    const rules = this.#rules === told ? "" : this.#rules || prompt("unbound");
     const state = this.#briefing === before ? "" : this.#briefing || prompt("on");
     const opens = state && !("fault" in view) && view.on && view.slice;
     const advice =
       opens &&
       (await (await lazily(() => import("../../work/plan-hints.ts"))).adviceForSlice(view, desk.actor("model", ctx)));
-    return [advice, state, this.manner.news(ctx)].filter(Boolean).join("\n\n");
+    return [rules, advice, state, this.manner.news(ctx)].filter(Boolean).join("\n\n");
   }
 
-  forgetBriefing(): void {
-    this.#briefing = "";
+  /** Takes up what the conversation's branch holds. */
+  restore(ctx: ExtensionContext): void {
+    this.#forgetBriefing();
+    this.desk.sessionScope.restore(ctx);
+  }
+
+  #forgetBriefing(): void {
+    this.#briefing = this.#rules = "";
     this.manner.forget();
   }
 
   /** Compaction drops injected messages. Between runs, the next request brings the briefing back. */
   async afterCompaction(willRetry: boolean, ctx: ExtensionContext): Promise<void> {
-    this.forgetBriefing();
+    this.#forgetBriefing();
     if (!willRetry && !ctx.signal) return;
     const content = await this.#newBriefing(ctx);
     if (content) this.desk.pi.sendMessage({ customType: MESSAGE_TYPE, content: `Belay:\n${content}`, display: false });
@@ -106,32 +131,39 @@ export class Runtime {
   async guard(event: ToolCallEvent, ctx: ExtensionContext): Promise<ToolCallEventResult | undefined> {
     const desk = this.desk;
     try {
-      const call = this.#callOf(event, ctx.cwd);
+      const call = callOf(desk.pi, event, ctx.cwd);
       const held = call && (await this.manner.hold(ctx, call));
       if (held) return { block: true, reason: held };
+      if (call) await desk.scoping.betweenCalls();
       const reason = call && (await admitCall(desk.watch, desk.actor("model", ctx, ctx.signal), call));
       this.#run.shutOut ||= reason !== undefined && desk.watch.rival() !== undefined;
+      if (call && desk.watch.isWatching(call.id))
+        await desk.scoping.beforeCall(call.id, call.kind === "write" ? call.path : undefined);
       return reason === undefined ? undefined : { block: true, reason };
     } catch (fault) {
+      desk.scoping.doubt(fault);
       this.#run.fault = errorText(fault);
       desk.show(ctx, { fault });
       return undefined;
     }
   }
 
-  #callOf({ toolName, toolCallId: id, input }: ToolCallEvent, cwd: string): Call | undefined {
-    const { path, command } = input as { path?: unknown; command?: unknown };
-    if (toolName === "write" || toolName === "edit") return { id, kind: "write", path: resolveAsPi(String(path), cwd) };
-    if (toolName === "bash" || toolName === "powershell") return { id, kind: "shell", command: String(command), cwd };
-    if (toolName.startsWith("belay_")) return { id, kind: "workflow", tool: toolName };
-    const tool = this.desk.pi.getAllTools().find(({ name }) => name === toolName);
-    return tool?.annotations?.readOnlyHint ? undefined : { id, kind: "unknown" };
+  /** For Pi's own reading tools, which only `strict` ever holds back. A fault never does. */
+  async guardRead(event: ToolCallEvent, ctx: ExtensionContext): Promise<ToolCallEventResult | undefined> {
+    const { watch, project } = this.desk;
+    const isSource = (): boolean => {
+      const path = pathRead(event, ctx.cwd);
+      return path !== undefined && isSourcePath(project, path);
+    };
+    const reason = await refuseRead(watch, isSource).catch(() => undefined);
+    return reason === undefined ? undefined : { block: true, reason };
   }
 
   async afterTool(event: ToolResultEvent, ctx: ExtensionContext): Promise<ToolResultEventResult | undefined> {
     const desk = this.desk;
     if (event.parentToolCallId) this.tools.noteNestedResult(event.parentToolCallId);
     if (!desk.watch.isWatching(event.toolCallId)) return undefined;
+    await desk.scoping.afterCall(event.toolCallId, event.isError);
     const note = await desk.watch.observe().catch((fault) => `Belay cannot prove anything now: ${errorText(fault)}`);
     desk.show(ctx, await desk.watch.current().catch((fault: unknown) => ({ fault })));
     if (!note || event.toolName.startsWith("belay_")) return undefined;
@@ -143,6 +175,7 @@ export class Runtime {
 
   endTool(id: string): void {
     this.desk.watch.endCall(id);
+    this.desk.scoping.endCall(id);
   }
 
   async beforeSettle(event: AgentBeforeSettleEvent, ctx: ExtensionContext): Promise<BoundaryResult | undefined> {
@@ -152,6 +185,7 @@ export class Runtime {
     if (event.outcome !== "completed" || event.continue || desk.watch.rival() || (ctx.hasUI && !desk.watch.writing))
       return undefined;
     try {
+      await desk.scoping.betweenCalls();
       const view = await desk.watch.look();
       if (!shouldVerifyOnStop(view, ctx.hasUI) || "rival" in (await desk.watch.enter())) return undefined;
       let content: string | undefined;
@@ -179,6 +213,7 @@ export class Runtime {
   async settled(aborted: boolean, ctx: ExtensionContext): Promise<void> {
     const desk = this.desk;
     const wrote = desk.watch.writing;
+    this.manner.checkpointWanted = false;
     if (!ctx.hasUI && this.manner.waits && !wrote) {
       desk.tell(ctx, `Belay: you are pairing, so ${this.manner.waits}`);
       process.exitCode = 3;
@@ -187,8 +222,9 @@ export class Runtime {
     if (this.#wasJustTalk()) return;
     const report = await desk.refresh(ctx);
     await desk.watch.rest().catch((fault: unknown) => desk.show(ctx, { fault }));
-    if (!ctx.hasUI) this.#conclude(ctx, report, wrote);
-    else if (wrote && !aborted) this.#remark(ctx, report);
+    desk.scoping.rest();
+    if (!ctx.hasUI) conclude(desk, ctx, report, { ...this.#run, wrote });
+    else if (wrote && !aborted) remark(desk, ctx, report, this.#verifyKey);
     if (ctx.mode === "tui" && desk.state !== "idle") void this.start(ctx);
   }
 
@@ -197,45 +233,14 @@ export class Runtime {
     return !watch.writing && !this.#run.fault && !this.#run.shutOut && state === "idle" && !mayHaveWork(project);
   }
 
-  /** A headless run ends with the truth on stderr and in the exit code. */
-  #conclude(ctx: ExtensionContext, { status, exitCode }: Report, wrote: boolean): void {
-    const desk = this.desk;
-    const { fault, shutOut } = this.#run;
-    const notOurs = !wrote && (desk.watch.rival() || status.obstacles[0]?.code === "away");
-    if (shutOut)
-      desk.tell(
-        ctx,
-        'Belay: another agent is writing in this worktree. Close it, or run `belay -p "/belay takeover" "<task>"`.',
-      );
-    else if (fault && exitCode !== 2) desk.tell(ctx, `Belay could not follow this run's edits: ${fault}`);
-    else if (!notOurs && status.state !== "idle") desk.tell(ctx, describeStatus(status));
-    process.exitCode = shutOut ? 3 : fault ? 2 : notOurs ? 0 : exitCode;
-  }
-
-  /** Printed under the model's reply, so that its word is never the last on unproven work. */
-  #remark(ctx: ExtensionContext, { status }: Report): void {
-    const desk = this.desk;
-    if (!status.on || status.state === "idle" || (status.state === "working" && !status.proof)) return;
-    if (status.state === "unproven" || status.obstacles[0]?.code === "untrusted") {
-      desk.tell(
-        ctx,
-        `Belay: not verified. Press ${this.#verifyKey} to verify, or type /belay finish to verify and commit.`,
-        "warning",
-      );
-    } else if (!["question", "paused"].includes(status.obstacles[0]?.code ?? "")) {
-      desk.tell(ctx, inPi(describeStatus(status)), status.state === "proven" ? "info" : "warning");
-    }
-  }
-
   async command(args: string, ctx: ExtensionContext): Promise<void> {
     await (await lazily(() => import("./slash.ts"))).runSlash(this.desk, args, ctx);
     if (ctx.hasUI) await this.start(ctx);
   }
 
   async shutdown(): Promise<void> {
-    this.desk.closed = true;
-    this.desk.job?.abort();
     clearTimeout(this.#poll);
+    await this.desk.close();
     // If this fails, the lock is recovered once this process is gone.
     await this.desk.watch.rest({ leaving: true }).catch(() => {});
   }

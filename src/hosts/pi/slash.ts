@@ -51,6 +51,7 @@ export async function runWords(desk: Desk, words: readonly string[], ctx: Extens
       actor: desk.actor("person", ctx, signal),
       out: write,
       err: write,
+      models: () => ctx.modelRegistry.getAvailable().map(({ provider, id }) => `${provider}/${id}`),
       piVersion: async () => VERSION,
       startPi: [process.argv[1] ?? "", "-e", PACKAGE_ROOT],
     });

@@ -4,12 +4,16 @@ import type { AgentToolResult, AgentToolUpdateCallback, ExtensionToolContext } f
 import type { NoteInput } from "../../memory/note-schema.ts";
 import { errorText } from "../../system/fault.ts";
 import { lazily } from "../../system/lazily.ts";
+import { workerSlice } from "../../system/package.ts";
+import { prompt } from "../../system/prompts.ts";
+import type { Role } from "../../system/settings-roles.ts";
 import { DEFAULT_TIMEOUT_SECONDS } from "../../system/settings-schema.ts";
 import { quoteShell } from "../../system/shell-syntax.ts";
 import { printable } from "../../system/wording.ts";
-import { type Actor, type Admission, done, type Outcome } from "../../work/actor.ts";
+import { type Actor, type Admission, done, type Outcome, refused } from "../../work/actor.ts";
 import { ask } from "../../work/ask.ts";
-import { footer } from "../../work/describe.ts";
+import type { Delegation } from "../../work/delegate.ts";
+import { footer, workerMove } from "../../work/describe.ts";
 import { finish } from "../../work/finish.ts";
 import type { PlanInput } from "../../work/plan/schema.ts";
 import { proposePlan } from "../../work/planning.ts";
@@ -34,13 +38,17 @@ export class ToolRuns {
   /** The calls whose nested command has really run. Pi sends no `tool_result` for one that was blocked. */
   readonly #ranNested = new Set<string>();
 
+  #delegation: Delegation | undefined;
+
   constructor(desk: Desk, manner: MannerKeeper) {
     this.#desk = desk;
     this.#manner = manner;
   }
 
   plan(call: ToolCall, input: PlanInput): Result {
-    return this.#run(call, (actor) => proposePlan(this.#desk.project, actor, input));
+    return this.#run(call, async (actor) =>
+      workerSlice() ? refused(prompt("worker-plan")) : proposePlan(this.#desk.project, actor, input),
+    );
   }
 
   verify(call: ToolCall): Result {
@@ -48,6 +56,7 @@ export class ToolRuns {
   }
 
   finish(call: ToolCall, { summary, message }: { summary: string; message: string }): Result {
+    if (workerSlice()) return this.verify(call);
     return this.#run(call, async (actor) => {
       const outcome = await finish(this.#desk.project, actor, { summary, message });
       if (outcome.sealed) this.#desk.finished(call.ctx, outcome.sealed);
@@ -56,7 +65,25 @@ export class ToolRuns {
   }
 
   ask(call: ToolCall, { question, options }: { question: string; options?: string[] }): Result {
-    return this.#run(call, (actor) => ask(this.#desk.project, actor, question, options));
+    // The process that started a worker reads its question from this call, and brings the answer.
+    if (workerSlice()) return this.#run(call, async () => ({ ...done("The main agent will answer."), waits: true }));
+    return this.#run(call, async (actor) => {
+      const asked = await ask(this.#desk.project, actor, question, options);
+      if (asked.answer) this.#manner.answered(call.ctx, question, asked.answer);
+      return asked;
+    });
+  }
+
+  delegate(call: ToolCall, { role, task }: { role: Role; task: string }): Result {
+    return this.#run(call, async (actor) => {
+      const { Delegation } = await lazily(() => import("../../work/delegate.ts"));
+      this.#delegation ??= new Delegation(this.#desk.watch);
+      return this.#delegation.delegate(actor, role, task);
+    });
+  }
+
+  forgetQuestions(): void {
+    this.#delegation?.forget();
   }
 
   note(call: ToolCall, input: NoteInput): Result {
@@ -85,6 +112,7 @@ export class ToolRuns {
       (cause): Outcome & { waits?: true } => ({ ok: false, text: errorText(cause) }),
     );
     const report = await desk.refresh(call.ctx);
+    if (workerSlice()) report.move = workerMove(report);
     return {
       content: [{ type: "text", text: `${outcome.text}\n\n${footer(report, outcome.text)}` }],
       details: report.status,

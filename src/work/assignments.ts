@@ -1,0 +1,86 @@
+/** What each role is told, beyond the main agent's words. A child sees nothing of the conversation. */
+import { composeBriefing } from "../memory/briefing.ts";
+import { patchOf, readTexts } from "../proof/trees.ts";
+import type { Assignment } from "../roles/crew.ts";
+import { blocks, describeFinding } from "../roles/findings.ts";
+import { blockOf } from "../standards/offer.ts";
+import { rulesFor } from "../standards/survey.ts";
+import { Fault, unlessFault } from "../system/fault.ts";
+import { prompt } from "../system/prompts.ts";
+import type { Role } from "../system/settings-roles.ts";
+import { bullets, listOf, shorten } from "../system/wording.ts";
+import type { Actor } from "./actor.ts";
+import { describeFlag } from "./appraisal.ts";
+import { describeSlice } from "./describe.ts";
+import { describeCheck } from "./due-checks.ts";
+import { remember } from "./recall.ts";
+import { reviewOf } from "./review.ts";
+import type { View } from "./view.ts";
+
+const MEMORY_TOKENS = 600;
+const MAX_RULE_CHARS = 12_000;
+const MAX_PATCH_CHARS = 80_000;
+const MAX_OLD_TEXTS = 200;
+
+export async function assignmentFor(
+  view: View,
+  actor: Actor,
+  role: Role,
+  task: string,
+  mayAsk: boolean,
+): Promise<Assignment> {
+  const { project, planFile, settings, slice, work, changes } = view;
+  const { signal, progress } = actor;
+  const base = { role, settings: settings.roles[role], mayAsk, signal, progress };
+  // A worker is a whole Belay, and briefs itself.
+  if (role === "worker")
+    return { ...base, slice: slice?.id, task: prompt("assign-worker", { slice: slice?.id ?? "", task }) };
+
+  const paths = role === "verifier" ? changes.map(({ path }) => path) : [];
+  const memory = await unlessFault(async () => composeBriefing(await remember(project), task, MEMORY_TOKENS).text);
+  const rules = await unlessFault(() =>
+    rulesFor(project, paths)
+      .map((rule) => blockOf(rule))
+      .join("\n"),
+  );
+  const plan = planFile?.ok && role !== "verifier" && role !== "explorer" ? planFile : undefined;
+  const skills = role === "explorer" ? (actor.skills?.() ?? []) : [];
+  const parts = [
+    role === "verifier" ? await describeChange(view, task) : task,
+    plan && `The plan as it stands, ${plan.path}; ticked slices are committed:\n<plan>\n${plan.text}\n</plan>`,
+    skills.length > 0 &&
+      `Skills at hand:\n${bullets(
+        skills.map(({ name, description }) => `${name}: ${shorten(description, 120)}`),
+        40,
+      )}`,
+    !(memory instanceof Fault) && memory && `What the project remembers:\n${memory}`,
+    !(rules instanceof Fault) && rules && `The project's rules:\n${shorten(rules, MAX_RULE_CHARS)}`,
+  ];
+  const documents = new Map(plan ? [[plan.path, plan.text]] : []);
+  const old = work ? await readTexts(project, work.baseline, paths.slice(0, MAX_OLD_TEXTS)) : [];
+  for (const [path, text] of old) documents.set(path, text);
+  return { ...base, task: parts.filter(Boolean).join("\n\n"), documents };
+}
+
+async function describeChange(view: View, claim: string): Promise<string> {
+  const { project, work, content, changes, checks, flags } = view;
+  const whole = work ? await patchOf(project, work.baseline, content.tree, changes) : "";
+  const earlier = reviewOf(view)?.findings.filter(blocks) ?? [];
+  const notes = [
+    work?.accepted && `Goal: ${work.accepted.plan.goal}\n${describeSlice(view)}`,
+    flags.length > 0 && `Flagged by Belay:\n${bullets(flags.map(describeFlag))}`,
+    earlier.length > 0 &&
+      `An earlier round found these. Report each again unless it is fixed:\n${bullets(earlier.map(describeFinding))}`,
+    whole.length > MAX_PATCH_CHARS && "The diff is cut short. Read the remaining files yourself.",
+  ];
+  return prompt("assign-verifier", {
+    claim: claim || "(nothing)",
+    checks: checks.map(describeCheck).join(", ") || "none",
+    files: listOf(
+      changes.map(({ path }) => path),
+      200,
+    ),
+    notes: notes.filter(Boolean).join("\n\n"),
+    patch: shorten(whole, MAX_PATCH_CHARS),
+  });
+}

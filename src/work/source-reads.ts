@@ -1,0 +1,43 @@
+/** Whether a tool call would read source, which under `strict` waits for the explorer. */
+import { existsSync } from "node:fs";
+import { posix, resolve } from "node:path";
+import { locate } from "../scope/locate.ts";
+import type { Project } from "../system/project.ts";
+import { parseShell, type SimpleCommand } from "../system/shell-syntax.ts";
+
+/** Markdown, memory and whatever lies outside the project, such as a skill, stay readable. */
+export function isSourcePath(project: Project, absolute: string): boolean {
+  const place = locate(project, absolute);
+  return place.kind === "project" && !/^\.belay(?:\/|$)|\.(?:mdx?|markdown)$/i.test(place.path);
+}
+
+const SHOW_NO_CONTENT = new Set("ls pwd cd echo printf find tree wc true test [ which date belay".split(" "));
+const READ_ARGUMENTS = new Set("cat head tail grep egrep rg sed nl sort uniq cut tr".split(" "));
+/** Restoring a file is always allowed. */
+const QUIET_GIT = new Set("status branch ls-files rev-parse remote restore checkout switch".split(" "));
+
+export function readsSource(project: Project, command: string, cwd: string): boolean {
+  const { commands, error } = parseShell(command, cwd);
+  return (
+    error !== undefined || /(?<!<)<(?![<(&])/.test(command) || commands.some((one) => commandReadsSource(project, one))
+  );
+}
+
+function commandReadsSource(project: Project, { argv: [program, ...args], cwd, wrappers }: SimpleCommand): boolean {
+  const name = posix.basename(program ?? "");
+  if (SHOW_NO_CONTENT.has(name)) return name === "find" && args.some((arg) => /^-(?:exec|ok)/.test(arg ?? "-exec"));
+  if (name === "git")
+    return (
+      !QUIET_GIT.has(args[0] ?? "") && (args[0] !== "log" || args.some((arg) => /^-[puL]|^--patch/.test(arg ?? "-p")))
+    );
+  if (!READ_ARGUMENTS.has(name) || cwd === undefined || wrappers.includes("xargs")) return true;
+  if (
+    args.some(
+      (arg) => arg === undefined || (/[*?]/.test(arg) && /\.\w+$|\/\*+$|^\*+$/.test(arg) && !arg.endsWith(".md")),
+    )
+  )
+    return true;
+  const paths = args.map((arg) => resolve(cwd, arg ?? "")).filter((path) => existsSync(path));
+  const walks = name === "rg" || (name.endsWith("grep") && args.some((arg) => /^-\w*r|^--recursive/i.test(arg ?? "")));
+  return paths.some((path) => isSourcePath(project, path)) || (walks && paths.length === 0);
+}
