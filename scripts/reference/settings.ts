@@ -1,4 +1,5 @@
 import { MAX_SETTINGS_BYTES } from "../../src/system/settings.ts";
+import { ROLES } from "../../src/system/settings-roles.ts";
 import { DEFAULT_SETTINGS, SettingsFileSchema } from "../../src/system/settings-schema.ts";
 import { code, page, table } from "./markdown.ts";
 
@@ -27,10 +28,36 @@ export function settingsPage(): string {
     `Comments and trailing commas are accepted and kept. A file may be up to ${MAX_SETTINGS_BYTES / 1024} KB of UTF-8. One that does not parse is reported with its line, and never rewritten.`,
     "## Keys",
     "`a.b` is the key `b` of the object `a`, and `a[].b` is the key `b` of each item in the list `a`.",
-    table(["Key", "Value", "Default", "Meaning"], keyRows(SettingsFileSchema as Schema, "", DEFAULT_SETTINGS)),
+    `\`<role>\` is one of ${ROLES.map(code).join(", ")}.`,
+    table(
+      ["Key", "Value", "Default", "Meaning"],
+      withRolesOnce(keyRows(SettingsFileSchema as Schema, "", DEFAULT_SETTINGS)),
+    ),
     "## Defaults",
-    `\`\`\`json\n${JSON.stringify(DEFAULT_SETTINGS, null, 2)}\n\`\`\``,
+    `\`\`\`json\n${defaults()}\n\`\`\``,
   ]);
+}
+
+/** Each role takes one line. */
+function defaults(): string {
+  const role = new RegExp(`(?<="(?:${ROLES.join("|")})": )\\{[^}]*\\}`, "g");
+  return JSON.stringify(DEFAULT_SETTINGS, null, 2).replace(role, (keys) => keys.replace(/\s+/g, " "));
+}
+
+/** The roles have the same keys, so each is shown once, with any default that differs from the first role's. */
+function withRolesOnce(rows: string[][]): string[][] {
+  const [first, ...others] = ROLES;
+  const keyOf = (role: string): string => `\`roles.${role}.`;
+  return rows.flatMap((row) => {
+    const [key = "", value = "", usual = "", meaning = ""] = row;
+    if (others.some((role) => key.startsWith(keyOf(role)))) return [];
+    if (!key.startsWith(keyOf(first))) return [row];
+    const unusual = others.flatMap((role) => {
+      const own = rows.find(([name]) => name === key.replace(keyOf(first), keyOf(role)))?.[2];
+      return own === usual ? [] : `${role}: ${own}`;
+    });
+    return [[key.replace(keyOf(first), keyOf("<role>")), value, [usual, ...unusual].join("; "), meaning]];
+  });
 }
 
 /** A row for every key below `path`, however deep. */

@@ -13,6 +13,8 @@ export type Watcher = Pick<Assignment, "signal" | "progress">;
 
 export interface Meter extends Listener {
   progress(line: string): void;
+  /** A cost that is no turn of its own, such as a compaction. */
+  charge(dollars: number): void;
   /** The limit that forbids another request. */
   spent(): string | undefined;
   /** Whether the next request is likely to be the last that the limits allow. */
@@ -47,7 +49,8 @@ export class Relay<T> {
   #lastDollars = 0;
   /** The time that the present model has used. */
   #ms = 0;
-  #retried = false;
+  /** The last model is tried again after a passing fault, but not twice in a row. */
+  #retriedAt = Number.NEGATIVE_INFINITY;
 
   constructor(settings: RoleSettings, models: Models, runner: Runner<T>) {
     this.runner = runner;
@@ -70,8 +73,8 @@ export class Relay<T> {
       if (watcher.signal?.aborted) return { ended: "cancelled" };
       if (leg.ended === "completed" || leg.ended === "asked") return { ...leg, model };
       const spent = this.#spent();
-      if (leg.transient && this.#choices.length === 1 && !this.#retried && !spent) {
-        this.#retried = true;
+      if (leg.transient && this.#choices.length === 1 && this.#turns > this.#retriedAt + 1 && !spent) {
+        this.#retriedAt = this.#turns;
         await sleep(RETRY_MS, undefined, { signal: watcher.signal }).catch(() => {});
         continue;
       }
@@ -119,6 +122,9 @@ export class Relay<T> {
         this.#dollars += dollars;
         this.#lastDollars = dollars;
         this.#turns++;
+      },
+      charge: (dollars) => {
+        this.#dollars += dollars;
       },
       spent: () => this.#spent(),
       isLast: () =>

@@ -25,11 +25,11 @@ export class Team {
     this.#tools = new ReaderTools(project);
   }
 
-  crew(models: Models, hire: (assignment: Assignment) => Promise<Runner<Report>>): Crew {
+  crew(models: Models, hire: (assignment: Assignment) => Runner<Report>): Crew {
     return {
       run: async (assignment) => {
         const { role, settings } = assignment;
-        const runner = role === "worker" ? await hire(assignment) : this.#readerFor(models, assignment);
+        const runner = role === "worker" ? hire(assignment) : this.#readerFor(models, assignment);
         return this.#drive(role, new Relay(settings, models, runner), assignment);
       },
       answer: async (role, id, answer, watcher) => {

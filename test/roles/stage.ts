@@ -27,6 +27,8 @@ export const submit = (...findings: object[]) => ({ tool: "submit", args: { find
 /** A crew on Pi's real model registry, in this process. */
 export async function stage(steps: readonly Step[], options: SandboxOptions = {}) {
   const box = await sandbox({ ...options, files: { "src/cart.js": CART, ...options.files } });
+  // A worker inherits this process's environment, which must hold none of the developer's keys.
+  for (const name of Object.keys(process.env)) if (!name.startsWith("VITEST")) vi.stubEnv(name, undefined);
   for (const [name, value] of Object.entries(box.env)) vi.stubEnv(name, value);
   const server = await startScriptedModel(box.agentDir);
   const script = server.script(steps);
@@ -39,9 +41,19 @@ export async function stage(steps: readonly Step[], options: SandboxOptions = {}
   const modelRegistry = new ModelRegistry(runtime);
 
   const costs: number[] = [];
-  const pi = { getThinkingLevel: () => "off", appendUsage: ({ usage }) => costs.push(usage.cost.total) };
+  const pi = {
+    getThinkingLevel: () => "off",
+    getAllTools: () => [],
+    getCommands: () => [],
+    appendUsage: ({ usage }) => costs.push(usage.cost.total),
+  };
   const owner = new PiCrew(pi as never, await findProject(box.dir, box.agentDir));
-  const crew = owner.for({ modelRegistry, model: modelRegistry.find("scripted", "scripted"), cwd: box.dir } as never);
+  const crew = owner.for({
+    modelRegistry,
+    model: modelRegistry.find("scripted", "scripted"),
+    cwd: box.dir,
+    isProjectTrusted: () => true,
+  } as never);
   onTestFinished(async () => {
     await owner.close();
     await server.close();

@@ -2,17 +2,20 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Crew } from "../../roles/crew.ts";
 import { Team } from "../../roles/team.ts";
-import { Fault } from "../../system/fault.ts";
 import type { Project } from "../../system/project.ts";
 import { type Bill, nameOf, piModels } from "./reader-models.ts";
+import { Worker } from "./worker.ts";
+import { launchOf } from "./worker-launch.ts";
 
 export class PiCrew {
   readonly #pi: ExtensionAPI;
+  readonly #project: Project;
   readonly #team: Team;
   #closed = false;
 
   constructor(pi: ExtensionAPI, project: Project) {
     this.#pi = pi;
+    this.#project = project;
     this.#team = new Team(project);
   }
 
@@ -23,9 +26,10 @@ export class PiCrew {
         this.#pi.appendUsage({ kind: "subagent", provider, model, usage, note });
     };
     const main = ctx.model && { model: nameOf(ctx.model), thinking: this.#pi.getThinkingLevel() };
-    return this.#team.crew(piModels(ctx.modelRegistry, main, bill), async () => {
-      throw new Fault("The worker is not available.");
-    });
+    return this.#team.crew(
+      piModels(ctx.modelRegistry, main, bill),
+      (assignment) => new Worker(this.#project, assignment, launchOf(this.#pi, ctx), bill),
+    );
   }
 
   async close(): Promise<void> {

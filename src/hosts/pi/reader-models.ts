@@ -16,7 +16,7 @@ import type { Choice, Conversation, Models, Tool } from "../../roles/models.ts";
 import { textOf } from "./messages.ts";
 
 /** Gets each reply, also one that failed, with the name of the agent that it was for. */
-export type Bill = (name: string, reply: AssistantMessage) => void;
+export type Bill = (name: string, reply: Pick<AssistantMessage, "provider" | "model" | "usage">) => void;
 
 export function piModels(registry: ModelRegistry, main: Choice | undefined, bill: Bill): Models {
   return {
