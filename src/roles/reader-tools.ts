@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Type } from "typebox";
 import type { BackgroundIndex } from "../map/background.ts";
+import type { Survey } from "../map/survey.ts";
 import { Fault } from "../system/fault.ts";
 import { lazily } from "../system/lazily.ts";
 import type { Project } from "../system/project.ts";
@@ -49,12 +50,34 @@ export class ReaderTools {
     const request = { task: input.query ?? "", paths, limit: DEFAULT_LIMIT };
     const found = withIndexAsIs(project, (db) => survey(project, db, request));
     if (!found) throw new Fault(`There is no map. ${index.fault ?? "It is still being built."} Use search.`);
-    found.files = found.files.filter(({ path }) => !leaves(path));
     if (index.fault) found.notes.push(`It may be out of date: ${index.fault}`);
-    return renderSurvey(found, 2 * DEFAULT_SETTINGS.map.tokens).text;
+    return renderSurvey(withinProject(found), 2 * DEFAULT_SETTINGS.map.tokens).text;
   }
 
   async close(): Promise<void> {
     await (await this.#index)?.close();
   }
+}
+
+/** The index covers the whole repository, of which the project may be one folder. */
+function withinProject({ files, symbol, ...rest }: Survey): Survey {
+  const inside = (paths: string[]): string[] => paths.filter((path) => !leaves(path));
+  return {
+    ...rest,
+    symbol:
+      symbol && inside(symbol.definedAt).length > 0
+        ? { ...symbol, definedAt: inside(symbol.definedAt), usedBy: inside(symbol.usedBy) }
+        : undefined,
+    files: files
+      .filter(({ path }) => !leaves(path))
+      .map(({ tests, links, ...file }) => ({
+        ...file,
+        tests: inside(tests),
+        links: links && {
+          imports: inside(links.imports),
+          importedBy: inside(links.importedBy),
+          changesWith: inside(links.changesWith),
+        },
+      })),
+  };
 }

@@ -1,6 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { findQuote } from "../../src/roles/citations.ts";
+import { ReaderTools } from "../../src/roles/reader-tools.ts";
+import { findProject } from "../../src/system/project.ts";
 import { stage, submit } from "./stage.ts";
 
 const call = (tool: string, args: object) => ({ tool, args });
@@ -29,6 +31,8 @@ test.each([true, false])("a reader stays inside the project (repository: %s)", a
     [call("ls", {}), ".gitignore\nalias\nlink\nnew.js\nsrc/\nup"],
     [call("search", { pattern: "SECRET" }), "No line matches."],
     [call("search", { pattern: "SECRET", path: "../*" }), "outside the project"],
+    [call("search", { pattern: "SECRET", path: "priv*/*" }), "No line matches."],
+    [call("read", { path: "src/cart.js/x" }), "There is no file"],
     [call("search", { pattern: "total(" }), "new.js:1:total(1)\nsrc/cart.js:1:"],
     [call("search", { pattern: "RETURN\\s+sum", path: "*.js", ignoreCase: true }), "src/cart.js:4:"],
     [call("belay_map", { paths: ["../outside.txt"] }), "outside the project"],
@@ -57,6 +61,17 @@ test("what a submodule ignores is refused too", async () => {
   const calls = [call("read", { path: "lib/.env" }), call("read", { path: "lib/a.js" }), call("ls", { path: "lib" })];
   const { told } = await results(calls, { files, commit: false }, setUp);
   expect(told).toEqual([expect.stringContaining("ignored by git"), "1: shared", ".gitignore\na.js"]);
+});
+
+test("a project that is one folder of a repository sees nothing of the rest", async () => {
+  const { box } = await stage([], { files: { "pkg/.belay/a.md": "", "pkg/a.js": "function total() {}" } });
+  const tools = new ReaderTools(await findProject(`${box.dir}/pkg`, box.agentDir));
+  const [read, , search, map] = tools.with();
+  const { signal } = new AbortController();
+  await expect(read.run({ path: "../src/cart.js" }, signal)).rejects.toThrow("outside the project");
+  expect(await search.run({ pattern: "total" }, signal)).toBe("a.js:1:function total() {}");
+  expect(await map.run({ query: "total" }, signal)).toContain("defined at a.js:1.");
+  await tools.close();
 });
 
 test("output is bounded and says how to go on, and activity is shown", async () => {

@@ -48,12 +48,13 @@ test("a worker keeps one conversation through a rate limit and a question, and i
   expect(readdirSync(join(box.dir, ".git/belay/tmp")).filter((name) => name.startsWith("worker"))).toEqual([]);
 });
 
-test("a worker is stopped at its limit of turns", async () => {
-  const { run } = await stage([READ, READ, HANG]);
-  expect(await run({ ...WORKER, settings: { maxTurns: 2 } })).toEqual({
+test("a worker is stopped at its limit of turns, which its models share", async () => {
+  const { run, script } = await stage([{ status: 400 }, READ, HANG]);
+  expect(await run({ ...WORKER, settings: { maxTurns: 2, fallback: ["scripted/second"] } })).toEqual({
     ended: "failed",
     reason: expect.stringContaining("2 turns"),
   });
+  expect(script.told.match(/Carry it out|was interrupted/g)).toEqual(["Carry it out", "was interrupted"]);
 });
 
 test.skipIf(process.platform === "win32")("cancelling ends the worker and its command", async () => {

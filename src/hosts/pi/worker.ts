@@ -22,19 +22,19 @@ export class Worker implements Runner<Report> {
   readonly #launch: Launch;
   readonly #bill: Bill;
   readonly #session: string;
-  /** What no model has replied to yet. */
-  #unanswered: string | undefined;
+  /** What its conversation does not hold yet. */
+  #unsent: string | undefined;
 
   constructor(project: Project, assignment: Assignment, launch: Launch, bill: Bill) {
     this.#assignment = assignment;
     this.#launch = launch;
     this.#bill = bill;
     this.#session = join(project.local, "tmp", `worker-${randomUUID()}.jsonl`);
-    this.#unanswered = assignment.task;
+    this.#unsent = assignment.task;
   }
 
   hear(answer: string): void {
-    this.#unanswered = prompt("role-answer", { answer });
+    this.#unsent = prompt("role-answer", { answer });
   }
 
   close(): void {
@@ -44,7 +44,7 @@ export class Worker implements Runner<Report> {
   async run(choice: Choice, meter: Meter): Promise<Leg<Report>> {
     const { task, slice = "slice", mayAsk } = this.#assignment;
     mkdirSync(dirname(this.#session), { recursive: true });
-    const say = this.#unanswered ?? prompt("role-resume");
+    const say = this.#unsent ?? prompt("role-resume");
     const shift = new Shift(choice, meter, this.#bill);
     meter.progress(`starting on ${choice.model}`);
     const exit = await runPi({
@@ -55,7 +55,7 @@ export class Worker implements Runner<Report> {
       signal: AbortSignal.any([meter.signal, shift.stopped.signal]),
       onEvent: (event) => shift.see(event),
     });
-    if (shift.gotReply) this.#unanswered = undefined;
+    if (shift.gotPrompt) this.#unsent = undefined;
     const leg = shift.result(exit);
     return leg.ended === "asked" && !mayAsk ? { ended: "spent", reason: `stopped to ask: ${leg.question}` } : leg;
   }
@@ -64,7 +64,7 @@ export class Worker implements Runner<Report> {
 /** What the events of one process amount to. */
 class Shift {
   readonly stopped = new AbortController();
-  gotReply = false;
+  gotPrompt = false;
   readonly #choice: Choice;
   readonly #meter: Meter;
   readonly #bill: Bill;
@@ -96,6 +96,7 @@ class Shift {
         break;
       case "message_end":
         if (event.message.role === "assistant") this.#reply(event.message);
+        else if (event.message.role === "user") this.gotPrompt = true;
         else if (event.message.role === "toolResult") this.#charge(event.message.usage);
         break;
       case "tool_execution_start":
@@ -139,7 +140,6 @@ class Shift {
     else this.#meter.replied(message.usage.cost.total);
     this.#last = message;
     this.#words = textOf(message.content).trim() || this.#words;
-    this.gotReply ||= message.stopReason !== "error" && message.stopReason !== "aborted";
   }
 
   #charge(usage: Usage | undefined, to?: { provider: string; model: string }): void {
