@@ -13,6 +13,7 @@ const SUITES = [
   "recall",
   "map",
   "memory",
+  "roles",
 ];
 
 const [chosen, ...args] = process.argv.slice(2);

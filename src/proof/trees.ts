@@ -117,8 +117,19 @@ function writeTree(project: Project, head: string | null, dirty: Snapshot["dirty
   });
 }
 
+const diffs = new Map<string, readonly Change[]>();
+
+/** Both are object ids, so an answer holds for good. */
 export async function diffTrees(project: Project, from: string, to: string): Promise<Change[]> {
   if (from === to) return [];
+  const key = `${project.root}\0${from} ${to}`;
+  const changes = diffs.get(key) ?? (await readDiff(project, from, to));
+  if (diffs.size > 20) diffs.clear();
+  diffs.set(key, changes);
+  return [...changes];
+}
+
+async function readDiff(project: Project, from: string, to: string): Promise<Change[]> {
   const args = ["diff-tree", "-r", "-z", "--raw", "--numstat", "--no-renames", "--ignore-submodules=none", from, to];
   const records = await gitList(privateStore(project), args);
   // Git prints a header and a path for every file, then a line count for every file, in the same order.

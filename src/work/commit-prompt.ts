@@ -1,12 +1,11 @@
 /** The one question that finishing asks. A single answer covers the commit, the flags and the user's own edits. */
-import { describeFinding } from "../roles/findings.ts";
 import { bullets, listOf } from "../system/wording.ts";
 import type { Actor } from "./actor.ts";
 import { describeFlag } from "./appraisal.ts";
 import { describeCheck } from "./due-checks.ts";
 import type { WorkEvent } from "./events.ts";
 import type { Obstacle } from "./obstacles.ts";
-import { describeReview, reviewOf } from "./review.ts";
+import { describeReview, listFindings, reviewOf } from "./review.ts";
 import { commits, omittedFiles, type View } from "./view.ts";
 
 export interface FinishOrder {
@@ -97,7 +96,7 @@ function describeCommit(view: View, message: string | undefined, shared: boolean
     lines.length > 0 && `${[...lines.slice(0, 6), ...(lines.length > 6 ? ["…"] : [])].join("\n")}\n`,
     `Files: ${listOf(files, 20) || "none changed"}`,
     `Checks: ${view.checks.map(describeCheck).join(", ") || "none ran, so this is not proven"}`,
-    review && `Review: ${describeReview(review)}\n${bullets(review.findings.map(describeFinding), 6)}`.trim(),
+    review && `Review: ${describeReview(review)}\n${listFindings(review, 6)}`.trim(),
     message && omitted.length > 0 && `Left out, though the checks saw them: ${listOf(omitted)}`,
     message && shared && `Your own uncommitted changes are in: ${listOf(view.shared)}`,
     view.flags.length > 0 && `Flags:\n${bullets(view.flags.map(describeFlag))}`,

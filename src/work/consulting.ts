@@ -26,7 +26,12 @@ export async function consult(view: View, actor: Actor, role: Role, task: string
 /** `view` is from when the run began, since that is what the role saw. */
 export async function recordRun(view: View, role: Role, run: Run): Promise<void> {
   if (run.ended === "completed")
-    await recordFor(view, role, { outcome: "completed", model: run.model, findings: run.findings });
+    await recordFor(view, role, {
+      outcome: "completed",
+      model: run.model,
+      findings: run.findings,
+      dropped: run.dropped,
+    });
   if (run.ended === "failed") await recordFor(view, role, { outcome: "failed", reason: shorten(run.reason, 500) });
 }
 
@@ -41,7 +46,7 @@ export function recordStandIn(view: View, role: Role): Promise<void> {
 function recordFor(
   view: View,
   role: Role,
-  facts: Pick<Consulted, "outcome" | "model" | "reason" | "findings">,
+  facts: Pick<Consulted, "outcome" | "model" | "reason" | "findings" | "dropped">,
 ): Promise<void> {
   const { project, planFile, content } = view;
   const of = role === "plan-reviewer" ? (planFile?.ok ? contractOf(planFile.plan) : "") : content.tree;
@@ -64,7 +69,9 @@ export function describeRun(
   return [
     `The ${role} (${model}) reports:`,
     report,
-    findings.length > 0 ? bullets(findings.map(describeFinding), 30) : !report && "No findings.",
+    findings.length > 0
+      ? bullets(findings.map(describeFinding), 30)
+      : !report && dropped.length === 0 && "No findings.",
     dropped.length > 0 && `Dropped, because the files do not bear them out:\n${bullets(dropped, 10)}`,
   ]
     .filter(Boolean)

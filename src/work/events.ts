@@ -73,6 +73,8 @@ export const WORK_EVENTS = {
     model: Type.Optional(Text),
     reason: Type.Optional(Text),
     findings: Type.Optional(Type.Array(FindingSchema)),
+    /** Findings whose citations did not hold. */
+    dropped: Type.Optional(Texts),
   }),
   clarified: Type.Object({ by: Type.Enum(["answer", "note"]) }),
   /** Under `strict`, a new request began. One that is `fresh` has no plan to carry its checkpoints. */

@@ -2,10 +2,9 @@
 
 import { rehearseHook } from "../proof/commit.ts";
 import { MAX_MESSAGE_CHARS, withoutTrailers } from "../proof/trailers.ts";
-import { describeFinding } from "../roles/findings.ts";
 import { lazily } from "../system/lazily.ts";
 import type { Project } from "../system/project.ts";
-import { bullets, listOf } from "../system/wording.ts";
+import { listOf } from "../system/wording.ts";
 import { type Actor, done, type Outcome, refused } from "./actor.ts";
 import { failAttempt } from "./attempts.ts";
 import { type FinishOrder, isEmptyClaim, seekConsent } from "./commit-prompt.ts";
@@ -15,7 +14,7 @@ import { firstOf, type Obstacle, obstaclesOf } from "./obstacles.ts";
 import { adopt } from "./ownership.ts";
 import { introduceSlice, settlePlan } from "./planning.ts";
 import { prove } from "./prove.ts";
-import { describeReview, reviewOf } from "./review.ts";
+import { describeReview, listFindings, reviewOf } from "./review.ts";
 import { record } from "./store.ts";
 import { commits, look, type View } from "./view.ts";
 
@@ -179,7 +178,7 @@ function describeSealed({ slice, commit, subject, proof, checks, files, complete
     files.length > 0 && `Files: ${listOf(files)}`,
     checks && `Checks: ${checks}`,
     review && `Review: ${describeReview(review)}`,
-    review?.state === "reviewed" && bullets(review.findings.map(describeFinding), 10),
+    review?.state === "reviewed" && listFindings(review, 10),
     proof.omitted.length > 0 && `Not in the commit, though the checks saw them: ${listOf(proof.omitted)}`,
     warning,
     slice && complete && "That was the last slice. The plan is complete.",

@@ -1,6 +1,8 @@
 /** Where the verifier's review of the open change stands. These rules are pure. A review is never proof. */
-import { blocks, type Finding } from "../roles/findings.ts";
+
+import { blocks, describeFinding, type Finding } from "../roles/findings.ts";
 import { isEnabled } from "../system/settings-roles.ts";
+import { bullets } from "../system/wording.ts";
 import { isStrict } from "./strict.ts";
 import type { View } from "./view.ts";
 
@@ -11,6 +13,8 @@ export interface Review {
   state: "due" | "reviewed" | "blocked" | "waived" | "fallback" | "unreviewed";
   /** From the last completed round. */
   findings: readonly Finding[];
+  /** Its findings whose citations did not hold. They block nothing, and the review is not shown as clean. */
+  dropped: readonly string[];
   rounds: number;
   reason: string | null;
 }
@@ -24,7 +28,12 @@ export function reviewOf(view: View): Review | undefined {
   const completed = runs.filter(({ outcome }) => outcome === "completed");
   const last = completed.at(-1);
   const ofThis = runs.findLast(({ of }) => of === content.tree);
-  const facts = { findings: last?.findings ?? [], rounds: completed.length, reason: null };
+  const facts = {
+    findings: last?.findings ?? [],
+    dropped: last?.dropped ?? [],
+    rounds: completed.length,
+    reason: null,
+  };
   const blocking = facts.findings.some(blocks);
   const waived = work.step.waivedRound === completed.length;
   const current = last?.of === content.tree;
@@ -55,14 +64,20 @@ export function reviewLabel({ state }: Review): string {
 }
 
 export function describeReview(review: Review): string {
-  const { state, findings, reason } = review;
+  const { state, findings, dropped, reason } = review;
   const lesser = findings.filter((finding) => !blocks(finding)).length;
+  const unheld = dropped.length > 0 ? `, and ${dropped.length} dropped for a citation that did not hold` : "";
   return {
     due: "not reviewed yet",
-    reviewed: `reviewed by a model, with ${lesser > 0 ? `${lesser} lesser` : "no"} finding${lesser === 1 ? "" : "s"}`,
+    reviewed: `reviewed by a model, with ${lesser > 0 ? `${lesser} lesser` : "no"} finding${lesser === 1 ? "" : "s"}${unheld}`,
     blocked: "blocked by findings",
     waived: "findings waived by a person",
     fallback: `fallback: the main agent stood in, because ${reason}`,
     unreviewed: `unreviewed: ${reason}`,
   }[state];
+}
+
+/** A line for each finding, held or dropped. */
+export function listFindings({ findings, dropped }: Review, most: number): string {
+  return bullets([...findings.map(describeFinding), ...dropped.map((one) => `dropped: ${one}`)], most);
 }

@@ -1,14 +1,21 @@
 /** Whether a tool call would read source, which under `strict` waits for the explorer. */
+
 import { existsSync } from "node:fs";
 import { posix, resolve } from "node:path";
 import { locate } from "../scope/locate.ts";
 import type { Project } from "../system/project.ts";
+import { known, MATCH, type Sketch } from "../system/shell-sketch.ts";
 import { parseShell, type SimpleCommand } from "../system/shell-syntax.ts";
 
 /** Markdown, memory and whatever lies outside the project, such as a skill, stay readable. */
 export function isSourcePath(project: Project, absolute: string): boolean {
   const place = locate(project, absolute);
   return place.kind === "project" && !/^\.belay(?:\/|$)|\.(?:mdx?|markdown)$/i.test(place.path);
+}
+
+/** A glob that can only match Markdown stands for one such file. */
+function markdownGlob(word: Sketch): string | undefined {
+  return word.endsWith(".md") ? known(word.replaceAll(MATCH, "*")) : undefined;
 }
 
 const SHOW_NO_CONTENT = new Set("ls pwd cd echo printf find tree wc true test [ which date belay".split(" "));
@@ -23,7 +30,8 @@ export function readsSource(project: Project, command: string, cwd: string): boo
   );
 }
 
-function commandReadsSource(project: Project, { argv: [program, ...args], cwd, wrappers }: SimpleCommand): boolean {
+function commandReadsSource(project: Project, { argv, sketch, cwd, wrappers }: SimpleCommand): boolean {
+  const [program, ...args] = argv.map((arg, at) => arg ?? markdownGlob(sketch.argv[at] ?? ""));
   const name = posix.basename(program ?? "");
   if (SHOW_NO_CONTENT.has(name)) return name === "find" && args.some((arg) => /^-(?:exec|ok)/.test(arg ?? "-exec"));
   if (name === "git")
@@ -39,5 +47,8 @@ function commandReadsSource(project: Project, { argv: [program, ...args], cwd, w
     return true;
   const paths = args.map((arg) => resolve(cwd, arg ?? "")).filter((path) => existsSync(path));
   const walks = name === "rg" || (name.endsWith("grep") && args.some((arg) => /^-\w*r|^--recursive/i.test(arg ?? "")));
-  return paths.some((path) => isSourcePath(project, path)) || (walks && paths.length === 0);
+  return (
+    paths.some((path) => isSourcePath(project, path)) ||
+    (walks && paths.length === 0 && !args.slice(1).some((arg) => arg?.endsWith(".md")))
+  );
 }

@@ -96,6 +96,13 @@ test("a verifier that cannot run gives unreviewed, and a clean review proves not
   ]);
 });
 
+test("a review whose findings were all dropped is not shown as clean", async () => {
+  const box = await shop(ROLES);
+  const lie = submit(finding("high", "nowhere()"));
+  const run = await box.agent([child([lie, lie]), good, finish()]);
+  expect(run.results[1]).toMatch(/Committed.*no findings, and 1 dropped.*- dropped: high "Order" at sum.js:1/s);
+});
+
 test("a risky plan is critiqued before a person sees it, and a plain one is not", async () => {
   const box = await shop(ROLES);
   const gap = submit({ ...finding("high"), path: "", title: "No way back" });
@@ -187,7 +194,9 @@ test("strict with roles off: the main agent stands in, and that is recorded with
   const pi = await box.rpc([...steps, plan(twoSlices()), ring], { answer: picking("Yes", "Accept") });
   await pi.prompt("Build it");
   expect([0, 1, 5, 7].map((at) => pi.results[at])).toEqual(
-    [SUM, "no clarification", "so you stand in", "Stand in for the planner"].map(expect.stringContaining),
+    [SUM, "no clarification", "so you stand in", "Stand in for the planner"].map((text) =>
+      expect.stringContaining(text),
+    ),
   );
   expect([box.exists("ring.js"), message(box)]).toEqual([true, expect.stringContaining("Belay-Review: fallback")]);
   expect((await status(box)).work.roles).toMatchObject(
