@@ -16,7 +16,7 @@ const FINDING = { path: PATH, line: 8, severity: "low", title: "Unused", quote: 
 const TURNS: Step[] = [
   { tool: "search", args: { pattern: "value7 =" } },
   { tool: "read", args: { path: PATH } },
-  { tool: "submit", args: { findings: [FINDING] } },
+  { tool: "submit", args: { findings: [FINDING], summary: "Looked." } },
 ];
 
 /** Readers run side by side, so each reply is chosen by how far its own conversation has come. */

@@ -13,6 +13,8 @@ export interface Assignment {
   documents?: ReadonlyMap<string, string>;
   /** For a worker, the id of its slice. */
   slice?: string;
+  /** For a worker, whether the user has declared a scope. Its task names the paths. */
+  scoped?: boolean;
   signal?: AbortSignal | undefined;
   progress?: ((line: string) => void) | undefined;
 }

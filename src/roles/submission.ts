@@ -6,7 +6,7 @@ import type { Role } from "../system/settings-roles.ts";
 import { bullets, shorten } from "../system/wording.ts";
 import { checkCitations } from "./citations.ts";
 import type { Run } from "./crew.ts";
-import { type Finding, FindingSchema, SEVERITIES } from "./findings.ts";
+import { blocks, type Finding, FindingSchema, SEVERITIES } from "./findings.ts";
 import type { Submission } from "./reader.ts";
 import type { Documents } from "./reader-files.ts";
 
@@ -17,16 +17,17 @@ const MAX_FINDINGS = 30;
 const MAX_FIELD_CHARS = 1_000;
 
 const text = (description: string): TSchema => Type.Optional(Type.String({ description }));
+const account = (description: string): TSchema => Type.String({ description, minLength: 1 });
 const list = (description: string): TSchema => Type.Optional(Type.Array(Type.String(), { description }));
 
 const FIELDS: Partial<Record<Role, TProperties>> = {
   explorer: {
-    summary: text("How the code that matters works, and where the change belongs."),
+    summary: account("How the code that matters works, and where the change belongs."),
     skills: list("Skills that fit the task, each with the reason."),
     missingContext: list("What the project could not tell you."),
   },
   planner: {
-    summary: text("The approach, and what you changed if you were given a plan."),
+    summary: account("The approach, and what you changed if you were given a plan."),
     plan: text("The draft plan, in Markdown."),
     edgeCases: list("Cases that the work must handle."),
     missingContext: list("What only the user can settle."),
@@ -91,9 +92,10 @@ export class FindingsSubmission implements Submission<Report> {
     return { value };
   }
 
-  /** With no finding that held, a run that broke off would read as a clean review. */
+  /** A review that broke off may stop a change, and must never read as a clean one. */
   salvage(): Report | undefined {
-    return this.#returned?.findings.length ? this.#returned : undefined;
+    const isReview = FIELDS[this.#role] === undefined;
+    return this.#returned?.findings.some((one) => !isReview || blocks(one)) ? this.#returned : undefined;
   }
 
   #account(input: Input): string {

@@ -28,3 +28,8 @@ export function inModelShell(): boolean {
 export function workerSlice(): string | undefined {
   return process.env.BELAY_WORKER || undefined;
 }
+
+/** The agent that started this worker holds the scope, and sees what strays from it within the project. */
+export function isScopedWorker(): boolean {
+  return Boolean(process.env.BELAY_WORKER_SCOPED);
+}

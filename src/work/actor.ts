@@ -6,6 +6,12 @@ import type { Dialog } from "../system/dialog.ts";
 
 export type Admission = { ran: true; passed: boolean } | { ran: false; reason: string };
 
+export interface ScopeKeeper {
+  readonly scope: Scope | undefined;
+  change(scope: Scope | undefined): Promise<void>;
+  catchUp(): Promise<void>;
+}
+
 /** Who is calling a use case, and what the host can do for it. */
 export interface Actor extends Watcher {
   kind: "model" | "person";
@@ -15,7 +21,7 @@ export interface Actor extends Watcher {
   auto?: boolean;
   /** Absent where the host has no models. */
   crew?: () => Promise<Crew>;
-  scoping?: { readonly scope: Scope | undefined; change(scope: Scope | undefined): Promise<void> } | undefined;
+  scoping?: ScopeKeeper | undefined;
   /** The skills that the host has loaded. */
   skills?: () => readonly KnownSkill[];
   /** Runs a model-written check where the user's permission rules see it. */

@@ -1,4 +1,5 @@
 /** What each role is told, beyond the main agent's words. A child sees nothing of the conversation. */
+
 import { composeBriefing } from "../memory/briefing.ts";
 import { patchOf, readTexts } from "../proof/trees.ts";
 import type { Assignment } from "../roles/crew.ts";
@@ -11,6 +12,7 @@ import type { Role } from "../system/settings-roles.ts";
 import { bullets, listOf, shorten } from "../system/wording.ts";
 import type { Actor } from "./actor.ts";
 import { describeFlag } from "./appraisal.ts";
+import { scopeRule } from "./briefing.ts";
 import { describeSlice } from "./describe.ts";
 import { describeCheck } from "./due-checks.ts";
 import { remember } from "./recall.ts";
@@ -33,8 +35,11 @@ export async function assignmentFor(
   const { signal, progress } = actor;
   const base = { role, settings: settings.roles[role], mayAsk, signal, progress };
   // A worker is a whole Belay, and briefs itself.
-  if (role === "worker")
-    return { ...base, slice: slice?.id, task: prompt("assign-worker", { slice: slice?.id ?? "", task }) };
+  if (role === "worker") {
+    const scope = actor.scoping?.scope;
+    const parts = [prompt("assign-worker", { slice: slice?.id ?? "", task }), scope && scopeRule(scope)];
+    return { ...base, slice: slice?.id, scoped: !!scope, task: parts.filter(Boolean).join("\n\n") };
+  }
 
   const paths = role === "verifier" ? changes.map(({ path }) => path) : [];
   const memory = await unlessFault(async () => composeBriefing(await remember(project), task, MEMORY_TOKENS).text);

@@ -65,8 +65,11 @@ export function briefingOf(view: View, personPresent: boolean): string {
 /** What binds the model beyond the usual. Empty when nothing does. */
 export function rulesOf({ on, settings, work }: View, scope: Scope | undefined, trivial: boolean): string {
   const strict = settings.strict && (trivial || work?.trivial ? prompt("trivial") : strictGuide(settings.roles));
-  const bounds = scope && prompt("scope", { paths: listOf(scope.patterns, 100) });
-  return on ? [strict, bounds].filter(Boolean).join("\n\n") : "";
+  return on ? [strict, scope && scopeRule(scope)].filter(Boolean).join("\n\n") : "";
+}
+
+export function scopeRule({ patterns }: Scope): string {
+  return prompt("scope", { paths: listOf(patterns, 100) });
 }
 
 function strictGuide(roles: RolesSettings): string {

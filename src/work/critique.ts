@@ -26,7 +26,8 @@ export async function critiquePlan(view: View, actor: Actor): Promise<Outcome | 
   const { work, planFile, settings } = view;
   const { critique } = settings.roles;
   if (!work || !planFile?.ok || critique === "off" || !isEnabled(settings.roles, "plan-reviewer")) return undefined;
-  const risk = work.accepted ? undefined : riskOf(planFile.plan);
+  // An amendment is critiqued only when it is what makes the plan risky.
+  const risk = work.accepted && riskOf(work.accepted.plan) ? undefined : riskOf(planFile.plan);
   const rounds = work.critiques.filter(({ outcome }) => outcome === "completed");
   const seen = rounds.some(({ of }) => of === contractOf(planFile.plan));
   if (seen || rounds.length >= MAX_ROUNDS || (critique === "risk-based" && !risk)) return undefined;

@@ -19,23 +19,24 @@ export const MAX_TASK_CHARS = 20_000;
 export class Delegation {
   readonly #project: Project;
   readonly #watch: Watch;
-  #waiting: { role: Role; id: string; view: View }[] = [];
+  #waiting: { role: Role; id: string; view: View; old?: true }[] = [];
 
   constructor(watch: Watch) {
     this.#project = watch.project;
     this.#watch = watch;
   }
 
-  /** A new request is no answer to the last one's questions. */
+  /** After a new message from the user, only a task that names a question answers it. */
   forget(): void {
-    this.#waiting = [];
+    for (const one of this.#waiting) one.old = true;
   }
 
   async delegate(actor: Actor, role: Role, task: string): Promise<Outcome> {
     if (!task.trim() || task.length > MAX_TASK_CHARS)
       return refused(`Give a task of at most ${MAX_TASK_CHARS} characters.`);
     const asked = this.#waiting.filter((one) => one.role === role);
-    const asker = asked.find(({ id }) => task.startsWith(`${id}:`)) ?? asked[0];
+    const named = /^\s*(q\d+):/i.exec(task)?.[1]?.toLowerCase();
+    const asker = asked.find(({ id, old }) => (named ? id === named : !old));
     this.#waiting = this.#waiting.filter((one) => one !== asker);
     const answered =
       asker && (await this.#run(role, async () => (await actor.crew?.())?.answer(role, asker.id, task, actor)));
@@ -43,6 +44,8 @@ export class Delegation {
       await recordRun(asker.view, role, answered);
       return this.#outcome(asker.view, role, answered);
     }
+
+    if (named) return refused(`No ${role} waits under ${named}. Give it the whole task again, with the answer.`);
 
     const view = await look(this.#project);
     const objection =
@@ -85,9 +88,8 @@ function objectionTo(view: View, role: Role): string | undefined {
   if (role === "verifier") {
     if (view.changes.length === 0)
       return "Nothing has changed, so there is nothing to review. For a question about the code, use the explorer.";
-    const review = reviewOf(view);
-    if (review && review.state !== "due" && (review.rounds >= MAX_ROUNDS || review.reason === null)) {
-      return `The verifier has seen this change, and has ${MAX_ROUNDS} rounds at most. Call belay_finish.`;
+    if ((reviewOf(view)?.rounds ?? 0) >= MAX_ROUNDS - 1) {
+      return `The verifier has ${MAX_ROUNDS} rounds at most, and the last is kept for the finished change. Call belay_finish.`;
     }
   }
   if (role !== "worker") return undefined;

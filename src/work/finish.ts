@@ -96,6 +96,10 @@ async function attemptFinish(project: Project, actor: Actor, order: FinishOrder)
   // The hook or the checks may have changed files, so everything is judged again.
   const openIn = (at: View): Obstacle[] => obstaclesOf(at).filter(({ code }) => binds(code) && code !== "refused");
   if (view.checks.some(({ state }) => state === "pending")) return undefined;
+  if (actor.kind === "model" && actor.scoping?.scope) {
+    await actor.scoping.catchUp();
+    if (firstOf(await look(project), ["scope", "uncertain"])) return undefined;
+  }
   const late = openIn(view).find(({ code }) => !FOR_THE_PROMPT.includes(code));
   if (late) return refused(late.reason);
 

@@ -9,6 +9,7 @@ import { outside } from "../scope/bounds.ts";
 import { widened } from "../scope/declared.ts";
 import { locate } from "../scope/locate.ts";
 import { Fault } from "../system/fault.ts";
+import { isScopedWorker } from "../system/package.ts";
 import { isIgnored, type Project } from "../system/project.ts";
 import { listOf } from "../system/wording.ts";
 import type { Actor } from "./actor.ts";
@@ -50,9 +51,16 @@ export async function admitCall(watch: Watch, actor: Actor, call: Call): Promise
   const verdict = call.kind === "shell" ? judgeCommand(project, call.command, call.cwd) : undefined;
   const target = call.kind === "write" ? locate(project, call.path) : undefined;
   const unexplored =
-    call.kind === "shell" ? await refuseRead(watch, () => readsSource(project, call.command, call.cwd)) : undefined;
+    call.kind === "shell"
+      ? await refuseRead(
+          watch,
+          () => readsSource(project, call.command, call.cwd),
+          "This command was not run, since it could show source.",
+        )
+      : undefined;
   if (unexplored) return unexplored;
-  if (target?.kind === "elsewhere" && call.kind === "write" && actor.scoping?.scope && isOn(project)) {
+  const scoped = actor.scoping?.scope || isScopedWorker();
+  if (target?.kind === "elsewhere" && call.kind === "write" && scoped && isOn(project)) {
     return `${call.path} is outside the project, and the user has set a scope, so it was not written. Stay within the scope, or ask with belay_ask.`;
   }
   if (verdict?.kind === "read" || target?.kind === "elsewhere") return undefined;
@@ -85,7 +93,7 @@ export async function admitCall(watch: Watch, actor: Actor, call: Call): Promise
 }
 
 /** A damaged record of trust must not switch the guards off. */
-function isOn(project: Project): boolean {
+export function isOn(project: Project): boolean {
   try {
     return readTrust(project).on;
   } catch (cause) {
@@ -95,12 +103,16 @@ function isOn(project: Project): boolean {
 }
 
 /** Under `strict`, source is read only after the explorer has been. */
-export async function refuseRead(watch: Watch, isSource: () => boolean): Promise<string | undefined> {
+export async function refuseRead(
+  watch: Watch,
+  isSource: () => boolean,
+  opening = "Not read.",
+): Promise<string | undefined> {
   if (!watch.request.strict || watch.request.trivial || watch.request.explored || !isSource()) return undefined;
   const need = strictNeed(await watch.look());
   watch.request.explored = need?.kind !== "explorer";
   return need?.kind === "explorer"
-    ? `Not read. ${need.reason} Markdown and .belay/ are readable.\nNext: ${need.move}`
+    ? `${opening} ${need.reason} Markdown and .belay/ are readable.\nNext: ${need.move}`
     : undefined;
 }
 

@@ -114,24 +114,21 @@ const RULES = {
       person: "Ask the agent for a plan, or take the change as your own with `belay finish`.",
     },
 
-  drift: ({ drift, slice, shared, work, project }: View): Found => {
+  drift: (view: View): Found => {
+    const { drift, slice, work } = view;
     if (!work || drift.length === 0) return false;
-    const [theirs] = drift.filter((path) => shared.includes(path));
-    const care = theirs
-      ? ` ${theirs} held uncommitted work of the user's, which \`git checkout\` or \`git restore\` would erase. This prints it as it was: \`${showCommand(project, work.baseline, theirs)}\``
-      : "";
     const leave = work.found ? " If this plan is not yours to carry on, run `belay abandon`." : "";
     return {
-      reason: `Changed outside slice ${slice?.id}: ${listOf(drift)}.${care}`,
+      reason: `Changed outside slice ${slice?.id}: ${listOf(drift)}.${careFor(view, drift)}`,
       model:
         "If you changed them, restore them or add them to this slice with belay_plan. If you did not, leave them as they are and call belay_finish, which asks the user.",
       person: `Add them to the slice in the plan, restore them, or claim them as yours with \`belay waive <path>\`.${leave}`,
     };
   },
 
-  scope: ({ strayed }: View): Found =>
-    strayed.length > 0 && {
-      reason: `Changed outside the scope that the user set: ${listOf(strayed)}.`,
+  scope: (view: View): Found =>
+    view.strayed.length > 0 && {
+      reason: `Changed outside the scope that the user set: ${listOf(view.strayed)}.${careFor(view, view.strayed)}`,
       model:
         "Restore what the task does not need. For the rest, call belay_finish, which asks the user; if it is still refused, stop and say why they are needed.",
       person:
@@ -283,6 +280,14 @@ export function obstaclesOf(view: View): Obstacle[] {
 
 export function firstOf(view: View, codes: readonly Obstacle["code"][]): Obstacle | undefined {
   return obstaclesOf(view).find(({ code }) => codes.includes(code));
+}
+
+/** Whoever is told to restore a file must not lose the user's own changes to it. */
+function careFor({ shared, work, project }: View, paths: readonly string[]): string {
+  const theirs = paths.find((path) => shared.includes(path));
+  return work && theirs
+    ? ` ${theirs} held uncommitted work of the user's, which \`git checkout\` or \`git restore\` would erase. This prints it as it was: \`${showCommand(project, work.baseline, theirs)}\``
+    : "";
 }
 
 function showCommand(project: Project, tree: string, path: string): string {

@@ -11,7 +11,7 @@ export const MAX_ROUNDS = 2;
 export interface Review {
   /** `fallback` is the main agent's own second look. `unreviewed` is content that no verifier saw. */
   state: "due" | "reviewed" | "blocked" | "waived" | "fallback" | "unreviewed";
-  /** From the last completed round. */
+  /** From the round that saw this content, or else the last that completed. */
   findings: readonly Finding[];
   /** Its findings whose citations did not hold. They block nothing, and the review is not shown as clean. */
   dropped: readonly string[];
@@ -26,7 +26,7 @@ export function reviewOf(view: View): Review | undefined {
   if (!work || changes.length === 0) return undefined;
   const runs = work.step.reviews;
   const completed = runs.filter(({ outcome }) => outcome === "completed");
-  const last = completed.at(-1);
+  const last = completed.findLast(({ of }) => of === content.tree) ?? completed.at(-1);
   const ofThis = runs.findLast(({ of }) => of === content.tree);
   const facts = {
     findings: last?.findings ?? [],

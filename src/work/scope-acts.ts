@@ -1,4 +1,5 @@
 /** The verbs of `/scope`. */
+
 import { isDeepStrictEqual } from "node:util";
 import { describeScope, findingsOf, type Scope, widened, withoutFindings, withPatterns } from "../scope/declared.ts";
 import { readPatterns, splitLines } from "../scope/patterns.ts";
@@ -7,6 +8,7 @@ import { Fault, unlessFault } from "../system/fault.ts";
 import { pathMatcher } from "../system/globs.ts";
 import type { Project } from "../system/project.ts";
 import { listOf } from "../system/wording.ts";
+import { isOn } from "./gate.ts";
 import type { Scoping } from "./scoping.ts";
 import { look } from "./view.ts";
 
@@ -42,7 +44,10 @@ export async function actOnScope(
   const task = scoping.scope?.task;
   const view = task && (await unlessFault(() => look(project)));
   const slice = view instanceof Fault ? undefined : view?.slice;
-  return describeScope(scoping.scope, !isDeepStrictEqual({ slice: slice?.id, files: slice?.files }, task));
+  const told = describeScope(scoping.scope, !isDeepStrictEqual({ slice: slice?.id, files: slice?.files }, task));
+  return scoping.scope && !isOn(project)
+    ? `${told}\nBelay is off, so the scope is not watched until \`/belay on\`.`
+    : told;
 }
 
 async function scopeAfter(
@@ -87,10 +92,12 @@ async function scopeAfter(
     const [kind, known] = verb === "remove" ? ["in the scope", scope.patterns] : ["a finding", findings];
     throw new Fault(`Not ${kind}: ${listOf(unknown)}. These are: ${listOf(known, 20) || "none"}.`);
   }
-  if (verb === "remove")
-    return withPatterns(
-      scope,
-      scope.patterns.filter((pattern) => !patterns.includes(pattern)),
-    );
+  if (verb === "remove") {
+    const left = scope.patterns.filter((pattern) => !patterns.includes(pattern));
+    const allows = (pattern: string): boolean => !pattern.startsWith("!");
+    if (left.length > 0 && !left.some(allows) && patterns.some(allows))
+      throw new Fault(`That would allow everything but ${listOf(left)}. Use \`/scope set\` or \`/scope clear\`.`);
+    return withPatterns(scope, left);
+  }
   return withoutFindings(scope, patterns.length > 0 ? pathMatcher(patterns) : () => true);
 }

@@ -97,8 +97,14 @@ export class Scoping {
       const { scope } = this;
       if (!scope) return;
       const strayed = withFindings(scope, before.tree, outside(scope.patterns, changed));
+      if (this.#before.has(id)) this.#before.set(id, { ...before, tree });
       await this.change(withoutFindings(withFindings(strayed, null, outside(scope.patterns, unseen)), restored));
     });
+  }
+
+  /** What the calls under way have changed so far, for one that is about to commit. */
+  async catchUp(): Promise<void> {
+    for (const [id, { written }] of this.#before) if (!written) await this.afterCall(id, false);
   }
 
   endCall(id: string): void {

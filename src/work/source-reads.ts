@@ -45,7 +45,13 @@ function commandReadsSource(project: Project, { argv, sketch, cwd, wrappers }: S
     )
   )
     return true;
-  const paths = args.map((arg) => resolve(cwd, arg ?? "")).filter((path) => existsSync(path));
+  const takesPattern =
+    /grep$|^rg$|^sed$/.test(name) && !args.some((arg) => /^-\w*[ef]|^--(?:regexp|file|expr)/.test(arg ?? ""));
+  const pattern = takesPattern ? args.findIndex((arg) => !arg?.startsWith("-")) : -1;
+  const paths = args
+    .filter((_arg, at) => at !== pattern)
+    .map((arg) => resolve(cwd, arg ?? ""))
+    .filter((path) => existsSync(path));
   const walks = name === "rg" || (name.endsWith("grep") && args.some((arg) => /^-\w*r|^--recursive/i.test(arg ?? "")));
   return (
     paths.some((path) => isSourcePath(project, path)) ||

@@ -13,7 +13,7 @@ describe("submitting", () => {
     expect(await run({ role })).toEqual({
       ended: "completed",
       model: "scripted/scripted",
-      report: "",
+      report: /explorer|planner/.test(role) ? "Looked." : "",
       findings: [],
       dropped: [],
     });
@@ -44,6 +44,7 @@ describe("submitting", () => {
   test.each([
     ["keeps the findings that held", [finding(), INVENTED], { ended: "completed", findings: [finding()] }],
     ["is no clean review when none held", [INVENTED], { ended: "failed" }],
+    ["is no clean review when only a slight one held", [finding({ severity: "low" }), INVENTED], { ended: "failed" }],
   ])("a run that breaks off after being sent back %s", async (_name, findings, expected) => {
     const { run } = await stage([submit(...findings), { status: 400 }]);
     expect(await run()).toMatchObject(expected);
@@ -64,9 +65,14 @@ describe("submitting", () => {
 
   test("the planner's own fields become its report", async () => {
     const { run } = await stage([
-      { tool: "submit", args: { findings: [], plan: "1. Multiply", edgeCases: "Zero", summary: null } },
+      {
+        tool: "submit",
+        args: { findings: [], plan: "1. Multiply", edgeCases: "Zero", summary: "Easy.", missingContext: null },
+      },
     ]);
-    expect(await run({ role: "planner" })).toMatchObject({ report: "Edge cases:\n- Zero\n\nDraft plan:\n1. Multiply" });
+    expect(await run({ role: "planner" })).toMatchObject({
+      report: "Easy.\n\nEdge cases:\n- Zero\n\nDraft plan:\n1. Multiply",
+    });
   });
 
   test.each([[{}], [{ findings: null }], [{ findings: "none" }], [{ findings: [finding({ severity: "awful" })] }]])(
@@ -77,6 +83,11 @@ describe("submitting", () => {
       expect(script.requests).toHaveLength(3);
     },
   );
+
+  test.each(["explorer", "planner"])("an empty submission does not complete the %s", async (role) => {
+    const { run } = await stage(Array(3).fill({ tool: "submit", args: { findings: [], summary: "" } }));
+    expect(await run({ role })).toMatchObject({ ended: "failed" });
+  });
 
   test("one that only talks is reminded once", async () => {
     const { run, script } = await stage(["Looks fine.", "Really."]);

@@ -22,7 +22,7 @@ export const finding = (changes: object = {}) => ({
   ...changes,
 });
 
-export const submit = (...findings: object[]) => ({ tool: "submit", args: { findings } });
+export { submit } from "../support/steps.ts";
 
 /** A crew on Pi's real model registry, in this process. */
 export async function stage(steps: readonly Step[], options: SandboxOptions = {}) {

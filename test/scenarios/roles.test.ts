@@ -79,6 +79,38 @@ test("after two rounds only a person clears a finding, however the files change"
   ]);
 });
 
+test("going back to content that was found at fault brings its finding back", async () => {
+  const box = await shop(ROLES);
+  const verifier = child([submit(finding("critical")), submit()]);
+  const pi = await box.rpc([verifier, good, finish(), other, finish(), good, finish()], {
+    answer: ({ method, options }) => (method === "select" ? options.find((one) => /^(Yes|Use|Send)/.test(one)) : "No"),
+  });
+  await box.belay(["trust", "--yes"]);
+  await pi.prompt("Swap");
+  expect([verifier.requests.length, commits(box), (await status(box)).review.state]).toEqual([2, 0, "blocked"]);
+});
+
+test("the model cannot spend the last round before it finishes", async () => {
+  const box = await shop(ROLES);
+  const verifier = child([submit(), submit(finding("high"))]);
+  const early = delegate("verifier", "Look");
+  const run = await box.agent([verifier, good, early, other, early, finish()]);
+  expect([run.results[3], run.code, commits(box)]).toEqual([expect.stringContaining("the last is kept"), 3, 0]);
+});
+
+test("a question can be answered after the user has spoken, by its number only", async () => {
+  const box = await shop(ROLES);
+  const explorer = child([{ tool: "ask", args: { question: "Which sum?" } }, submit()]);
+  const pi = await box.rpc([explorer, delegate("explorer", "Find it"), "Which one?"]);
+  await pi.prompt("Where is the sum?");
+  pi.push(delegate("explorer", "q7: That one"), delegate("explorer", "q1: The only one"));
+  await pi.prompt("The only one");
+  expect(pi.results.slice(1)).toEqual(
+    ["No explorer waits under q7", "Looked."].map((text) => expect.stringContaining(text)),
+  );
+  expect(explorer.told).toMatch(/Find it.*The only one/s);
+});
+
 test("a verifier that cannot run gives unreviewed, and a clean review proves nothing", async () => {
   const box = await shop(ROLES);
   const run = await box.agent([
@@ -141,6 +173,27 @@ test("a worker builds the open slice under the same guards, and the main agent c
   expect([commits(box), committed(box).at(-1)]).toEqual([1, "start.js"]);
 });
 
+test("an amendment that makes a plan risky is critiqued", async () => {
+  const box = await shop(ROLES);
+  const critic = child([submit()]);
+  await box.agent([critic, plan(twoSlices()), plan({ ...twoSlices(), goal: "Migrate the stored passwords." })]);
+  expect(critic.requests).toHaveLength(1);
+});
+
+test("a worker is told the user's scope, and held to it", async () => {
+  const box = await shop({ roles: { enabled: true, verifier: { enabled: false }, worker: { enabled: true } } });
+  const worker = child([write("../x", "1"), start, "Built."], { told: "You are a worker" });
+  const run = await box.agent([worker, plan(twoSlices()), delegate("worker", "Build"), finish()], {
+    args: ["--auto", "/scope set sum.js"],
+  });
+  expect(worker.told).toContain("Change only: sum.js");
+  expect([box.exists("../x"), commits(box), run.results[2]]).toEqual([
+    false,
+    0,
+    expect.stringContaining("outside the scope that the user set: start.js"),
+  ]);
+});
+
 test("strict: each guard holds in its order, also against the shell, and names the next move", async () => {
   const box = await shop({ ...ROLES, strict: true }, { "README.md": "Read me\n" });
   const readers = child([{ status: 400 }, submit(), submit(), submit(), submit(), submit()]);
@@ -151,7 +204,7 @@ test("strict: each guard holds in its order, also against the shell, and names t
     [bash("cat sum.js"), "explorer has not scouted"],
     [delegate("explorer", "Look"), "counts for nothing"],
     [read("sum.js"), "explorer could not run"],
-    [delegate("explorer", "Look"), "No findings"],
+    [delegate("explorer", "Look"), "Looked."],
     [read("sum.js"), SUM],
     [delegate("planner", "Plan"), "no clarification is recorded"],
     [note("VISION", "The request is enough"), "role planner"],

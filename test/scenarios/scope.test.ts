@@ -73,6 +73,24 @@ test("headless: 300 strays and a hidden commit are seen, and an edit between cal
   });
 });
 
+test("what a check writes during the finish, and an ignored file, are seen too", async () => {
+  const checks = [{ name: "test", run: "echo 1 > made.js" }];
+  const box = await shop({ ...ROOMY, checks }, { ".gitignore": ".env\n" });
+  const run = await box.agent([good, write(".env", "A=1"), finish()], { args: ["--auto", "/scope set sum.js"] });
+  expect([run.results[2], commits(box)]).toEqual([expect.stringContaining("the user set: made.js"), 0]);
+  expect(run.stderr).toContain("ignored by git: .env");
+});
+
+test("restoring a stray never costs the user's own changes, and removing a path never widens the scope", async () => {
+  const box = await shop(ROOMY, { "notes.txt": "old\n" });
+  box.write("notes.txt", "mine\n");
+  const run = await box.agent([write("notes.txt", "theirs\n"), finish()], {
+    args: ["--auto", "/scope set lib '!lib/keep.js'", "/scope remove lib"],
+  });
+  expect(run.stderr).toContain("would allow everything but");
+  expect(box.sh(/as it was: `(.*?)`/.exec(run.results[1])[1])).toBe("mine");
+});
+
 test("uncertainty outlasts good calls, until a good recheck; the scope follows the conversation's branch", async () => {
   const box = await shop(ROOMY);
   await box.belay(["trust", "--yes"]);

@@ -37,7 +37,7 @@ export function delegate(role: string, task: string): ToolCall {
 }
 
 export function submit(...findings: object[]): ToolCall {
-  return { tool: "submit", args: { findings } };
+  return { tool: "submit", args: { findings, summary: "Looked." } };
 }
 
 /** Several calls in one message, which Pi may run at the same time. */

@@ -8,6 +8,7 @@ test("which commands show source", async () => {
   const project = await findProject(box.dir, box.agentDir);
   const quiet = [
     "ls -R src",
+    "grep -n src docs/a.md",
     "cat docs/*.md | head -5",
     "grep -rn 'tea.*' .belay",
     "git log --oneline",
@@ -18,6 +19,8 @@ test("which commands show source", async () => {
     "cat src/a.js",
     "cd src && head a.js",
     "grep -r tea",
+    "grep -e tea src/a.js",
+    "rg docs",
     "cat src/*",
     "git show HEAD",
     "git log -p",

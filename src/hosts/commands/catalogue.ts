@@ -137,7 +137,10 @@ export const COMMANDS = {
   },
   roles: {
     summary: "Show the roles, switch them on or off, or choose their models",
-    argument: ["[action...]", "`on`, `off` or `setup`; or a role and then `on`, `off` or a model"],
+    argument: [
+      "[action...]",
+      "`on`, `off` or `setup`; `critique` and a mode; or a role and then `on`, `off`, `default` or a model",
+    ],
     options: [["--project", "write to .belay/settings.json, and not to your own settings"]],
   },
   off: { summary: "Switch Belay off in this project", human: true },

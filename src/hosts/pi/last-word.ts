@@ -1,5 +1,7 @@
 /** What the person is told when a run ends, so that the model's word is never the last on unproven work. */
+
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { listOf } from "../../system/wording.ts";
 import { describeStatus } from "../../work/describe.ts";
 import type { Report } from "../../work/status.ts";
 import type { Desk } from "./desk.ts";
@@ -20,6 +22,9 @@ export function conclude(
     );
   } else if (fault && exitCode !== 2) desk.tell(ctx, `Belay could not follow this run's edits: ${fault}`);
   else if (!notOurs && status.state !== "idle") desk.tell(ctx, describeStatus(status));
+  const ignored = desk.scoping.scope?.findings.flatMap(({ since, paths }) => (since === null ? paths : [])) ?? [];
+  if (wrote && ignored.length > 0)
+    desk.tell(ctx, `Belay: written outside the scope, and ignored by git: ${listOf(ignored)}`);
   process.exitCode = shutOut ? 3 : fault ? 2 : notOurs ? 0 : exitCode;
 }
 

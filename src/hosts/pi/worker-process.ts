@@ -17,18 +17,25 @@ export interface Job {
   args: readonly string[];
   cwd: string;
   slice: string;
+  scoped: boolean;
   prompt: string;
   signal: AbortSignal;
   onEvent(event: JsonAgentSessionEvent): void;
 }
 
 /** Resolves with how the process ended, in words. */
-export async function runPi({ args, cwd, slice, prompt, signal, onEvent }: Job): Promise<string> {
+export async function runPi({ args, cwd, slice, scoped, prompt, signal, onEvent }: Job): Promise<string> {
   if (process.versions.bun) return "a worker needs Pi to run on Node";
   if (signal.aborted) return "it was stopped";
   const child = spawn(process.execPath, [ENTRY], {
     cwd,
-    env: { ...process.env, BELAY_AUTO: undefined, BELAY_WORKER: slice, BELAY_WORKER_ARGS: JSON.stringify(args) },
+    env: {
+      ...process.env,
+      BELAY_AUTO: undefined,
+      BELAY_WORKER: slice,
+      BELAY_WORKER_SCOPED: scoped ? "1" : undefined,
+      BELAY_WORKER_ARGS: JSON.stringify(args),
+    },
     stdio: ["pipe", "pipe", "pipe", "ipc"],
     detached: true,
     windowsHide: true,

@@ -42,7 +42,7 @@ export class Worker implements Runner<Report> {
   }
 
   async run(choice: Choice, meter: Meter): Promise<Leg<Report>> {
-    const { task, slice = "slice", mayAsk } = this.#assignment;
+    const { task, slice = "slice", scoped = false, mayAsk } = this.#assignment;
     mkdirSync(dirname(this.#session), { recursive: true });
     const say = this.#unsent ?? prompt("role-resume");
     const shift = new Shift(choice, meter, this.#bill);
@@ -51,6 +51,7 @@ export class Worker implements Runner<Report> {
       args: [...(await this.#launch.args(choice)), "--session", this.#session],
       cwd: this.#launch.cwd,
       slice,
+      scoped,
       prompt: say === task || existsSync(this.#session) ? say : `${task}\n\n${say}`,
       signal: AbortSignal.any([meter.signal, shift.stopped.signal]),
       onEvent: (event) => shift.see(event),
