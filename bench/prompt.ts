@@ -1,7 +1,8 @@
 /** What Belay adds to every request, and whether a provider can cache it. */
+
+import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import assert from "node:assert/strict";
 import { finish, plan, verify, write } from "../test/support/steps.ts";
 import { type ChatRequest, textOf } from "../test/support/transcript.ts";
 import { atMost, type Figure, figure } from "./figures.ts";
@@ -29,15 +30,25 @@ export function measure(): Promise<Figure[]> {
     const breaks = requests.filter((request, index) => !extendsRequest(request, requests[index - 1] ?? request));
     const added = Math.max(...requests.map(standingSize)) - bare;
     const withRoles = async (roles: object): Promise<number> => {
-      writeFileSync(join(stage.dir, ".belay", "settings.json"), JSON.stringify({ roles }));
+      writeFileSync(join(stage.cwd, ".belay", "settings.json"), JSON.stringify({ roles }));
       return standingSize((await stage.agent(BELAY, [])).script.requests[0]) - bare - added;
     };
     return [
       figure("Bare Pi's system prompt and tools", bare, "characters"),
       atMost("Added by Belay", added, 8_000, "characters"),
       atMost(`Requests that change the prefix, of ${requests.length} in a planned run`, breaks.length, 0),
-      atMost("Added by roles while they are off", await withRoles({ enabled: false, worker: { enabled: true } }), 0, "characters"),
-      atMost("Added by all five roles", await withRoles({ enabled: true, worker: { enabled: true } }), 1_500, "characters"),
+      atMost(
+        "Added by roles while they are off",
+        await withRoles({ enabled: false, worker: { enabled: true } }),
+        0,
+        "characters",
+      ),
+      atMost(
+        "Added by all five roles",
+        await withRoles({ enabled: true, worker: { enabled: true } }),
+        1_500,
+        "characters",
+      ),
     ];
   });
 }

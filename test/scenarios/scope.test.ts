@@ -75,7 +75,7 @@ test("headless: 300 strays and a hidden commit are seen, and an edit between cal
 
 test("what a check writes during the finish, and an ignored file, are seen too", async () => {
   const checks = [{ name: "test", run: "echo 1 > made.js" }];
-  const box = await shop({ ...ROOMY, checks }, { ".gitignore": ".env\n" });
+  const box = await shop({ ...ROOMY, checks }, { ".gitignore": ".env\n", "made.js": "0\n" });
   const run = await box.agent([good, write(".env", "A=1"), finish()], { args: ["--auto", "/scope set sum.js"] });
   expect([run.results[2], commits(box)]).toEqual([expect.stringContaining("the user set: made.js"), 0]);
   expect(run.stderr).toContain("ignored by git: .env");

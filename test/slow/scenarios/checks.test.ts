@@ -1,6 +1,4 @@
 import { expect, test } from "vitest";
-import { sandbox } from "../support/sandbox.ts";
-import { bash, edit, finish, plan, verify, write } from "../support/steps.ts";
 import {
   BROKEN,
   broken,
@@ -18,7 +16,9 @@ import {
   status,
   TEST,
   twoSlices,
-} from "./shop.ts";
+} from "../../scenarios/shop.ts";
+import { sandbox } from "../../support/sandbox.ts";
+import { bash, edit, finish, plan, verify, write } from "../../support/steps.ts";
 
 async function byHand(checks) {
   const box = await shop({ checks });

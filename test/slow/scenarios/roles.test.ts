@@ -1,8 +1,20 @@
 import { expect, test } from "vitest";
-import { child } from "../support/scripted-model.ts";
-import { ask, bash, delegate, finish, note, plan, submit, write } from "../support/steps.ts";
-import { toolNames } from "../support/transcript.ts";
-import { commits, committed, good, message, picking, ring, SUM, shop, start, status, twoSlices } from "./shop.ts";
+import {
+  commits,
+  committed,
+  good,
+  message,
+  picking,
+  ring,
+  SUM,
+  shop,
+  start,
+  status,
+  twoSlices,
+} from "../../scenarios/shop.ts";
+import { child } from "../../support/scripted-model.ts";
+import { ask, bash, delegate, finish, note, plan, submit, write } from "../../support/steps.ts";
+import { toolNames } from "../../support/transcript.ts";
 
 const ROLES = { roles: { enabled: true } };
 const finding = (severity, quote = "exports.sum") => ({

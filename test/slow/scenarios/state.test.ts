@@ -1,6 +1,4 @@
 import { expect, test } from "vitest";
-import { sandbox } from "../support/sandbox.ts";
-import { bash, finish, plan, write } from "../support/steps.ts";
 import {
   broken,
   commits,
@@ -15,7 +13,9 @@ import {
   status,
   TEST,
   twoSlices,
-} from "./shop.ts";
+} from "../../scenarios/shop.ts";
+import { sandbox } from "../../support/sandbox.ts";
+import { bash, finish, plan, write } from "../../support/steps.ts";
 
 test("branches with like names have separate state", async () => {
   const box = await shop();

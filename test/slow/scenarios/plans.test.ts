@@ -1,6 +1,17 @@
 import { expect, test } from "vitest";
-import { bash, edit, finish, plan, verify, write } from "../support/steps.ts";
-import { broken, commits, committed, good, message, ring, shop, start, status, twoSlices } from "./shop.ts";
+import {
+  broken,
+  commits,
+  committed,
+  good,
+  message,
+  ring,
+  shop,
+  start,
+  status,
+  twoSlices,
+} from "../../scenarios/shop.ts";
+import { bash, edit, finish, plan, verify, write } from "../../support/steps.ts";
 
 test("a plan is built slice by slice, with a request prefix that never changes", async () => {
   const box = await shop();

@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import { bash, finish, plan, write } from "../support/steps.ts";
 import {
   broken,
   commits,
@@ -14,7 +13,8 @@ import {
   start,
   status,
   twoSlices,
-} from "./shop.ts";
+} from "../../scenarios/shop.ts";
+import { bash, finish, plan, write } from "../../support/steps.ts";
 
 test("git commit is refused however it is wrapped, and nothing else is", async () => {
   const box = await shop();
