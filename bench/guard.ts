@@ -25,9 +25,15 @@ export function measure(args: readonly string[]): Promise<Figure[]> {
     assert.match(stage.git("log", "-1"), /Belay-Slice: S1/, "The edits were not made in a slice.");
 
     const lines = readFileSync(log, "utf8").trimEnd().split("\n");
-    const decisions = lines.map((line) => JSON.parse(line) as { tool: string; ms: number; blocked: boolean });
+    const decisions = lines.map(
+      (line) => JSON.parse(line) as { id: string; tool: string; ms: number; blocked: boolean },
+    );
     assert(!decisions.some(({ blocked }) => blocked), "A call was refused.");
-    const times = (name: string): number[] => decisions.flatMap(({ tool, ms }) => (tool === name ? ms : []));
+    const times = (name: string): number[] => {
+      const byCall = new Map<string, number>();
+      for (const { id, tool, ms } of decisions) if (tool === name) byCall.set(id, (byCall.get(id) ?? 0) + ms);
+      return [...byCall.values()];
+    };
     return [
       under(`A read, median of ${calls}`, median(times("read")), 1, "ms"),
       under(`A read-only shell command, median of ${calls}`, median(times("bash")), 1, "ms"),

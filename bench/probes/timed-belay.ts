@@ -1,9 +1,9 @@
-/** Belay as a Pi extension, with a clock around its whole `tool_call` handler. */
+/** Belay as a Pi extension, with a clock around each of its `tool_call` handlers. */
 import { appendFileSync } from "node:fs";
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import belay from "../../src/hosts/pi/belay.ts";
 
-type Handler = (event: { toolName: string }, ctx: unknown) => Promise<unknown>;
+type Handler = (event: { toolName: string; toolCallId: string }, ctx: unknown) => Promise<unknown>;
 
 export default function timedBelay(pi: ExtensionAPI): void {
   const register = pi.on as (name: string, handler: Handler) => unknown;
@@ -12,7 +12,12 @@ export default function timedBelay(pi: ExtensionAPI): void {
     async (event, ctx) => {
       const began = performance.now();
       const verdict = await handler(event, ctx);
-      const decision = { tool: event.toolName, ms: performance.now() - began, blocked: verdict !== undefined };
+      const decision = {
+        id: event.toolCallId,
+        tool: event.toolName,
+        ms: performance.now() - began,
+        blocked: verdict !== undefined,
+      };
       appendFileSync(String(process.env.BENCH_DECISIONS), `${JSON.stringify(decision)}\n`);
       return verdict;
     };
