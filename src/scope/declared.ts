@@ -1,7 +1,8 @@
 /** A scope that a person declared for a conversation, and what has strayed from it. These rules are pure. */
 import { type Static, Type } from "typebox";
 import { pathMatcher } from "../system/globs.ts";
-import { bullets, plural } from "../system/wording.ts";
+import { prompt } from "../system/prompts.ts";
+import { bullets, listOf, plural } from "../system/wording.ts";
 
 const Paths = Type.Array(Type.String());
 
@@ -47,6 +48,11 @@ export function widened(scope: Scope | undefined, patterns: readonly string[]): 
   );
   const onlyExcluded = scope?.patterns.every((pattern) => pattern.startsWith("!"));
   return withPatterns(scope, [...(onlyExcluded ? ["."] : []), ...kept, ...patterns]);
+}
+
+/** What the model is told. */
+export function scopeRule({ patterns }: Scope): string {
+  return prompt("scope", { paths: listOf(patterns, 100) });
 }
 
 export function describeScope(scope: Scope | undefined, taskIsStale: boolean): string {

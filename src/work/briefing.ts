@@ -1,7 +1,7 @@
 /** The start of a request: the user's new message resumes what waited for it, and the model hears where things stand. */
 
 import { lastDuration, SHORT_RUN_MS } from "../proof/results.ts";
-import type { Scope } from "../scope/declared.ts";
+import { type Scope, scopeRule } from "../scope/declared.ts";
 import { type Project, SETTINGS_PATH } from "../system/project.ts";
 import { prompt } from "../system/prompts.ts";
 import { isEnabled, type RolesSettings } from "../system/settings-roles.ts";
@@ -66,10 +66,6 @@ export function briefingOf(view: View, personPresent: boolean): string {
 export function rulesOf({ on, settings, work }: View, scope: Scope | undefined, trivial: boolean): string {
   const strict = settings.strict && (trivial || work?.trivial ? prompt("trivial") : strictGuide(settings.roles));
   return on ? [strict, scope && scopeRule(scope)].filter(Boolean).join("\n\n") : "";
-}
-
-export function scopeRule({ patterns }: Scope): string {
-  return prompt("scope", { paths: listOf(patterns, 100) });
 }
 
 function strictGuide(roles: RolesSettings): string {
