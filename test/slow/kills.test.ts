@@ -92,7 +92,14 @@ const byModel: Finisher = {
     ]);
     return running.done;
   },
-  files: [".belay/VERSION", expect.stringMatching(/PLAN\.md$/), "start.js", "sum.js"],
+  files: [
+    ".belay/.gitattributes",
+    ".belay/VERSION",
+    expect.stringMatching(/LOG\.md$/),
+    expect.stringMatching(/PLAN\.md$/),
+    "start.js",
+    "sum.js",
+  ],
 };
 
 function install(box: Sandbox) {
