@@ -57,6 +57,16 @@ export function readTrust(project: Project): Trust {
   return trust;
 }
 
+/** A damaged record of trust must not switch the guards off. */
+export function isOn(project: Project): boolean {
+  try {
+    return readTrust(project).on;
+  } catch (cause) {
+    if (cause instanceof Fault) return true;
+    throw cause;
+  }
+}
+
 /**
  * For what only informs the model, and decides nothing. Undefined when Belay is switched off. A file that does not parse
  * is reported by the workflow, so here the defaults stand in.

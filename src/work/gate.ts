@@ -4,11 +4,10 @@ import { spawnSync } from "node:child_process";
 import { pendingOperation } from "../proof/commit.ts";
 import { isOwnFile } from "../proof/own-files.ts";
 import { judgeShell, type ShellVerdict } from "../proof/shell-guard.ts";
-import { readTrust } from "../proof/trust.ts";
+import { isOn } from "../proof/trust.ts";
 import { outside } from "../scope/bounds.ts";
 import { widened } from "../scope/declared.ts";
 import { locate } from "../scope/locate.ts";
-import { Fault } from "../system/fault.ts";
 import { isScopedWorker } from "../system/package.ts";
 import { isIgnored, type Project } from "../system/project.ts";
 import { listOf } from "../system/wording.ts";
@@ -90,16 +89,6 @@ export async function admitCall(watch: Watch, actor: Actor, call: Call): Promise
   const refusal = target?.kind === "project" ? await refuseWrite(view, actor, target.path) : undefined;
   if (!refusal) watch.beginCall(call.id, call.kind !== "write");
   return refusal;
-}
-
-/** A damaged record of trust must not switch the guards off. */
-export function isOn(project: Project): boolean {
-  try {
-    return readTrust(project).on;
-  } catch (cause) {
-    if (cause instanceof Fault) return true;
-    throw cause;
-  }
 }
 
 /** Under `strict`, source is read only after the explorer has been. */

@@ -1,6 +1,7 @@
 /** The verbs of `/scope`. */
 
 import { isDeepStrictEqual } from "node:util";
+import { isOn } from "../proof/trust.ts";
 import { describeScope, findingsOf, type Scope, widened, withoutFindings, withPatterns } from "../scope/declared.ts";
 import { readPatterns, splitLines } from "../scope/patterns.ts";
 import type { Dialog } from "../system/dialog.ts";
@@ -8,7 +9,6 @@ import { Fault, unlessFault } from "../system/fault.ts";
 import { pathMatcher } from "../system/globs.ts";
 import type { Project } from "../system/project.ts";
 import { listOf } from "../system/wording.ts";
-import { isOn } from "./gate.ts";
 import type { Scoping } from "./scoping.ts";
 import { look } from "./view.ts";
 
