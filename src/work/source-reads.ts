@@ -4,6 +4,7 @@ import { existsSync } from "node:fs";
 import { posix, resolve } from "node:path";
 import { locate } from "../scope/locate.ts";
 import type { Project } from "../system/project.ts";
+import { hasOption, optionValues, readArguments } from "../system/shell-options.ts";
 import { known, MATCH, type Sketch } from "../system/shell-sketch.ts";
 import { parseShell, type SimpleCommand } from "../system/shell-syntax.ts";
 
@@ -45,16 +46,20 @@ function commandReadsSource(project: Project, { argv, sketch, cwd, wrappers }: S
     )
   )
     return true;
-  const takesPattern =
-    /grep$|^rg$|^sed$/.test(name) && !args.some((arg) => /^-\w*[ef]|^--(?:regexp|file|expr)/.test(arg ?? ""));
-  const pattern = takesPattern ? args.findIndex((arg) => !arg?.startsWith("-")) : -1;
-  const paths = args
-    .filter((_arg, at) => at !== pattern)
-    .map((arg) => resolve(cwd, arg ?? ""))
-    .filter((path) => existsSync(path));
-  const walks = name === "rg" || (name.endsWith("grep") && args.some((arg) => /^-\w*r|^--recursive/i.test(arg ?? "")));
+  const words = args.map((arg) => arg ?? "");
+  const named = /grep$|^rg$|^sed$/.test(name) ? withoutPattern(words) : words;
+  const paths = named.map((word) => resolve(cwd, word)).filter((path) => existsSync(path));
+  const walks = name === "rg" || (name.endsWith("grep") && words.some((word) => /^-\w*r|^--recursive/i.test(word)));
   return (
     paths.some((path) => isSourcePath(project, path)) ||
-    (walks && paths.length === 0 && !args.slice(1).some((arg) => arg?.endsWith(".md")))
+    (walks && paths.length === 0 && !named.some((word) => word.endsWith(".md")))
   );
+}
+
+/** The words of a search that may name files. Its pattern is the first operand, unless an option gives one. */
+function withoutPattern(args: readonly string[]): string[] {
+  const [patterns, files] = ["-e --regexp --expression", "-f --file -g --glob --include"];
+  const read = readArguments(args, `${patterns} ${files}`, "anywhere");
+  const isGiven = hasOption(read, `${patterns} -f --file --files`);
+  return [...read.operands.slice(isGiven ? 0 : 1), ...optionValues(read, files)];
 }

@@ -8,6 +8,8 @@ test("which commands show source", async () => {
   const project = await findProject(box.dir, box.agentDir);
   const quiet = [
     "ls -R src",
+    "rg -g '*.md' tea",
+    "grep -r --include='*.md' tea",
     "grep -n src docs/a.md",
     "cat docs/*.md | head -5",
     "grep -rn 'tea.*' .belay",
@@ -21,6 +23,8 @@ test("which commands show source", async () => {
     "grep -r tea",
     "grep -e tea src/a.js",
     "rg docs",
+    "grep -rn notes.md",
+    "grep -f src/a.js docs/a.md",
     "cat src/*",
     "git show HEAD",
     "git log -p",
