@@ -8,6 +8,9 @@ const CAPABILITIES = {
   skills: ["memory"],
   roles: ["map", "scope", "proof"],
   work: ["proof", "scope", "map", "memory", "skills", "standards", "roles"],
+  context: ["proof", "map", "memory", "roles"],
+  review: ["proof", "map", "roles", "context"],
+  audit: ["proof", "map", "roles", "context"],
   importers: ["memory", "standards", "skills", "work"],
 };
 

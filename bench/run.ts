@@ -14,6 +14,8 @@ const SUITES = [
   "map",
   "memory",
   "roles",
+  "review",
+  "audit",
 ];
 
 const [chosen, ...args] = process.argv.slice(2);

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { git, gitList } from "../system/git.ts";
@@ -11,26 +11,49 @@ import { privateStore, withIndex } from "./trees.ts";
 /** Ignored things that a check needs and only reads. Build output is left out, so the user's is never overwritten. */
 const BORROWED = /(^|\/)(node_modules|\.venv|venv|vendor|\.yarn|\.pnp\.[^/]+|\.env(\.[^/]+)?)\/?$/;
 
-/** Runs a check on earlier content in a scratch checkout, to learn whether it was failing already. */
-export async function tryInScratch(project: Project, tree: string, check: Check, watcher: Watcher): Promise<void> {
-  const scratch = realpathSync.native(mkdtempSync(join(tmpdir(), "belay-baseline-")));
+/**
+ * Runs a job on a tree, checked out in a temporary repository of its own, so that the user's has no trace of it.
+ * That repository borrows the objects, and its HEAD is `head`.
+ */
+export async function withCheckout<T>(
+  project: Project,
+  { tree, head }: { tree: string; head?: string | null },
+  job: (checkout: Project) => Promise<T>,
+): Promise<T> {
+  const top = realpathSync.native(mkdtempSync(join(tmpdir(), "belay-checkout-")));
   try {
-    await withIndex(project, privateStore(project), tree, (repo) =>
-      git(repo, ["checkout-index", "--all", `--prefix=${scratch.replaceAll("\\", "/")}/`], { timeoutMs: 600_000 }),
+    const repo = { top, env: { GIT_DIR: join(top, ".git"), GIT_WORK_TREE: top } };
+    const format = await git(project.repo, ["rev-parse", "--show-object-format"]);
+    await git(repo, ["init", "--quiet", "--template=", `--object-format=${format}`]);
+    const stores = [project.local, project.commonDir].map((folder) => `${join(folder, "objects")}\n`);
+    writeFileSync(join(repo.env.GIT_DIR, "objects", "info", "alternates"), stores.join(""));
+    if (head) writeFileSync(join(repo.env.GIT_DIR, "HEAD"), `${head}\n`);
+    // The user's repository does the writing, since it knows the filters and line endings.
+    await withIndex(project, privateStore(project), tree, (indexed) =>
+      git(indexed, ["checkout-index", "--all", `--prefix=${top.replaceAll("\\", "/")}/`], { timeoutMs: 600_000 }),
     );
-    await borrowDependencies(project, scratch);
-    const cwd = join(scratch, project.prefix).replace(/[\\/]$/, "");
-    mkdirSync(cwd, { recursive: true });
-    const { result, output } = await runCheck(project, check, cwd, `${check.name} on the baseline`, watcher);
+    await git(repo, ["read-tree", tree]);
+    const root = join(top, project.prefix).replace(/[\\/]$/, "");
+    mkdirSync(root, { recursive: true });
+    const gitDir = repo.env.GIT_DIR;
+    return await job({ ...project, root, repo, hasGit: true, gitDir, commonDir: gitDir, local: join(gitDir, "belay") });
+  } finally {
+    rmSync(top, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
+
+/** Runs a check on earlier content in a scratch checkout, to learn whether it was failing already. */
+export function tryInScratch(project: Project, tree: string, check: Check, watcher: Watcher): Promise<void> {
+  return withCheckout(project, { tree }, async ({ root, repo }) => {
+    await borrowDependencies(project, repo.top);
+    const { result, output } = await runCheck(project, check, root, `${check.name} on the baseline`, watcher);
     // Workspace links and editable installs lead back to the edited files, and then the run says nothing of the baseline.
     const leaked = output
       .split(`${project.repo.top}/`)
       .slice(1)
       .some((rest) => !/^\S*(node_modules|venv|vendor)\//.test(rest.slice(0, 500)));
     saveResult(project, tree, check, leaked ? { ...result, marks: [] } : result, "scratch");
-  } finally {
-    rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
-  }
+  });
 }
 
 async function borrowDependencies(project: Project, scratch: string): Promise<void> {

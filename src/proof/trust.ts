@@ -5,8 +5,8 @@ import { digest } from "../system/digest.ts";
 import { Fault } from "../system/fault.ts";
 import { appendToJournal, type EventOf, readJournal } from "../system/journal.ts";
 import { withLock } from "../system/lock.ts";
-import { type Project, SETTINGS_PATH } from "../system/project.ts";
-import { mergeSettings, readSettingsFile } from "../system/settings.ts";
+import type { Project } from "../system/project.ts";
+import { readSettings } from "../system/settings.ts";
 import { type Check, CheckSchema, DEFAULT_SETTINGS, type Settings } from "../system/settings-schema.ts";
 import type { Result } from "./results.ts";
 
@@ -74,7 +74,7 @@ export function isOn(project: Project): boolean {
 export function settingsIfOn(project: Project): Settings | undefined {
   try {
     if (!readTrust(project).on) return undefined;
-    return mergeSettings(readSettingsFile(project.userSettings), readSettingsFile(join(project.root, SETTINGS_PATH)));
+    return readSettings(project);
   } catch (cause) {
     if (cause instanceof Fault) return DEFAULT_SETTINGS;
     throw cause;

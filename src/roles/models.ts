@@ -1,8 +1,6 @@
 /** What the roles need from a host that has models. */
 import type { TSchema } from "typebox";
-import type { RoleSettings } from "../system/settings-roles.ts";
-
-export const THINKING = ["off", "minimal", "low", "medium", "high", "xhigh"] as const;
+import { type RoleSettings, THINKING } from "../system/settings-roles.ts";
 
 export interface Choice {
   /** As `provider/id`. */
@@ -37,8 +35,8 @@ export interface Conversation {
 
 export interface Models {
   main: Choice | undefined;
-  /** The model's full name, or why it cannot be used. */
-  find(name: string): { model: string } | { problem: string };
+  /** The model's full name and its context window in tokens, or why it cannot be used. */
+  find(name: string): { model: string; window: number } | { problem: string };
   converse(name: string, instructions: string, tools: readonly Tool[]): Conversation;
 }
 

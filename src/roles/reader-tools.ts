@@ -16,6 +16,13 @@ import { searchTool } from "./reader-search.ts";
 const MAP_WAIT_MS = 20_000;
 const MAX_MAP_PATHS = 20;
 
+export interface Sight {
+  /** What it reads in place of the working tree. The map stays that of the working tree. */
+  checkout?: Project | undefined;
+  /** Texts that it may read and cite though they are in neither. */
+  documents?: Documents | undefined;
+}
+
 export class ReaderTools {
   readonly #project: Project;
   #index: Promise<BackgroundIndex> | undefined;
@@ -24,8 +31,7 @@ export class ReaderTools {
     this.#project = project;
   }
 
-  with(documents?: Documents): Tool[] {
-    const project = this.#project;
+  with({ documents, checkout: project = this.#project }: Sight = {}): Tool[] {
     const map: Tool = {
       name: "belay_map",
       description: prompt("tool-map"),

@@ -1,6 +1,6 @@
 /** One run of an agent within its limits, handed from model to model as they fail. */
 import { setTimeout as sleep } from "node:timers/promises";
-import type { RoleSettings } from "../system/settings-roles.ts";
+import type { AgentSettings } from "../system/settings-roles.ts";
 import { plural, printable, shorten } from "../system/wording.ts";
 import type { Assignment } from "./crew.ts";
 import { type Choice, choicesOf, type Listener, type Models } from "./models.ts";
@@ -40,7 +40,7 @@ export type Outcome<T> = (Result<T> & { model: string }) | { ended: "failed"; re
 
 export class Relay<T> {
   readonly runner: Runner<T>;
-  readonly #settings: RoleSettings;
+  readonly #settings: AgentSettings;
   readonly #models: Models;
   readonly #choices: Choice[];
   readonly #failures: string[] = [];
@@ -52,7 +52,7 @@ export class Relay<T> {
   /** The last model is tried again after a passing fault, but not twice in a row. */
   #retriedAt = Number.NEGATIVE_INFINITY;
 
-  constructor(settings: RoleSettings, models: Models, runner: Runner<T>) {
+  constructor(settings: AgentSettings, models: Models, runner: Runner<T>) {
     this.runner = runner;
     this.#settings = settings;
     this.#models = models;

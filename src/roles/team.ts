@@ -1,11 +1,11 @@
 /** The agents of one session: those at work, those that wait for a place, and those that wait for an answer. */
 import type { Project } from "../system/project.ts";
 import { prompt } from "../system/prompts.ts";
-import type { Role, RoleSettings } from "../system/settings-roles.ts";
+import type { AgentSettings, Role } from "../system/settings-roles.ts";
 import type { Assignment, Crew, Run } from "./crew.ts";
 import type { Models } from "./models.ts";
 import { Reader, type Reading } from "./reader.ts";
-import { ReaderTools } from "./reader-tools.ts";
+import { ReaderTools, type Sight } from "./reader-tools.ts";
 import { type Outcome, Relay, type Runner, type Watcher } from "./relay.ts";
 import { FindingsSubmission, type Report } from "./submission.ts";
 
@@ -45,11 +45,11 @@ export class Team {
   /** A reader with instructions and a result of the caller's own. */
   read<T>(
     models: Models,
-    settings: RoleSettings,
-    reading: Omit<Reading<T>, "tools" | "mayAsk">,
+    settings: AgentSettings,
+    reading: Omit<Reading<T>, "tools" | "mayAsk"> & Sight,
     watcher: Watcher,
   ): Promise<Outcome<T>> {
-    const reader = new Reader(models, { ...reading, tools: this.#tools.with(), mayAsk: false });
+    const reader = new Reader(models, { ...reading, tools: this.#tools.with(reading), mayAsk: false });
     return this.#inTurn(new Relay(settings, models, reader), watcher);
   }
 
@@ -68,7 +68,7 @@ export class Team {
       name: role,
       instructions,
       task,
-      tools: this.#tools.with(documents),
+      tools: this.#tools.with({ documents }),
       submission,
       mayAsk,
     });

@@ -4,15 +4,15 @@ export const ROLES = ["explorer", "planner", "plan-reviewer", "verifier", "worke
 
 export type Role = (typeof ROLES)[number];
 
+export const THINKING = ["off", "minimal", "low", "medium", "high", "xhigh"] as const;
+
 const Model = (description: string) => Type.String({ minLength: 1, maxLength: 200, description });
 
 const RoleSchema = Type.Object(
   {
     enabled: Type.Optional(Type.Boolean({ description: "Where it is false, the main agent stands in." })),
     model: Type.Optional(Model("As `provider/id`. Else `roles.model`, else the main agent's.")),
-    thinking: Type.Optional(
-      Type.Enum(["off", "minimal", "low", "medium", "high", "xhigh"], { description: "Else the main agent's level." }),
-    ),
+    thinking: Type.Optional(Type.Enum(THINKING, { description: "Else the main agent's level." })),
     fallback: Type.Optional(
       Type.Array(Model("A model."), {
         maxItems: 10,
@@ -24,6 +24,15 @@ const RoleSchema = Type.Object(
       Type.Number({ exclusiveMinimum: 0, maximum: 86_400, description: "The longest that one model may take." }),
     ),
     maxDollars: Type.Optional(Type.Number({ exclusiveMinimum: 0, description: "The most that one run may cost." })),
+  },
+  { additionalProperties: false },
+);
+
+export const ReadersSchema = Type.Object(
+  {
+    ...Type.Omit(RoleSchema, ["enabled"]).properties,
+    model: Type.Optional(Model("The model that writes module notes, reviews and audits. Else Pi's own.")),
+    thinking: Type.Optional(Type.Enum(THINKING, { description: "Else Pi's own level." })),
   },
   { additionalProperties: false },
 );
@@ -47,9 +56,11 @@ type RolesFile = Static<typeof RolesSchema>;
 type RoleFile = Static<typeof RoleSchema>;
 
 export type RoleSettings = Required<Omit<RoleFile, "model" | "thinking">> & Pick<RoleFile, "model" | "thinking">;
+export type AgentSettings = Omit<RoleSettings, "enabled">;
 export type RolesSettings = Required<Pick<RolesFile, "enabled" | "critique">> & Record<Role, RoleSettings>;
 
-const READER = { enabled: true, fallback: [], maxTurns: 25, timeoutSeconds: 300, maxDollars: 1 };
+export const READER_LIMITS = { fallback: [], maxTurns: 25, timeoutSeconds: 300, maxDollars: 1 };
+const READER = { enabled: true, ...READER_LIMITS };
 const WORKER = { enabled: false, fallback: [], maxTurns: 80, timeoutSeconds: 1_800, maxDollars: 5 };
 
 /** Key by key, down to each role's. */

@@ -1,5 +1,12 @@
 import { type Static, Type } from "typebox";
-import { mergeRoles, RolesSchema, type RolesSettings } from "./settings-roles.ts";
+import {
+  type AgentSettings,
+  mergeRoles,
+  READER_LIMITS,
+  ReadersSchema,
+  RolesSchema,
+  type RolesSettings,
+} from "./settings-roles.ts";
 
 export const DEFAULT_TIMEOUT_SECONDS = 600;
 
@@ -97,17 +104,26 @@ export const SettingsFileSchema = Type.Object({
     ),
   ),
   roles: Type.Optional(RolesSchema),
+  readers: Type.Optional(ReadersSchema),
+  baseBranch: Type.Optional(
+    Type.String({ minLength: 1, maxLength: 200, description: "The branch that work is merged into. Else detected." }),
+  ),
 });
 
 export type SettingsFile = Static<typeof SettingsFileSchema>;
 
-export type Settings = Required<Omit<SettingsFile, "checks" | "smallChange" | "map" | "memory" | "roles">> & {
+export type Settings = Required<Omit<SettingsFile, keyof Merged>> & Merged;
+
+/** The keys that have no default, or are merged field by field. */
+interface Merged {
   checks?: Check[];
+  baseBranch?: string;
+  readers: AgentSettings;
   smallChange: { files: number; lines: number };
   map: { tokens: number };
   memory: { tokens: number };
   roles: RolesSettings;
-};
+}
 
 export const DEFAULT_SETTINGS: Settings = {
   verifyOnStop: "auto",
@@ -120,4 +136,5 @@ export const DEFAULT_SETTINGS: Settings = {
   map: { tokens: 1000 },
   memory: { tokens: 1200 },
   roles: mergeRoles(),
+  readers: READER_LIMITS,
 };

@@ -1,6 +1,8 @@
+import { join } from "node:path";
 import { findNodeAtLocation, type Node, type ParseError, parse, parseTree, printParseErrorCode } from "jsonc-parser";
 import { Fault } from "./fault.ts";
 import { readOptional } from "./files.ts";
+import { type Project, SETTINGS_PATH } from "./project.ts";
 import { firstProblem } from "./schema.ts";
 import { mergeRoles } from "./settings-roles.ts";
 import { DEFAULT_SETTINGS, type Settings, type SettingsFile, SettingsFileSchema } from "./settings-schema.ts";
@@ -71,5 +73,11 @@ export function mergeSettings(user: SettingsFile, project: SettingsFile): Settin
     map: { ...DEFAULT_SETTINGS.map, ...user.map, ...project.map },
     memory: { ...DEFAULT_SETTINGS.memory, ...user.memory, ...project.memory },
     roles: mergeRoles(user.roles, project.roles),
+    readers: { ...DEFAULT_SETTINGS.readers, ...user.readers, ...project.readers },
   };
+}
+
+/** The user's settings, overridden by the project's. */
+export function readSettings(project: Project): Settings {
+  return mergeSettings(readSettingsFile(project.userSettings), readSettingsFile(join(project.root, SETTINGS_PATH)));
 }

@@ -5,6 +5,7 @@ import { asEdited, isDecision, type Note, readCatalogue } from "../memory/catalo
 import { type Entry, entriesOf } from "../memory/entries.ts";
 import { ARCHIVE_FOLDER, DECISIONS_FILE } from "../memory/places.ts";
 import { type BelayCommit, belayCommits } from "../proof/trailers.ts";
+import { settingsIfOn } from "../proof/trust.ts";
 import { findBase } from "../system/base-branch.ts";
 import { Fault } from "../system/fault.ts";
 import { readOptional } from "../system/files.ts";
@@ -46,7 +47,7 @@ export async function readBranch(
   order: { work?: string | undefined; base?: string | undefined },
 ): Promise<Branch> {
   const head = project.hasGit ? await resolveCommit(project.repo, "HEAD") : null;
-  const found = head ? await findBase(project.repo, order.base) : undefined;
+  const found = head ? await findBase(project.repo, order.base ?? settingsIfOn(project)?.baseBranch) : undefined;
   const since = found === undefined ? null : await resolveCommit(project.repo, found);
   const log = ["log", "-z", "--no-show-signature", "--no-merges", "--reverse", "--format=%H %s"];
   const range = since && !order.work ? await gitList(project.repo, [...log, `${since}..${head}`, "--"]) : [];

@@ -103,6 +103,18 @@ export class Sandbox {
     return { ...exit, json: /^(\{|\[\s*["{\]])/.test(exit.stdout) ? JSON.parse(exit.stdout) : undefined };
   }
 
+  /** Scripts the model for the subcommands that follow. */
+  script(steps: readonly Step[]): Script {
+    return this.#model.script(steps, { keyless: true });
+  }
+
+  /** A subcommand that is left running. */
+  startBelay(args: readonly string[], options: RunOptions = {}): Running {
+    const running = this.#spawn(process.execPath, [BELAY_BIN, ...args], options);
+    running.child.stdin.end();
+    return running;
+  }
+
   agent(steps: readonly Step[], options: AgentOptions = {}): Promise<AgentResult> {
     return this.start(steps, options).done;
   }

@@ -99,7 +99,8 @@ export class Script {
 }
 
 export interface ScriptedModel {
-  script(steps: readonly Step[]): Script;
+  /** With `keyless`, it also answers those who were given no key, as a subcommand is not. */
+  script(steps: readonly Step[], options?: { keyless?: boolean }): Script;
   /** What step functions threw. Pi sees only a failed request, so the caller has to report these. */
   errors: unknown[];
   close(): Promise<void>;
@@ -142,10 +143,11 @@ export async function startScriptedModel(agentDir: string): Promise<ScriptedMode
 
   return {
     errors,
-    script(steps) {
+    script(steps, { keyless } = {}) {
       const name = `script${scripts.size + 1}`;
       const script = new Script(name, steps);
       scripts.set(name, script);
+      if (keyless) scripts.set("none", script);
       return script;
     },
     async close() {

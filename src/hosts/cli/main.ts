@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { errorCode } from "../../system/fault.ts";
+import { lazily } from "../../system/lazily.ts";
 import { PACKAGE_ROOT } from "../../system/package.ts";
 import { findProject, type Project } from "../../system/project.ts";
 import { runProgram } from "../commands/program.ts";
@@ -15,16 +16,24 @@ export async function main(argv: string[]): Promise<void> {
     if (errorCode(cause) !== "EPIPE") throw cause;
   });
   let project: Promise<Project> | undefined;
+  const projectOf = (): Promise<Project> => (project ??= findProject(process.cwd()));
   process.exitCode = await runProgram(argv, {
     name: "belay",
     cwd: process.cwd(),
-    project: () => (project ??= findProject(process.cwd())),
+    project: projectOf,
+    async readers(model) {
+      const { standaloneModels } = await lazily(() => import("../pi/standalone.ts"));
+      const { piReaders } = await lazily(() => import("../pi/readers.ts"));
+      return piReaders(await projectOf(), await standaloneModels(process.cwd()), model);
+    },
     actor: { kind: "person", dialog: terminalDialog(), signal: interrupt.signal, progress: showProgress },
     out: (text) => writeLine(process.stdout, text),
     err: (text) => writeLine(process.stderr, text),
     piVersion,
     startPi: [join(PACKAGE_ROOT, "bin", "belay.js")],
   });
+  // An extension that was loaded for its provider may have left a timer or a socket open.
+  process.stdout.write("", () => setTimeout(() => process.exit(), 1_000).unref());
 }
 
 /** Read from the manifest, since loading Pi takes half a second. */

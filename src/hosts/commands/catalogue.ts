@@ -8,6 +8,12 @@ export interface CommandEntry {
   human?: true;
 }
 
+const MODEL = [
+  "--model <model>",
+  "as provider/id, with an optional :thinking (default: the settings', else Pi's)",
+] as const;
+const IGNORE = ["--ignore <glob...>", "leave these paths out, in place of those in .edcignore"] as const;
+
 export const COMMANDS = {
   status: { summary: "Show the work, its proof and the next move" },
   verify: {
@@ -142,6 +148,54 @@ export const COMMANDS = {
       "`on`, `off` or `setup`; `critique` and a mode; or a role and then `on`, `off`, `default` or a model",
     ],
     options: [["--project", "write to .belay/settings.json, and not to your own settings"]],
+  },
+  context: {
+    summary: "Build, update and route the module notes",
+    details: "With no action it lists the modules, and says which notes are stale.",
+    argument: ["[action...]", "`build`; `update`; `mode`, with `advisory` or `inject` to set it; or `route` and paths"],
+    options: [
+      ["--force", "build: propose the modules and write every note afresh"],
+      ["--focus <module...>", "build or update only these modules"],
+      ["--base <ref>", "update: also redo the modules that changed since this ref"],
+      ["--pointer", "add a marked pointer to the index in AGENTS.md, without asking"],
+      ["--no-pointer", "do not offer that pointer, or remove it"],
+      IGNORE,
+      MODEL,
+    ],
+  },
+  review: {
+    summary: "Review a branch, a commit, a diff, a pull request or uncommitted work",
+    details:
+      "It writes review-<target>.md. Inside Pi it runs in the background. Exit code 1 means a finding at or above --fail-on, or code that could not be reviewed.",
+    argument: [
+      "[target]",
+      "a branch (default: the current one), commit, range, diff file or pull request URL; `uncommitted`; or `status` or `stop`, for the last review",
+    ],
+    options: [
+      ["--base <ref>", "review what the target adds to this (default: the base branch, or a commit's parent)"],
+      ["--pr <number>", "review this pull request, through gh"],
+      ["--fail-on <severity>", "critical, high, medium, low or never (default: high)"],
+      ["--sarif [file]", "write SARIF to the file, or to stdout"],
+      ["--context-refresh", "update stale module notes first, without asking"],
+      ["--no-context-refresh", "use the module notes as they are"],
+      ["--ignore-context", "use no module notes"],
+      ["--background", "return at once; see `review status`"],
+      ["--wait", "inside Pi, stay in the foreground"],
+      IGNORE,
+      MODEL,
+    ],
+  },
+  audit: {
+    summary: "Find clones, unused code, wrappers, oversized files, complex functions and import cycles",
+    details: "It needs no model, and ranks what it finds by how often the file changes.",
+    argument: ["[path...]", "report only on these files or folders"],
+    options: [
+      ["--base <ref>", "show only what the branch adds to this"],
+      ["--deep", "add a reader's judgement of over-engineering"],
+      ["--limit <n>", "the most findings to print (default: 50); --json has them all"],
+      IGNORE,
+      MODEL,
+    ],
   },
   off: { summary: "Switch Belay off in this project", human: true },
   on: { summary: "Switch Belay on again", human: true },

@@ -1,3 +1,4 @@
+import type { Readers } from "../../roles/readers.ts";
 import { Fault } from "../../system/fault.ts";
 import type { Project } from "../../system/project.ts";
 import type { Actor } from "../../work/actor.ts";
@@ -13,6 +14,8 @@ export interface Console {
   err(text: string): void;
   /** The models that Pi can use, as `provider/id`. Absent outside Pi. */
   models?: () => readonly string[];
+  /** `model` is the one that the person named. The readers are closed when the command ends. */
+  readers(model?: string): Promise<Readers>;
   piVersion(): Promise<string | undefined>;
   /** Node's arguments for starting Pi with Belay. */
   startPi: readonly string[];
@@ -42,6 +45,20 @@ export interface Invocation {
     base?: string;
     dryRun?: boolean;
     project?: boolean;
+    model?: string;
+    force?: boolean;
+    focus?: string[];
+    ignore?: string[];
+    deep?: boolean;
+    pointer?: boolean;
+    pr?: string;
+    uncommitted?: boolean;
+    failOn?: string;
+    sarif?: string | true;
+    contextRefresh?: boolean;
+    ignoreContext?: boolean;
+    background?: boolean;
+    wait?: boolean;
   };
 }
 

@@ -1,4 +1,5 @@
 import { Command, CommanderError } from "commander";
+import type { Readers } from "../../roles/readers.ts";
 import { errorText } from "../../system/fault.ts";
 import { lazily } from "../../system/lazily.ts";
 import { inModelShell, packageVersions } from "../../system/package.ts";
@@ -35,9 +36,11 @@ export async function runProgram(argv: readonly string[], io: Console): Promise<
     for (const [flags, description] of entry.options ?? []) command.option(flags, description);
     command.option("--json", "print one JSON document").action(async () => {
       const options = command.opts<Invocation["options"]>();
-      const answer = await perform(name, entry, { words: command.args, options }, io).catch((cause) =>
-        failure(errorText(cause)),
-      );
+      const hired: Readers[] = [];
+      const readers = async (model?: string): Promise<Readers> => (hired[0] ??= await io.readers(model));
+      const answer = await perform(name, entry, { words: command.args, options }, { ...io, readers })
+        .catch((cause) => failure(errorText(cause)))
+        .finally(() => hired[0]?.close());
       if (options.json) io.out(JSON.stringify(answer.json, null, 2));
       else if (answer.text) (answer.code === 2 && "error" in answer.json ? io.err : io.out)(printable(answer.text));
       code = answer.code;
@@ -95,6 +98,12 @@ async function perform(name: CommandName, entry: CommandEntry, invocation: Invoc
       return (await lazily(() => import("./skills.ts"))).skills(invocation, io);
     case "roles":
       return (await lazily(() => import("./roles.ts"))).roles(invocation, io);
+    case "context":
+      return (await lazily(() => import("./context.ts"))).context(invocation, io);
+    case "review":
+      return (await lazily(() => import("./review.ts"))).review(invocation, io);
+    case "audit":
+      return (await lazily(() => import("./audit.ts"))).audit(invocation, io);
     default:
       return (await lazily(() => import("./workflow.ts"))).runWorkflow(name, invocation, io);
   }

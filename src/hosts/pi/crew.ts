@@ -1,9 +1,12 @@
 /** The roles' agents in one Pi session. */
+
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Crew } from "../../roles/crew.ts";
+import type { Readers } from "../../roles/readers.ts";
 import { Team } from "../../roles/team.ts";
 import type { Project } from "../../system/project.ts";
 import { type Bill, nameOf, piModels } from "./reader-models.ts";
+import { type ModelSource, piReaders } from "./readers.ts";
 import { Worker } from "./worker.ts";
 import { launchOf } from "./worker-launch.ts";
 
@@ -20,16 +23,25 @@ export class PiCrew {
   }
 
   for(ctx: ExtensionContext): Crew {
+    const { registry, main, bill } = this.#source(ctx);
+    return this.#team.crew(
+      piModels(registry, main, bill),
+      (assignment) => new Worker(this.#project, assignment, launchOf(this.#pi, ctx), bill),
+    );
+  }
+
+  readers(ctx: ExtensionContext, model?: string): Readers {
+    return piReaders(this.#project, this.#source(ctx), model);
+  }
+
+  #source(ctx: ExtensionContext): Required<ModelSource> {
     const bill: Bill = (note, { provider, model, usage }) => {
       // Pi refuses every call once its session is over.
       if (!this.#closed && (usage.totalTokens > 0 || usage.cost.total > 0))
         this.#pi.appendUsage({ kind: "subagent", provider, model, usage, note });
     };
     const main = ctx.model && { model: nameOf(ctx.model), thinking: this.#pi.getThinkingLevel() };
-    return this.#team.crew(
-      piModels(ctx.modelRegistry, main, bill),
-      (assignment) => new Worker(this.#project, assignment, launchOf(this.#pi, ctx), bill),
-    );
+    return { registry: ctx.modelRegistry, main, bill };
   }
 
   async close(): Promise<void> {

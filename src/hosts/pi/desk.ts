@@ -70,10 +70,7 @@ export class Desk {
       alsoShow?.(line);
     };
     const dialog = dialogOf(this.pi, ctx, signal);
-    const crew = async (): Promise<Crew> => {
-      this.#crew ??= lazily(() => import("./crew.ts")).then(({ PiCrew }) => new PiCrew(this.pi, this.project));
-      return (await this.#crew).for(ctx);
-    };
+    const crew = async (): Promise<Crew> => (await this.crew()).for(ctx);
     const skills = (): KnownSkill[] => knownSkills(this.pi);
     return {
       kind,
@@ -85,6 +82,11 @@ export class Desk {
       crew,
       scoping: this.scoping,
     };
+  }
+
+  crew(): Promise<PiCrew> {
+    this.#crew ??= lazily(() => import("./crew.ts")).then(({ PiCrew }) => new PiCrew(this.pi, this.project));
+    return this.#crew;
   }
 
   async close(): Promise<void> {

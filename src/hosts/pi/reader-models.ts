@@ -24,7 +24,9 @@ export function piModels(registry: ModelRegistry, main: Choice | undefined, bill
     find(name) {
       const model = lookUp(registry, name);
       if (!model) return { problem: "is not a model that Pi knows" };
-      return registry.hasConfiguredAuth(model) ? { model: nameOf(model) } : { problem: "has no credentials" };
+      return registry.hasConfiguredAuth(model)
+        ? { model: nameOf(model), window: model.contextWindow }
+        : { problem: "has no credentials" };
     },
     converse: (name, instructions, tools) => converse(registry, instructions, tools, (reply) => bill(name, reply)),
   };

@@ -52,6 +52,7 @@ export async function runWords(desk: Desk, words: readonly string[], ctx: Extens
       out: write,
       err: write,
       models: () => ctx.modelRegistry.getAvailable().map(({ provider, id }) => `${provider}/${id}`),
+      readers: async (model) => (await desk.crew()).readers(ctx, model),
       piVersion: async () => VERSION,
       startPi: [process.argv[1] ?? "", "-e", PACKAGE_ROOT],
     });

@@ -1,0 +1,21 @@
+/** What module notes, reviews and audits leave out. */
+import { join } from "node:path";
+import { readOptional } from "../system/files.ts";
+import { type PathMatcher, pathMatcher } from "../system/globs.ts";
+import type { Project } from "../system/project.ts";
+
+const MAX_BYTES = 256 * 1024;
+
+/** As in EDC, any `--ignore` replaces .edcignore. */
+export function ignorePatterns(project: Project, given: readonly string[] = []): string[] {
+  if (given.length > 0) return [...given];
+  const text = readOptional(join(project.root, ".edcignore"), MAX_BYTES) ?? "";
+  return text
+    .split(/\r\n?|\n/)
+    .map((line) => line.trim())
+    .filter((line) => line && !line.startsWith("#"));
+}
+
+export function ignoreMatcher(patterns: readonly string[]): PathMatcher {
+  return pathMatcher(patterns);
+}
