@@ -1,3 +1,4 @@
+import { THINKING } from "../system/settings-roles.ts";
 /** GedPi's settings, as Belay names them. */
 export interface Setting {
   path: string[];
@@ -5,7 +6,6 @@ export interface Setting {
 }
 
 const ROLES = ["explorer", "planner", "plan-reviewer", "verifier", "worker"];
-const THINKING = ["off", "minimal", "low", "medium", "high", "xhigh"];
 const PREFERENCES = new Map([
   ["autoCommitVerifiedWork", { key: "commit", values: { off: "off", ask: "ask", on: "on" } }],
   [
@@ -57,7 +57,12 @@ function agentSetting({ path, value }: Setting): Setting | undefined {
   const field = inner.at(-1) ?? "model";
   if (field === "enabled") return to(typeof value === "boolean", role, field);
   if (field === "model") return to(isModel, role, field);
-  if (field === "thinking") return to(THINKING.includes(value as string), role, field);
+  if (field === "thinking")
+    return to(
+      THINKING.some((level) => level === value),
+      role,
+      field,
+    );
   const models = [value].flat();
   const isFallback = /^fallback(?:Models)?$/.test(field) && models.every((model) => typeof model === "string");
   return isFallback ? { path: ["roles", role, "fallback"], value: models } : undefined;

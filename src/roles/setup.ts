@@ -2,7 +2,6 @@
 import type { Dialog } from "../system/dialog.ts";
 import { ROLES, type Role, type RoleSettings, type RolesSettings, THINKING } from "../system/settings-roles.ts";
 import { type Change, modelsLike } from "./configure.ts";
-import { THINKING } from "./models.ts";
 
 /** Pi's selector does not scroll, so a longer list is narrowed first. */
 const MAX_LISTED = 15;
