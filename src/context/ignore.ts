@@ -1,8 +1,9 @@
 /** What module notes, reviews and audits leave out. */
 import { join } from "node:path";
 import { readOptional } from "../system/files.ts";
-import { type PathMatcher, pathMatcher } from "../system/globs.ts";
+import type { PathMatcher } from "../system/globs.ts";
 import type { Project } from "../system/project.ts";
+import { shellMatcher } from "./globs.ts";
 
 const MAX_BYTES = 256 * 1024;
 
@@ -16,6 +17,11 @@ export function ignorePatterns(project: Project, given: readonly string[] = []):
     .filter((line) => line && !line.startsWith("#"));
 }
 
+/** Patterns start at the project's root. The last one that matches decides, and `!` takes a path back. */
 export function ignoreMatcher(patterns: readonly string[]): PathMatcher {
-  return pathMatcher(patterns);
+  const rules = patterns.flatMap((written) => {
+    const pattern = written.replace(/^!?(?:\.?\/)?/, "").replace(/\\(?=[\w*]|$)/g, "/");
+    return pattern ? { ignores: !written.startsWith("!"), matches: shellMatcher(pattern) } : [];
+  });
+  return (path) => rules.findLast(({ matches }) => matches(path))?.ignores ?? false;
 }
