@@ -1,6 +1,18 @@
-import { Fault } from "../../system/fault.ts";
-import type { Answer, Console, Invocation } from "./console.ts";
+import { realpathSync } from "node:fs";
+import { resolve } from "node:path";
+import { auditProject } from "../../audit/audit.ts";
+import { renderAudit } from "../../audit/render.ts";
+import { relativePosix } from "../../system/project.ts";
+import { type Answer, type Console, countOption, type Invocation } from "./console.ts";
 
-export async function audit(_invocation: Invocation, _io: Console): Promise<Answer> {
-  throw new Fault("Not built yet.");
+const DEFAULT_LIMIT = 50;
+
+export async function audit({ words, options }: Invocation, io: Console): Promise<Answer> {
+  const limit = countOption("--limit", options.limit, DEFAULT_LIMIT);
+  const project = await io.project();
+  const cwd = realpathSync.native(io.cwd);
+  const paths = words.map((path) => relativePosix(project.root, resolve(cwd, path)));
+  const readers = options.deep ? await io.readers(options.model) : undefined;
+  const found = await auditProject(project, { paths, ignore: options.ignore, base: options.base, readers }, io.actor);
+  return { code: 0, text: renderAudit(found, limit), json: found };
 }
