@@ -63,7 +63,7 @@ export class BrokenManifest extends Fault {
 export function parseManifest(path: string, written: string): Manifest {
   const text = written.replace(/^\uFEFF/, "");
   const errors: ParseError[] = [];
-  const value = parse(text, errors, { allowTrailingComma: true });
+  const value = parse(text, errors, { allowTrailingComma: true, disallowComments: true });
   if (errors[0]) {
     const cause = /^<{7} /m.test(text) ? "it holds a merge conflict" : printParseErrorCode(errors[0].error);
     const line = text.slice(0, errors[0].offset).split("\n").length;

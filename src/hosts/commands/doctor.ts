@@ -1,3 +1,7 @@
+import { ailmentsOf } from "../../context/health.ts";
+import { modeOf } from "../../context/manifest.ts";
+import { openNotes } from "../../context/notes.ts";
+import { standingOf } from "../../context/staleness.ts";
 import { assertKnownFormat } from "../../memory/format.ts";
 import { mayHaveMemory } from "../../memory/places.ts";
 import { lintCheck } from "../../proof/check-lint.ts";
@@ -6,7 +10,7 @@ import { errorText } from "../../system/fault.ts";
 import { git, tryGit } from "../../system/git.ts";
 import { isAtLeast, packageVersions } from "../../system/package.ts";
 import type { Project } from "../../system/project.ts";
-import { listOf, plural } from "../../system/wording.ts";
+import { listOf, plural, printable } from "../../system/wording.ts";
 import { remember } from "../../work/recall.ts";
 import { look } from "../../work/view.ts";
 import type { Answer, Console } from "./console.ts";
@@ -46,6 +50,7 @@ export async function doctor(io: Console): Promise<Answer> {
     repository: async () => examineRepository(await io.project()),
     state: async () => examineState(await io.project()),
     memory: async () => examineMemory(await io.project()),
+    context: async () => examineNotes(await io.project()),
   };
   const findings: Finding[] = [];
   for (const [name, probe] of Object.entries(probes)) {
@@ -97,5 +102,15 @@ async function examineMemory(project: Project): Promise<Finding[]> {
       "memory",
       `${plural(notes.length, "note")}${twins.length > 0 ? `; branches shared ids, so these have a letter: ${listOf(twins)}` : ""}`,
     ),
+  ];
+}
+
+async function examineNotes(project: Project): Promise<Finding[]> {
+  const notes = openNotes(project);
+  if (!notes) return [];
+  const ailments = await ailmentsOf(project, notes, await standingOf(project, notes));
+  if (ailments.length > 0) return ailments.map((one) => ({ name: "context", ...one, detail: printable(one.detail) }));
+  return [
+    ok("context", `${plural(notes.docs.size, "fresh note")} in ${notes.folder}/, in ${modeOf(notes.manifest)} mode`),
   ];
 }

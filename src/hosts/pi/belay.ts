@@ -8,6 +8,7 @@ import { inModelShell, packageVersions } from "../../system/package.ts";
 import { findProject, type Project } from "../../system/project.ts";
 import { prompt } from "../../system/prompts.ts";
 import { mayHaveWork, mayRestrict } from "../../work/places.ts";
+import { registerContext } from "./context.ts";
 import { registerRenderers, showStatus, tell } from "./display.ts";
 import { registerImportOffer } from "./import-offer.ts";
 import { registerMap } from "./map.ts";
@@ -90,7 +91,7 @@ export default function belay(pi: ExtensionAPI): void {
       .catch((cause) => report(ctx, cause));
   });
 
-  // Their messages reach the model in this order: what is remembered, where the work stands, the rules, the map.
+  // Their messages reach the model in this order: what is remembered, where the work stands, the rules, the notes, the map.
   registerImportOffer(pi, projectOf);
   registerMemory(pi, projectOf, taskOf);
   pi.on("before_agent_start", async (event, ctx) => {
@@ -121,6 +122,7 @@ export default function belay(pi: ExtensionAPI): void {
 
   registerRoles(pi, projectOf, load);
   registerStandards(pi, projectOf);
+  registerContext(pi, projectOf);
   registerSkills(pi, projectOf);
   registerMap(pi, projectOf, taskOf, load);
 
@@ -132,6 +134,10 @@ export default function belay(pi: ExtensionAPI): void {
     description: "status, verify, finish, approve, waive, undo and more",
     getArgumentCompletions: async (prefix) => (await lazily(() => import("./slash.ts"))).completions(prefix),
     handler: command,
+  });
+  pi.registerCommand("edc", {
+    description: "The same as /belay, for module notes, review and audit",
+    handler: (args, ctx) => command(args.trim() || "menu", ctx),
   });
   pi.registerCommand("ged-agents", {
     description: "The same as /belay roles",

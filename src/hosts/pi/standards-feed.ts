@@ -10,18 +10,15 @@ import { askAboutRules } from "../../standards/decide.ts";
 import { type Found, findNested } from "../../standards/find.ts";
 import { type Occasion, offerRules, type Told } from "../../standards/offer.ts";
 import type { Rule } from "../../standards/rule.ts";
-import { pathsNamedIn } from "../../standards/shell-paths.ts";
 import { type Survey, surveyStandards } from "../../standards/survey.ts";
 import { errorText } from "../../system/fault.ts";
 import type { Project } from "../../system/project.ts";
 import { bullets, listOf } from "../../system/wording.ts";
-import { projectPaths } from "./conversation.ts";
 import { dialogOf } from "./dialog.ts";
 import { tell } from "./display.ts";
+import { Touched } from "./touched.ts";
 
 const STANDARDS_MESSAGE = "belay-standards";
-const FILE_TOOLS = new Set(["read", "edit", "write"]);
-const SHELLS = new Set(["bash", "powershell"]);
 
 interface StandardsMessage {
   customType: string;
@@ -38,8 +35,7 @@ export class StandardsFeed {
   #nested: Found | undefined;
   /** As they were at the last prompt. Absent while Belay is off or they cannot be read. */
   #rules: Rule[] | undefined;
-  #paths: string[] = [];
-  #commands: string[] = [];
+  readonly #touched = new Touched();
 
   constructor(pi: ExtensionAPI, project: Project) {
     this.#pi = pi;
@@ -64,18 +60,14 @@ export class StandardsFeed {
     }
   }
 
-  noteCall({ toolName, input: { path, command } }: ToolResultEvent): undefined {
-    if (FILE_TOOLS.has(toolName) && typeof path === "string") this.#paths.push(path);
-    if (SHELLS.has(toolName) && typeof command === "string") this.#commands.push(command);
+  noteCall(event: ToolResultEvent): undefined {
+    if (this.#rules?.some(({ status }) => status === "kept")) this.#touched.note(event);
   }
 
   afterTurn(ctx: ExtensionContext): StandardsMessage | undefined {
-    const paths = this.#paths.splice(0);
-    const commands = this.#commands.splice(0);
     if (!this.#rules?.some(({ status }) => status === "kept")) return undefined;
     try {
-      const named = commands.flatMap((command) => pathsNamedIn(command, ctx.cwd));
-      return this.#offer(ctx, { touched: projectPaths(this.#project, ctx, [...paths, ...named]) });
+      return this.#offer(ctx, { touched: this.#touched.take(this.#project, ctx) });
     } catch (fault) {
       return this.#warn(ctx, [errorText(fault)]);
     }
