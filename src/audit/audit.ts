@@ -20,7 +20,7 @@ import { listOf, plural } from "../system/wording.ts";
 import { cloneAt } from "./clones.ts";
 import { examine } from "./examine.ts";
 import { type Finding, KINDS, placesOf } from "./finding.ts";
-import { churnOf, inventoryOf } from "./inventory.ts";
+import { churnOf, inventoryOf, isJudged } from "./inventory.ts";
 import type { Judgement } from "./judgement.ts";
 import { added } from "./novelty.ts";
 
@@ -119,7 +119,9 @@ async function look(project: Project, ignored: (path: string) => boolean, watche
   };
   // A file that is missing from the index may be the one that uses an export.
   const found = (await examine(files, read, watcher)).filter(({ kind }) => gaps.complete || !kind.startsWith("unused"));
-  const sources = [...files.values()].filter(({ path }) => isSource(path) && !ignored(own(path)));
+  const sources = [...files.values()].filter(
+    ({ path }) => isSource(path) && isJudged(own(path)) && !ignored(own(path)),
+  );
   const skipped = sources
     .filter(({ path, kind, language }) => kind === "opaque" || !language || unread.has(path))
     .map(({ path }) => own(path));

@@ -23,7 +23,7 @@ export type Inventory = ReadonlyMap<string, Source>;
 const NOT_JUDGED =
   /(?:^|\/)(?:_?vendor(?:ed)?|third[_-]?party|node_modules|dist|\.yarn|_?examples?|samples?|demos?|fixtures?|bench(?:es|marks)|migrations?|migrate)\/|\.d\.[cm]?ts$|\.pyi$|\.stories\.\w+$/;
 
-function isJudged(path: string): boolean {
+export function isJudged(path: string): boolean {
   // In Java these are names of packages, as in com/example.
   return !isTestFile(path) && !NOT_JUDGED.test(path.replace(/(?<=(?:^|\/)(?:java|com|org)\/).*\//, ""));
 }

@@ -4,6 +4,9 @@ import { byLine, type Token } from "./tokens.ts";
 
 const MAX_LINES = 500;
 const MAX_BRANCHES = 15;
+/** Conditions within an expression weigh less than statements, so more are allowed when they are counted in. */
+const MAX_WITH_OPERATORS = 25;
+const OPERATOR = /^(?:&&|\|\||\?|and|or)$/;
 
 /** A switch counts once: a long flat one is easy to read. */
 const BRANCHES = new Set("if elif elsif elseif for foreach while switch catch except rescue && ||".split(" "));
@@ -30,17 +33,19 @@ function isRow(line: readonly Token[]): boolean {
 
 export function complex(place: Place, language: string, tokens: readonly Token[]): Finding[] {
   const own = OWN_BRANCHES[language] ?? [];
-  const size = tokens.filter(({ text }, at) => {
+  const branches = tokens.filter(({ text }, at) => {
     const [before, after] = [tokens[at - 1]?.text ?? "", tokens[at + 1]?.text ?? ""];
     if (text === "?") return language !== "rust" && isConditional(tokens, at);
     // In Rust these also open a closure or take a reference.
     if (language === "rust" && /^[&|]/.test(text) && /^(?:[(,=]|move)$/.test(before)) return false;
     const isKey = after === ":" && language !== "ruby" && language !== "python";
     return (BRANCHES.has(text) || own.includes(text)) && before !== "." && !isKey;
-  }).length;
-  if (size <= MAX_BRANCHES) return [];
+  });
+  const size = branches.length;
+  const statements = branches.filter(({ text }) => !OPERATOR.test(text)).length;
+  if (statements <= MAX_BRANCHES && size <= MAX_WITH_OPERATORS) return [];
   const lines = (place.endLine ?? place.line) - place.line + 1;
-  const message = `${place.symbol} has ${size} branches in ${lines} lines, over ${MAX_BRANCHES}`;
+  const message = `${place.symbol} has ${size} branches in ${lines} lines`;
   return [{ kind: "complex-function", ...place, message, size }];
 }
 

@@ -62,8 +62,9 @@ export function offerOf(file: Source, text: string, tokens: readonly Token[]): O
 }
 
 /** Methods may answer an interface, subclasses may be found through their base, and Go's grouped constants count up. */
-function isFreeStanding({ language }: Source, { exported, owner, kind, signature }: Definition): boolean {
-  if (!exported || kind === "module") return false;
+function isFreeStanding({ language }: Source, { name, exported, owner, kind, signature }: Definition): boolean {
+  // An operator, or a Ruby name that ends in a sign, is not one token, so its uses are not seen.
+  if (!exported || kind === "module" || /[^\p{L}\p{N}_$]/u.test(name)) return false;
   if (isScript(language)) return !owner;
   if (language === "go" && kind === "constant") return /^(?:const|var) /.test(signature);
   if (kind === "class" && /\w ?[(:<] ?\w|\b(?:extends|implements)\b/.test(signature)) return false;
