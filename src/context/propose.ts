@@ -59,7 +59,9 @@ export function proposeModules(
     const targets = isTests(folder)
       ? files.flatMap((path) => imports.get(path) ?? []).filter((path) => !isTestFile(path))
       : [];
-    const home = majority(targets.flatMap((path) => homes.get(path) ?? [])) ?? folder;
+    const used = targets.flatMap((path) => homes.get(path) ?? []);
+    const namesake = used.find((other) => other !== folder && posix.basename(other) === posix.basename(folder));
+    const home = namesake ?? majority(used) ?? folder;
     // Where `*` is read as crossing `/`, the deeper folder must win.
     const module = modules.get(home) ?? {
       name: claimName(home, taken),

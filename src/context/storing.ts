@@ -1,5 +1,6 @@
 /** Changes the notes' files as one step: a change that was cut short is finished by the next run. */
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { isUtf8 } from "node:buffer";
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Type } from "typebox";
@@ -45,6 +46,13 @@ export function assertWritable(project: Project, path: string): void {
   const real = relativePosix(project.root, confinedPath(project, path));
   if (/^(?:AGENTS|CLAUDE|GEMINI)\.md$/i.test(real))
     throw new Fault(`The manifest makes ${real} a note, and Belay does not rewrite that file. Name another.`);
+  assertUtf8(project, path);
+}
+
+/** Written back, text in another encoding would lose its letters. */
+function assertUtf8(project: Project, path: string): void {
+  if (readInside(project, path)?.includes("\uFFFD") && !isUtf8(readFileSync(confinedPath(project, path))))
+    throw new Fault(`${path} is not UTF-8, so it was not changed. Save it as UTF-8, and try again.`);
 }
 
 export function store(project: Project, files: Files): void {
@@ -71,6 +79,7 @@ export function keepCopies(project: Project, paths: readonly string[]): string {
 }
 
 export function writeInside(project: Project, path: string, text: string): void {
+  assertUtf8(project, path);
   const file = confinedPath(project, path);
   try {
     mkdirSync(dirname(file), { recursive: true });

@@ -79,6 +79,8 @@ test("no name, path or link in a manifest leads outside the project", async () =
   expect(needNotes(project).noteOf("cli")).toBeUndefined();
   await expect(run(updateNotes)).rejects.toThrow("leads outside");
   expect(box.read("../out.md")).toBe("private\n");
+  box.sh("rm edc-context/modules/cli.md; printf 'caf\\351' > edc-context/modules/cli.md");
+  await expect(run(updateNotes)).rejects.toThrow("cli.md is not UTF-8");
 });
 
 test("--focus, --ignore and .edcignore narrow a build, with no repository too", async () => {
