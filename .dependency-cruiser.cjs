@@ -9,7 +9,7 @@ const CAPABILITIES = {
   roles: ["map", "scope", "proof"],
   work: ["proof", "scope", "map", "memory", "skills", "standards", "roles"],
   context: ["proof", "map", "memory", "roles"],
-  review: ["proof", "map", "roles", "context"],
+  review: ["proof", "map", "standards", "roles", "context"],
   audit: ["proof", "map", "roles", "context"],
   importers: ["memory", "standards", "skills", "work"],
 };

@@ -9,6 +9,7 @@ import { readStatus } from "../system/git-status.ts";
 import { type Project, SETTINGS_PATH, toProjectPath } from "../system/project.ts";
 import { isLitter } from "./file-kinds.ts";
 import { isOwnFile } from "./own-files.ts";
+import { isReviewReport } from "./review-report.ts";
 
 export const MAX_DIRTY_FILES = 20_000;
 export const MAX_FILE_BYTES = 100 * 1024 * 1024;
@@ -45,7 +46,7 @@ export async function takeSnapshot(project: Project): Promise<Snapshot> {
   for (const { kind, path: repoPath, letters, submodule } of entries) {
     const path = toProjectPath(project, repoPath);
     if (kind === "conflicted") conflicted.push(path);
-    if (kind === "untracked" && isLitter(repoPath)) continue;
+    if (kind === "untracked" && (isLitter(repoPath) || isReviewReport(project.root, path))) continue;
     if (/^S.(M.|.U)$/.test(submodule)) opaque.push(path);
     if (repoPath.endsWith("/") || (path.includes("\uFFFD") && !existsSync(join(project.root, path)))) opaque.push(path);
     else if (isOwnFile(path)) own.push(path);

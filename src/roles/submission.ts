@@ -45,6 +45,8 @@ type Input = { findings: Finding[] } & Record<string, unknown>;
 
 export class FindingsSubmission implements Submission<Report> {
   readonly schema: TSchema;
+  /** The findings of every submission whose citations did not hold, less those that were put right. */
+  unheld: { finding: Finding; problem: string }[] = [];
   readonly #project: Project;
   readonly #role: Role;
   readonly #documents: Documents | undefined;
@@ -76,6 +78,12 @@ export class FindingsSubmission implements Submission<Report> {
       ...checked.flatMap((one) => ("problem" in one ? [] : one)),
     ];
     const dropped = checked.flatMap((one) => ("problem" in one ? describeDropped(one.finding, one.problem) : []));
+    const failed = checked.filter((one) => "problem" in one);
+    const excess = given
+      .slice(MAX_FINDINGS)
+      .map((finding) => ({ finding, problem: `it is over the limit of ${MAX_FINDINGS}` }));
+    const left = this.unheld.filter(({ finding }) => !given.some(({ title }) => title === finding.title));
+    this.unheld = [...left, ...[...failed, ...excess].map((one) => ({ ...one, finding: bounded(one.finding) }))];
     // A model may send only what it has put right, and the rest must not be lost by that.
     const earlier = (this.#returned?.findings ?? []).filter((old) => !held.some((one) => isSame(old, one)));
     const value = {
@@ -90,6 +98,11 @@ export class FindingsSubmission implements Submission<Report> {
     if (given.length > kept.length)
       dropped.push(`${given.length - kept.length} more, over the limit of ${MAX_FINDINGS}`);
     return { value };
+  }
+
+  /** What held in a submission that was sent back. */
+  get returned(): Report | undefined {
+    return this.#returned;
   }
 
   /** A review that broke off may stop a change, and must never read as a clean one. */

@@ -55,3 +55,14 @@ function isZombie(pid: number): boolean {
     return errorCode(cause) === "ESRCH";
   }
 }
+
+/** When the process began, which tells it from a later one with the same id. Only Linux says. */
+export function birthOf(pid: number): string | undefined {
+  try {
+    const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
+    return stat.slice(stat.lastIndexOf(")") + 2).split(" ")[19];
+  } catch (cause) {
+    if (errorCode(cause)) return undefined;
+    throw cause;
+  }
+}

@@ -3,6 +3,7 @@
 import { join } from "node:path";
 import { stampFormat } from "../memory/format.ts";
 import { detectChecks } from "../proof/detect.ts";
+import { describeFlag } from "../proof/flags/flag.ts";
 import { takeSnapshot } from "../proof/snapshot.ts";
 import { readTrust, recordTrust } from "../proof/trust.ts";
 import { blocks, describeFinding } from "../roles/findings.ts";
@@ -18,7 +19,6 @@ import { writeChecks } from "../system/settings-edit.ts";
 import type { Check } from "../system/settings-schema.ts";
 import { bullets, listOf } from "../system/wording.ts";
 import { type Actor, done, type Outcome, refused } from "./actor.ts";
-import { describeFlag } from "./appraisal.ts";
 import { listChecks } from "./confirm-checks.ts";
 import { isFailing } from "./due-checks.ts";
 import type { WorkEvent } from "./events.ts";

@@ -1,7 +1,8 @@
 /** The one question that finishing asks. A single answer covers the commit, the flags and the user's own edits. */
+
+import { describeFlag } from "../proof/flags/flag.ts";
 import { bullets, listOf } from "../system/wording.ts";
 import type { Actor } from "./actor.ts";
-import { describeFlag } from "./appraisal.ts";
 import { describeCheck } from "./due-checks.ts";
 import type { WorkEvent } from "./events.ts";
 import type { Obstacle } from "./obstacles.ts";

@@ -1,5 +1,6 @@
 /** Everything that can stand between a change and its finish, each with a move that is legal right then. */
 
+import { describeFlag } from "../proof/flags/flag.ts";
 import { MAX_FILE_BYTES } from "../proof/snapshot.ts";
 import { privateStore } from "../proof/trees.ts";
 import { blocks, describeFinding } from "../roles/findings.ts";
@@ -7,7 +8,6 @@ import { exceeds } from "../scope/size.ts";
 import { type Project, toRepoPath } from "../system/project.ts";
 import { quoteShell } from "../system/shell-syntax.ts";
 import { bullets, listOf, plural } from "../system/wording.ts";
-import { describeFlag } from "./appraisal.ts";
 import { describeCheck, isFailing } from "./due-checks.ts";
 import { describeReview, isFinal, reviewOf } from "./review.ts";
 import type { Work } from "./state.ts";

@@ -1,7 +1,9 @@
 /** A pull request's title and description. It calls proven only what a trailer or the journal says is. */
+
 import { asEdited, type Note } from "../memory/catalogue.ts";
 import { bodyOf } from "../memory/entries.ts";
 import { saidLines } from "../memory/prose.ts";
+import { markdownLine as text } from "../system/markdown.ts";
 import { shorten } from "../system/wording.ts";
 import type { Branch, BranchWork, Step } from "./pull-request.ts";
 
@@ -21,13 +23,6 @@ export function describeBranch({ works, others, decisions, blockers }: Branch): 
 
 function section(heading: string, items: readonly string[], level = "##"): string[] {
   return items.length > 0 ? [`${level} ${heading}`, items.map((item) => `- ${item}`).join("\n")] : [];
-}
-
-/** One line, in which no tag or comment can open and hide the lines after it. */
-function text(words: string): string {
-  return words
-    .replace(/\s+/g, " ")
-    .replace(/(`+)[^`]+\1|<|^[#>]|^(?:`{3}|~{3})/g, (found, ticks) => (ticks ? found : `\\${found}`));
 }
 
 const isProven = (step: Step | undefined): boolean => /^(?:exact|local)\b/.test(step?.proof ?? "");

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { detectChecks } from "../proof/detect.ts";
+import { flagsBetween, lostChecksFlag, settingsFlag } from "../proof/flags/between.ts";
 import type { Flag } from "../proof/flags/find.ts";
 import { readResults } from "../proof/results.ts";
 import { readTexts } from "../proof/trees.ts";
@@ -11,7 +12,7 @@ import { withLock } from "../system/lock.ts";
 import { type Project, SETTINGS_PATH } from "../system/project.ts";
 import { mergeSettings, parseSettings, readSettingsFile } from "../system/settings.ts";
 import type { Check, Settings, SettingsFile } from "../system/settings-schema.ts";
-import { flagsOf, isCleared, lostChecksFlag, settingsFlag, sizeOf } from "./appraisal.ts";
+import { isCleared, sizeOf } from "./appraisal.ts";
 import { type DueCheck, dueChecks } from "./due-checks.ts";
 import { contractOf } from "./plan/contract.ts";
 import type { Slice } from "./plan/schema.ts";
@@ -85,7 +86,7 @@ export async function look(project: Project, { all = false } = {}): Promise<View
   const earlier = settings.checks ?? work?.detected ?? [];
   if (work && changes.length > 0) {
     const commands = [...new Set([...earlier, ...(trust.confirmed ?? [])].map(({ run }) => run))];
-    const found = (await flagsOf(project, work, content.tree, changes, commands)).filter(stands);
+    const found = (await flagsBetween(project, work.baseline, content.tree, changes, commands)).filter(stands);
     const explained = settings.checks || found.some(({ kind }) => kind === "checks-changed");
     flags.push(...found, ...(explained ? [] : lostChecksFlag(earlier, detected).filter(stands)));
   }

@@ -7,6 +7,8 @@ import { findProject, type Project } from "../../system/project.ts";
 import { runProgram } from "../commands/program.ts";
 import { showProgress, terminalDialog, writeLine } from "./terminal.ts";
 
+const LAUNCHER = join(PACKAGE_ROOT, "bin", "belay.js");
+
 export async function main(argv: string[]): Promise<void> {
   const interrupt = new AbortController();
   // The first Ctrl-C ends the checks in good order. The second ends Belay.
@@ -29,8 +31,9 @@ export async function main(argv: string[]): Promise<void> {
     actor: { kind: "person", dialog: terminalDialog(), signal: interrupt.signal, progress: showProgress },
     out: (text) => writeLine(process.stdout, text),
     err: (text) => writeLine(process.stderr, text),
+    relaunch: async (words) => ({ file: process.execPath, args: [LAUNCHER, ...words] }),
     piVersion,
-    startPi: [join(PACKAGE_ROOT, "bin", "belay.js")],
+    startPi: [LAUNCHER],
   });
   // An extension that was loaded for its provider may have left a timer or a socket open.
   process.stdout.write("", () => setTimeout(() => process.exit(), 1_000).unref());

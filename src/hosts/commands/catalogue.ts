@@ -169,11 +169,13 @@ export const COMMANDS = {
       "It writes review-<target>.md. Inside Pi it runs in the background. Exit code 1 means a finding at or above --fail-on, or code that could not be reviewed.",
     argument: [
       "[target]",
-      "a branch (default: the current one), commit, range, diff file or pull request URL; `uncommitted`; or `status` or `stop`, for the last review",
+      "a branch (default: the current one), commit, range, diff file or pull request URL; `uncommitted`; or `status` or `stop`, for the review in the background",
     ],
     options: [
       ["--base <ref>", "review what the target adds to this (default: the base branch, or a commit's parent)"],
       ["--pr <number>", "review this pull request, through gh"],
+      ["--uncommitted", "the same as the target `uncommitted`; with --base, the branch's commits too"],
+      ["--evidence-only", "print what code can say about the change, and call no model"],
       ["--fail-on <severity>", "critical, high, medium, low or never (default: high)"],
       ["--sarif [file]", "write SARIF to the file, or to stdout"],
       ["--context-refresh", "update stale module notes first, without asking"],
@@ -212,6 +214,7 @@ export type CommandName = keyof typeof COMMANDS;
 /** Acts that exist only as `/belay <act>`. */
 export const PI_ONLY = {
   cancel: "Cancel the checks that are running",
+  menu: "Choose among review, review status, build, update, audit and doctor",
   takeover: "Take the work over from another agent in this worktree",
 };
 

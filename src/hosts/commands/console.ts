@@ -1,5 +1,6 @@
 import type { Readers } from "../../roles/readers.ts";
 import { Fault } from "../../system/fault.ts";
+import type { JobStatus, Program } from "../../system/jobs.ts";
 import type { Project } from "../../system/project.ts";
 import type { Actor } from "../../work/actor.ts";
 import type { ExitCode } from "../../work/status.ts";
@@ -16,6 +17,10 @@ export interface Console {
   models?: () => readonly string[];
   /** `model` is the one that the person named. The readers are closed when the command ends. */
   readers(model?: string): Promise<Readers>;
+  /** How to run one of these commands in another process, with this one's models. */
+  relaunch(words: readonly string[]): Promise<Program>;
+  /** Asks now and then for as long as the host lives, and tells the person the first answer. */
+  follow?(poll: () => Answer | undefined): void;
   piVersion(): Promise<string | undefined>;
   /** Node's arguments for starting Pi with Belay. */
   startPi: readonly string[];
@@ -59,6 +64,7 @@ export interface Invocation {
     ignoreContext?: boolean;
     background?: boolean;
     wait?: boolean;
+    evidenceOnly?: boolean;
   };
 }
 
@@ -72,4 +78,15 @@ export function countOption(flag: string, written: string | undefined, usual: nu
   const count = Number(written ?? usual);
   if (!Number.isInteger(count) || count < 1) throw new Fault(`${flag} takes a whole number, 1 or more.`);
   return count;
+}
+
+/** A job's status with the keys in camel case. */
+export function jobJson(job: JobStatus): object {
+  const pairs = Object.entries(job).filter(([key, value]) => value && key !== "format" && key !== "pid_birth");
+  return Object.fromEntries(
+    pairs.map(([key, value]) => [
+      key.replace(/_(.)/g, (_whole, letter: string) => letter.toUpperCase()),
+      key === "pid" || key === "exit_code" ? Number(value) : value,
+    ]),
+  );
 }

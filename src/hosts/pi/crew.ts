@@ -4,11 +4,13 @@ import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-a
 import type { Crew } from "../../roles/crew.ts";
 import type { Readers } from "../../roles/readers.ts";
 import { Team } from "../../roles/team.ts";
+import { Fault } from "../../system/fault.ts";
+import type { Program } from "../../system/jobs.ts";
 import type { Project } from "../../system/project.ts";
 import { type Bill, nameOf, piModels } from "./reader-models.ts";
 import { type ModelSource, piReaders } from "./readers.ts";
 import { Worker } from "./worker.ts";
-import { launchOf } from "./worker-launch.ts";
+import { launchOf, PI_ENTRY } from "./worker-launch.ts";
 
 export class PiCrew {
   readonly #pi: ExtensionAPI;
@@ -32,6 +34,15 @@ export class PiCrew {
 
   readers(ctx: ExtensionContext, model?: string): Readers {
     return piReaders(this.#project, this.#source(ctx), model);
+  }
+
+  /** Another Pi, which runs one `/belay` command and ends. */
+  async relaunch(ctx: ExtensionContext, words: readonly string[]): Promise<Program> {
+    const { main } = this.#source(ctx);
+    if (process.versions.bun || !main)
+      throw new Fault("A background job needs a model, and Pi running on Node. Add --wait.");
+    const args = [...(await launchOf(this.#pi, ctx).args(main)), "--no-session", "-p", `/belay ${words.join(" ")}`];
+    return { file: process.execPath, args: [PI_ENTRY], env: { BELAY_WORKER_ARGS: JSON.stringify(args) } };
   }
 
   #source(ctx: ExtensionContext): Required<ModelSource> {

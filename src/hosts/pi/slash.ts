@@ -1,17 +1,34 @@
 /** `/belay`: the command line's own commands, with Pi's dialogs for a terminal. */
+
 import { type ExtensionContext, VERSION } from "@earendil-works/pi-coding-agent";
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
-import { errorText } from "../../system/fault.ts";
+import { errorText, Fault, unlessFault } from "../../system/fault.ts";
 import { inModelShell, PACKAGE_ROOT } from "../../system/package.ts";
 import { COMMANDS, PI_ONLY } from "../commands/catalogue.ts";
+import type { Answer } from "../commands/console.ts";
 import { runProgram } from "../commands/program.ts";
 import type { Desk } from "./desk.ts";
+import { dialogOf } from "./dialog.ts";
 import { inPi } from "./display.ts";
+
+const FOLLOW_MS = 1_000;
+
+/** EDC's words, which also make up the menu. */
+const SHORT_FORMS = {
+  review: "Review this branch, in the background",
+  "review status": "Show how the review stands",
+  build: "Build the module notes",
+  update: "Update the module notes that are stale",
+  audit: "Audit the code for clones, dead code and complexity",
+  doctor: "Look for what would stop Belay here",
+};
+const OF_CONTEXT = ["build", "update", "mode"];
 
 export function completions(prefix: string): AutocompleteItem[] | null {
   const all = [
     ...Object.entries(COMMANDS).map(([name, { summary }]) => [name, summary] as const),
     ...Object.entries(PI_ONLY),
+    ...Object.entries(SHORT_FORMS).filter(([words]) => !(words in COMMANDS)),
   ];
   const items = all
     .filter(([name]) => name.startsWith(prefix) && name !== prefix)
@@ -28,6 +45,12 @@ export async function runSlash(desk: Desk, line: string, ctx: ExtensionContext):
     else ctx.abort();
     return;
   }
+  if (name === "menu") {
+    const chosen = await dialogOf(desk.pi, ctx, undefined)?.choose({ title: "Belay", options: SHORT_FORMS });
+    if (!ctx.hasUI) desk.tell(ctx, `Add one of: ${Object.keys(SHORT_FORMS).join(", ")}.`);
+    return chosen && runSlash(desk, chosen, ctx);
+  }
+  if (OF_CONTEXT.includes(name)) words.unshift("context");
   if (name === "takeover") return takeOver(desk, ctx);
   if (["verify", "finish", "undo", "demo"].includes(name) && (desk.job || !ctx.isIdle())) {
     return desk.tell(
@@ -53,13 +76,26 @@ export async function runWords(desk: Desk, words: readonly string[], ctx: Extens
       err: write,
       models: () => ctx.modelRegistry.getAvailable().map(({ provider, id }) => `${provider}/${id}`),
       readers: async (model) => (await desk.crew()).readers(ctx, model),
+      relaunch: async (again) => (await desk.crew()).relaunch(ctx, again),
+      follow: ctx.hasUI ? (poll) => follow(desk, ctx, poll) : undefined,
       piVersion: async () => VERSION,
       startPi: [process.argv[1] ?? "", "-e", PACKAGE_ROOT],
     });
   const code = await (desk.job || !ctx.isIdle() ? run() : desk.cancellable(ctx, run));
-  const text = output.join("\n").trim();
-  desk.tell(ctx, ctx.hasUI ? inPi(text) : text, code === 0 ? "info" : code === 2 ? "error" : "warning");
+  say(desk, ctx, { code, text: output.join("\n").trim() });
   if (!ctx.hasUI) process.exitCode = code;
+}
+
+function say(desk: Desk, ctx: ExtensionContext, { code, text }: { code: number; text: string }): void {
+  desk.tell(ctx, ctx.hasUI ? inPi(text) : text, code === 0 ? "info" : code === 2 ? "error" : "warning");
+}
+
+function follow(desk: Desk, ctx: ExtensionContext, poll: () => Answer | undefined): void {
+  const timer = setInterval(async () => {
+    const answer = desk.closed ? undefined : await unlessFault(poll);
+    if (answer || desk.closed) clearInterval(timer);
+    if (answer && !desk.closed) say(desk, ctx, answer instanceof Fault ? { code: 2, text: answer.message } : answer);
+  }, FOLLOW_MS).unref();
 }
 
 async function takeOver(desk: Desk, ctx: ExtensionContext): Promise<void> {

@@ -11,6 +11,9 @@ export interface Launch {
   args(choice: Choice): Promise<string[]>;
 }
 
+/** Takes Pi's entry and arguments from `BELAY_WORKER_ARGS`. */
+export const PI_ENTRY = join(PACKAGE_ROOT, "src", "hosts", "pi", "worker-start.js");
+
 const TAKES_PATH = new Set(["-e", "--extension", "--skill", "--prompt-template", "--theme"]);
 
 export function launchOf(pi: ExtensionAPI, ctx: ExtensionContext): Launch {
@@ -32,7 +35,7 @@ export function launchOf(pi: ExtensionAPI, ctx: ExtensionContext): Launch {
       return [
         join(getPackageDir(), "dist", "bundle", "cli.js"),
         ...inherited,
-        ...["-e", PACKAGE_ROOT, "--mode", "json", "--model", model, "--thinking", thinking],
+        ...["-e", PACKAGE_ROOT, "--model", model, "--thinking", thinking],
         ...(key ? ["--api-key", key] : []),
       ];
     },

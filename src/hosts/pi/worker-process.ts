@@ -1,13 +1,11 @@
 /** One Pi process in JSON mode, from its prompt to the end of all that it started. */
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { JsonAgentSessionEvent } from "@earendil-works/pi-coding-agent";
 import { errorCode, errorText } from "../../system/fault.ts";
-import { PACKAGE_ROOT } from "../../system/package.ts";
+import { PI_ENTRY } from "./worker-launch.ts";
 
-const ENTRY = join(PACKAGE_ROOT, "src", "hosts", "pi", "worker-start.js");
 const GRACE_MS = 3_000;
 const DRAIN_MS = 500;
 const COMPLAINT_CHARS = 250;
@@ -27,14 +25,14 @@ export interface Job {
 export async function runPi({ args, cwd, slice, scoped, prompt, signal, onEvent }: Job): Promise<string> {
   if (process.versions.bun) return "a worker needs Pi to run on Node";
   if (signal.aborted) return "it was stopped";
-  const child = spawn(process.execPath, [ENTRY], {
+  const child = spawn(process.execPath, [PI_ENTRY], {
     cwd,
     env: {
       ...process.env,
       BELAY_AUTO: undefined,
       BELAY_WORKER: slice,
       BELAY_WORKER_SCOPED: scoped ? "1" : undefined,
-      BELAY_WORKER_ARGS: JSON.stringify(args),
+      BELAY_WORKER_ARGS: JSON.stringify([...args, "--mode", "json"]),
     },
     stdio: ["pipe", "pipe", "pipe", "ipc"],
     detached: true,

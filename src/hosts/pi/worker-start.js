@@ -1,4 +1,4 @@
-// The entry of a worker's process. It is plain JavaScript because it runs before Pi, which is what loads TypeScript.
+// The entry of a Pi that Belay starts. It is plain JavaScript because it runs before Pi, which is what loads TypeScript.
 import { pathToFileURL } from "node:url";
 
 const GRACE_MS = 2_000;
@@ -16,6 +16,7 @@ function end() {
   if (!process.emit("SIGTERM", "SIGTERM")) killAll();
 }
 if (process.connected) process.once("disconnect", end).channel.unref();
-else end();
+// A background job is given no channel, since it is meant to outlive its parent.
+else if (process.send) end();
 
 await import(pathToFileURL(process.argv[1]).href);

@@ -26,3 +26,7 @@ export interface FlagInput {
 export function raise(kind: FlagKind, path: string, detail: string, change: unknown): Flag {
   return { kind, path, detail, key: digest([kind, path, change]) };
 }
+
+export function describeFlag({ kind, path, detail }: Flag): string {
+  return `${kind} in ${path}: ${detail}`;
+}

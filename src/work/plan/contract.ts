@@ -1,5 +1,5 @@
 import { digest } from "../../system/digest.ts";
-import { codeSpan } from "./inline.ts";
+import { codeSpan } from "../../system/markdown.ts";
 import { idKey, oneLine } from "./normalise.ts";
 import type { Plan, Slice } from "./schema.ts";
 

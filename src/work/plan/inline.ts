@@ -62,17 +62,6 @@ export function escapeLine(line: string): string {
     .replace(/^(\d{1,9})(?=[.)](?:[ []|$))/, "$1\\");
 }
 
-/** More backticks in a row than the text holds. */
-export function fenceFor(text: string, atLeast: number): string {
-  return "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), atLeast));
-}
-
-export function codeSpan(value: string): string {
-  const fence = fenceFor(value, 1);
-  const padding = value.includes("`") ? " " : "";
-  return fence + padding + value + padding + fence;
-}
-
 /** The value in a code span, with wrapping undone. */
 export function spanValue(span: string): string {
   const fence = span.search(/[^`]/);

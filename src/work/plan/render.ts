@@ -1,4 +1,5 @@
-import { codeSpan, escapeLine, escapeText, fenceFor } from "./inline.ts";
+import { codeSpan, fenceFor } from "../../system/markdown.ts";
+import { escapeLine, escapeText } from "./inline.ts";
 import { idKey, oneLine, paragraphs } from "./normalise.ts";
 import type { Criterion, Plan, SectionName, Slice } from "./schema.ts";
 

@@ -1,0 +1,159 @@
+/** What code can say about a change before any model sees it. */
+import { availableParallelism } from "node:os";
+import { posix } from "node:path";
+import { withFreshIndex } from "../map/access.ts";
+import { isSource } from "../map/languages/names.ts";
+import { detectChecks } from "../proof/detect.ts";
+import { type FileDiff, MAX_DIFFED_BYTES, readFileDiffs } from "../proof/file-diffs.ts";
+import { isGenerated, isLockFile, isTestFile } from "../proof/file-kinds.ts";
+import { branchFlags, settingsIn } from "../proof/flags/between.ts";
+import type { Flag } from "../proof/flags/flag.ts";
+import { isOwnFile } from "../proof/own-files.ts";
+import type { Watcher } from "../proof/run-checks.ts";
+import { readTexts } from "../proof/trees.ts";
+import { Fault, unlessFault } from "../system/fault.ts";
+import type { PathMatcher } from "../system/globs.ts";
+import { inParallel } from "../system/parallel.ts";
+import { type Project, toProjectPath, toRepoPath } from "../system/project.ts";
+import { type Origin, originsOf } from "./history.ts";
+import { reachOf, type Touched, touchedIn } from "./reach.ts";
+import { type Risk, riskOf } from "./risk.ts";
+import type { Subject } from "./subject.ts";
+
+export interface FileEvidence {
+  diff: FileDiff;
+  risk: Risk;
+  reasons: string[];
+  symbols: string[];
+  callers: string[];
+  tests: string[];
+  /** Changed code that no test is known to cover. */
+  untested: boolean;
+  origins: Origin[];
+}
+
+export interface Unreviewed {
+  path: string;
+  reason: string;
+  /** A reviewer should have seen it, and did not. Otherwise it is of a kind that none can judge. */
+  failed: boolean;
+}
+
+export interface Evidence {
+  files: FileEvidence[];
+  flags: Flag[];
+  unreviewed: Unreviewed[];
+  /** Left out by the user's choice, or as Belay's own records. */
+  ignored: string[];
+  /** The earlier text of each changed file, by its later path. */
+  before: Map<string, string>;
+}
+
+const MAX_LINE_CHARS = 20_000;
+
+export async function gatherEvidence(
+  project: Project,
+  subject: Subject,
+  ignores: PathMatcher,
+  watcher: Watcher,
+): Promise<Evidence> {
+  const { from, to, base } = subject;
+  const isIgnored = ({ path }: FileDiff): boolean =>
+    ignores(path) || (isOwnFile(path) && path.endsWith(".md") && !path.startsWith(".belay/skills/"));
+  const all = await readFileDiffs(project, from, to);
+  const wanted = all.filter((file) => !isIgnored(file));
+  const ignored = all.filter(isIgnored).map(({ path }) => path);
+  const unreviewed = wanted.flatMap((file) => {
+    const reason = whyUnreadable(file);
+    return reason ? { path: file.path, reason, failed: false } : [];
+  });
+  const diffs = wanted.filter((file) => !whyUnreadable(file));
+  if (all.length === 0) return { files: [], flags: [], unreviewed, ignored, before: new Map() };
+
+  watcher.progress?.("Gathering evidence");
+  const [old, now, flags, origins] = await Promise.all([
+    readTexts(
+      project,
+      from,
+      diffs.flatMap(({ kind, oldPath }) => (kind === "added" ? [] : oldPath)),
+    ),
+    readTexts(
+      project,
+      to,
+      diffs.flatMap(({ kind, path }) => (kind === "deleted" ? [] : path)),
+    ),
+    flagsOf(project, subject),
+    inParallel(diffs, availableParallelism() + 1, async (file) =>
+      base && !isTestFile(file.path) && !watcher.signal?.aborted ? originsOf(project, base, file) : [],
+    ),
+  ]);
+  const touched: Touched[] = [];
+  for (const file of diffs) touched.push(await touchedIn(file, old.get(file.oldPath), now.get(file.path)));
+  const inDiff = new Set(all.map(({ path }) => toRepoPath(project, path)));
+  const reaches = await withFreshIndex(project, watcher, (db) =>
+    diffs.map(({ path }, at) => reachOf(db, toRepoPath(project, path), touched[at] as Touched, inDiff)),
+  );
+
+  const flagged = new Set(flags.map(({ path }) => path));
+  const gone = new Set(all.flatMap(({ kind, path }) => (kind === "deleted" ? path : [])));
+  const newTests = testsByWord(now);
+  const files = diffs.map((diff, at): FileEvidence => {
+    const { callers = [], tests: known = [], dangling = [] } = reaches[at] ?? {};
+    const { changed = [], removed = [] } = touched[at] ?? {};
+    const shown = (paths: readonly string[]): string[] =>
+      paths.map((path) => toProjectPath(project, path)).filter((path) => !gone.has(path));
+    const isCode = isSource(diff.path);
+    const isProduct = isCode && !isTestFile(diff.path);
+    // The index is of the working tree, which may lack the tests that the change brings.
+    const brought = isProduct && known.length === 0 ? (newTests.get(posix.parse(diff.path).name) ?? []) : [];
+    const tests = [...shown(known), ...brought];
+    const untested = isProduct && changed.some(({ kind }) => kind !== "type") && tests.length === 0;
+    const history = origins[at] ?? [];
+    const facts = { file: diff, isCode, callers: callers.length, dangling, untested, flagged: flagged.has(diff.path) };
+    return {
+      diff,
+      ...riskOf({ ...facts, undoesFix: history.some(({ fix }) => fix) }),
+      symbols: [...new Set([...changed.map(({ name }) => name), ...removed])],
+      callers: shown(callers),
+      tests,
+      untested,
+      origins: history,
+    };
+  });
+  const before = new Map(
+    diffs.flatMap(({ path, oldPath }) => (old.has(oldPath) ? [[path, old.get(oldPath) ?? ""]] : [])),
+  );
+  return { files, flags, unreviewed, ignored, before };
+}
+
+function whyUnreadable({ path, opaque, hunks }: FileDiff): string | undefined {
+  if (opaque === "huge") return `it is larger than ${MAX_DIFFED_BYTES / 1024 / 1024} MB`;
+  if (opaque) return opaque === "binary" ? "it is a binary file" : "it is a submodule";
+  if (isLockFile(path)) return "it is a lock file";
+  if (isGenerated(path)) return "it is generated";
+  const isLong = (line: string): boolean => line.length > MAX_LINE_CHARS && !line.startsWith(" ");
+  return hunks.some(({ lines }) => lines.some(isLong)) ? "it has a line too long to read" : undefined;
+}
+
+async function flagsOf(project: Project, { from, to }: Subject): Promise<Flag[]> {
+  const settings = await unlessFault(() => settingsIn(project, from));
+  const checks =
+    (settings instanceof Fault ? undefined : settings.checks) ?? detectChecks(project.root, project.repo.top);
+  return branchFlags(project, from, to, checks);
+}
+
+/** The changed tests, by the words of their paths and of the lines in which they import. */
+function testsByWord(texts: ReadonlyMap<string, string>): Map<string, string[]> {
+  const found = new Map<string, string[]>();
+  for (const [path, text] of texts) {
+    if (!isTestFile(path)) continue;
+    const imports = text.match(/^.{0,200}\b(?:import|from|require|use|include)\b.{0,200}/gm) ?? [];
+    const name = posix.basename(path).replace(/^test[-_]|(?:[-_.]?(?:tests?|spec))?\.\w+$/gi, "");
+    for (const word of new Set([name, ...(imports.join(" ").match(/[\w-]+/g) ?? [])])) {
+      const tests = found.get(word) ?? [];
+      found.set(word, tests);
+      if (tests.length < 10) tests.push(path);
+    }
+  }
+  return found;
+}

@@ -1,0 +1,70 @@
+/** One reviewer's look at one part, with its citations checked. */
+import { type FileDiff, numberedLines } from "../proof/file-diffs.ts";
+import { findQuote } from "../roles/citations.ts";
+import type { Finding } from "../roles/findings.ts";
+import type { Submission } from "../roles/reader.ts";
+import { readConfined } from "../roles/reader-files.ts";
+import type { Readers } from "../roles/readers.ts";
+import type { Watcher } from "../roles/relay.ts";
+import { FindingsSubmission, type Report } from "../roles/submission.ts";
+import { Fault, unlessFault } from "../system/fault.ts";
+import type { Project } from "../system/project.ts";
+import { prompt } from "../system/prompts.ts";
+import type { Dropped, ReviewFinding } from "./findings.ts";
+import type { Part } from "./parts.ts";
+
+export interface Brief extends Part {
+  module: string;
+  /** Tells it from the module's other parts. */
+  label: string;
+  task: string;
+}
+
+export interface Scene {
+  /** Holds the code as it is after the change. */
+  checkout: Project;
+  /** Each changed file's earlier text. */
+  before: ReadonlyMap<string, string>;
+  diffs: ReadonlyMap<string, FileDiff>;
+}
+
+export interface Reviewed {
+  findings: ReviewFinding[];
+  dropped: Dropped[];
+  /** Why the part was not reviewed. */
+  failure?: string;
+}
+
+export function reviewerInstructions(): string {
+  return `${prompt("review")}\n\n${prompt("role-findings")}`;
+}
+
+export async function reviewPart(readers: Readers, scene: Scene, brief: Brief, watcher: Watcher): Promise<Reviewed> {
+  const { checkout, before: documents } = scene;
+  const checker = new FindingsSubmission(checkout, "verifier", documents);
+  // A reviewer that has submitted has reviewed, even if it never mends its citations: those are listed as dropped.
+  const submission: Submission<Report> = {
+    schema: checker.schema,
+    prepare: checker.prepare,
+    take: (input, mayReturn) => checker.take(input, mayReturn),
+    salvage: () => checker.returned,
+  };
+  const effort = brief.risk === "high" ? 2 : 1;
+  const errand = { name: "review", instructions: reviewerInstructions(), task: brief.task, submission, effort };
+  const outcome = await readers.read({ ...errand, checkout, documents }, watcher);
+  if (outcome.ended === "cancelled") throw new Fault("Cancelled.");
+  const dropped = checker.unheld.map(({ finding, problem }) => ({ ...finding, reason: problem }));
+  if (outcome.ended === "failed") return { findings: [], dropped, failure: outcome.reason };
+  const placed = await Promise.all(outcome.value.findings.map((finding) => place(scene, finding)));
+  return { findings: placed.map((finding) => ({ ...finding, module: brief.module })), dropped };
+}
+
+/** A quote of removed code was found in the earlier text, whose line numbers nobody has before them. */
+async function place({ checkout, diffs }: Scene, finding: Finding): Promise<Omit<ReviewFinding, "module">> {
+  const file = await unlessFault(() => readConfined(checkout, finding.path));
+  if (file instanceof Fault) return { ...finding, oldLine: finding.line };
+  if (findQuote(file.text, finding.quote, finding.line)) return finding;
+  const lines = numberedLines(diffs.get(finding.path)?.hunks ?? []);
+  const at = lines.find(({ oldLine }) => oldLine >= finding.line)?.newLine ?? finding.line;
+  return { ...finding, line: Math.min(at, file.text.trimEnd().split("\n").length), oldLine: finding.line };
+}
