@@ -3,9 +3,10 @@ import { listOf } from "../system/wording.ts";
 import type { Finding, Place } from "./finding.ts";
 import { byLine, type Token } from "./tokens.ts";
 
-const FUNCTION = { lines: 5, tokens: 40 };
-/** A function this short has few shapes to choose from, so its calls and members must agree as well. */
-const SHORT_TOKENS = 50;
+/** Counted from the end of the parameters, which an interface may dictate. */
+const FUNCTION = { lines: 5, tokens: 32 };
+/** With fewer tokens, or lines all alike, functions share a shape by chance. Then calls and literals must agree too. */
+const TELLING = { withLogic: 42, without: 65 };
 const RUN = { lines: 8, tokens: 70, different: 7 };
 /** Lines with fewer tokens, such as `} else {`, do not count towards a run. */
 const LINE_TOKENS = 4;
@@ -76,19 +77,30 @@ function runsOf(lines: readonly Token[][]): number[] {
   });
 }
 
+function afterParameters(tokens: readonly Token[]): readonly Token[] {
+  const open = tokens.findIndex(({ text }) => text === "(");
+  if (tokens[open]?.line !== tokens[0]?.line) return tokens;
+  let depth = 0;
+  const close = tokens.findIndex(({ text }) => {
+    if (text === "(") depth++;
+    return text === ")" && --depth === 0;
+  });
+  return tokens.slice(Math.max(close, 0));
+}
+
 export class Clones {
   readonly #functions = new Map<number, Required<Place>[]>();
   readonly #bodies: Body[] = [];
 
   /** `tokens` start after the function's name, so that modifiers make no difference. */
   add(place: Required<Place>, tokens: readonly Token[]): void {
-    const lines = byLine(tokens);
-    if (lines.length < FUNCTION.lines || tokens.length < FUNCTION.tokens) return;
+    const work = afterParameters(tokens);
+    const lines = byLine(work);
+    if (lines.length < FUNCTION.lines || work.length < FUNCTION.tokens) return;
     const statements = lines.slice(1).filter((line) => line.length >= LINE_TOKENS);
     const varied = new Set(statements.map((line) => shapeOf(line, false))).size >= 3;
-    // Lists of assignments or options share a shape by chance.
-    const telling = varied && tokens.length >= SHORT_TOKENS && tokens.some(({ text }) => LOGIC.test(text));
-    const shape = shapeOf(tokens, !telling && !(varied && tokens.length >= 1.4 * SHORT_TOKENS));
+    const least = work.some(({ text }) => LOGIC.test(text)) ? TELLING.withLogic : TELLING.without;
+    const shape = shapeOf(tokens, !varied || work.length < least);
     const copies = this.#functions.get(shape);
     if (copies) copies.push(place);
     else {

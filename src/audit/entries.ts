@@ -31,7 +31,12 @@ export function entryPoints(files: Inventory, layout: Layout, resolve: Resolver)
     const text = layout.read(manifest) ?? "";
     const fields: Record<string, unknown> = Object(parse(text));
     const targets = FIELDS.flatMap((field) => stringsIn(fields[field])).map((target) => target.replace(/^\.\//, ""));
-    const forms = targets.flatMap((target) => [target, target.replace(BUILT, "src/"), target.replace(BUILT, "")]);
+    const forms = targets.flatMap((target) => [
+      target,
+      target.replace(BUILT, "src/"),
+      target.replace(BUILT, ""),
+      target.replace(/^.*\/(?=src\/)/, ""),
+    ]);
     for (const form of new Set(forms))
       for (const from of [form, form.replace(EXTENSION, "")])
         for (const path of resolve(posix.join(home, "_.js"), { from: `./${from}`, names: [] })) entries.add(path);

@@ -1,19 +1,20 @@
 /** Reads each file once, and keeps only what the rules need of it. */
 import { resolverFor } from "../map/languages/resolve.ts";
-import type { Layout } from "../map/outline.ts";
+import type { Definition, Layout } from "../map/outline.ts";
 import type { Watcher } from "../proof/run-checks.ts";
 import { Fault } from "../system/fault.ts";
 import { Clones } from "./clones.ts";
 import { cycles } from "./cycles.ts";
 import { entryPoints } from "./entries.ts";
 import type { Finding } from "./finding.ts";
-import { fullName, type Inventory, isCallable, layoutOf } from "./inventory.ts";
+import { fullName, type Inventory, isCallable, layoutOf, looksMachineMade, type Source } from "./inventory.ts";
 import { type Link, linksOf } from "./links.ts";
 import { complex, oversized } from "./measures.ts";
 import { Mentions } from "./mentions.ts";
+import { isAnnotated, type Offer, offerOf } from "./offers.ts";
 import { reachOf } from "./reach.ts";
-import { between, tokensIn } from "./tokens.ts";
-import { isAnnotated, type Offer, offerOf, Uses } from "./unused.ts";
+import { between, type Token, tokensIn } from "./tokens.ts";
+import { Uses } from "./unused.ts";
 import { type Forwarder, forwarderOf, wrappers } from "./wrappers.ts";
 
 const FILES_BETWEEN_PAUSES = 200;
@@ -44,24 +45,19 @@ export async function examine(files: Inventory, read: Layout["read"], watcher: W
     mentions.add(file, text, tokens);
     if (!language || !tokens) continue;
     links.set(path, linksOf(file, text, tokens, files, resolve));
-    if (!file.judged) continue;
+    if (!file.judged || looksMachineMade(text)) continue;
 
     const tests = language === "rust" ? text.search(INLINE_TESTS) : -1;
-    const lastLine = tests < 0 ? Number.POSITIVE_INFINITY : text.slice(0, tests).split("\n").length;
+    const own = tests < 0 ? tokens : between(tokens, 1, text.slice(0, tests).split("\n").length);
+    const lines = text.split("\n");
     offers.push(offerOf(file, text, tokens));
-    findings.push(...oversized(path, between(tokens, 1, lastLine)));
-    let reached = 0;
-    for (const symbol of file.symbols) {
-      const { line, endLine, name } = symbol;
-      if (!isCallable(symbol) || line <= reached || line > lastLine) continue;
-      reached = endLine;
-      const whole = between(tokens, line, endLine);
-      const body = whole.slice(whole.findIndex((token) => token.text === name) + 1);
-      const place = { path, line, endLine, symbol: fullName(symbol) };
+    findings.push(...oversized(path, own));
+    for (const { symbol, body } of functionsOf(file, own)) {
+      const place = { path, line: symbol.line, endLine: symbol.endLine, symbol: fullName(symbol) };
       clones.add(place, body);
       findings.push(...complex(place, language, body));
       const forwarder = forwarderOf(file, symbol, body);
-      if (forwarder && !isAnnotated(symbol, text.split("\n"))) forwarders.push(forwarder);
+      if (forwarder && !isAnnotated(symbol, lines)) forwarders.push(forwarder);
     }
   }
 
@@ -75,4 +71,15 @@ export async function examine(files: Inventory, read: Layout["read"], watcher: W
     ...wrappers(files, internal),
     ...cycles(links, (path) => files.get(path)?.judged ?? false),
   ];
+}
+
+/** Each outermost function, with the tokens that follow its name. */
+function* functionsOf(file: Source, tokens: readonly Token[]): Generator<{ symbol: Definition; body: Token[] }> {
+  let reached = 0;
+  for (const symbol of file.symbols) {
+    if (!isCallable(symbol) || symbol.line <= reached) continue;
+    reached = symbol.endLine;
+    const whole = between(tokens, symbol.line, symbol.endLine);
+    yield { symbol, body: whole.slice(whole.findIndex(({ text }) => text === symbol.name) + 1) };
+  }
 }

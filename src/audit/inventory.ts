@@ -28,6 +28,15 @@ export function isJudged(path: string): boolean {
   return !isTestFile(path) && !NOT_JUDGED.test(path.replace(/(?<=(?:^|\/)(?:java|com|org)\/).*\//, ""));
 }
 
+const MADE_BY = /^[ \t]*(?:\/\/|\/?\*+|#)\s*(?:this (?:file|code) (?:is|was) )?generated (?:by|from|with)\b/im;
+const MINIFIED_LINE = 250;
+
+/** Looser than the index's test, since a file that is wrongly left out of an audit costs little. */
+export function looksMachineMade(text: string): boolean {
+  const most = Math.floor(text.length / MINIFIED_LINE);
+  return MADE_BY.test(text.slice(0, 500)) || (most > 2 && text.split("\n", most).length < most);
+}
+
 export function inventoryOf(db: Database, prefix: string, ignored: (path: string) => boolean): Inventory {
   const rows = db.rows<{ path: string; kind: ContentKind; symbols: string; imports: string }>(
     `SELECT path, kind, symbols, imports FROM files JOIN contents ON contents.id = files.content

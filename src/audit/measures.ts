@@ -23,7 +23,7 @@ export function oversized(path: string, tokens: readonly Token[]): Finding[] {
   const size = lines.length;
   // A table of data is no better for being split.
   const rows = lines.filter((line) => line.length > 1 && isRow(line)).length;
-  if (size <= MAX_LINES || rows > size / 2) return [];
+  if (size <= MAX_LINES || rows > 0.4 * size) return [];
   return [{ kind: "oversized-file", path, line: 1, message: `${size} lines of code, over ${MAX_LINES}`, size }];
 }
 

@@ -17,14 +17,15 @@ export type Reach = (file: Source, symbol: Definition) => boolean;
 /** True for a name that is public API, or that a framework finds by convention. */
 export function reachOf(files: Inventory, layout: Layout): Reach {
   const judged = [...files.values()].filter((file) => file.judged);
-  const starts = ({ language = "", symbols }: Partial<Omit<Source, "language">> & { language?: string }): boolean =>
-    symbols?.some(({ signature }) => PROGRAM[language]?.test(signature)) ?? false;
-  const programs = judged.filter(starts);
+  const programs = judged.filter(({ language, symbols }) =>
+    symbols.some(({ signature }) => PROGRAM[language ?? ""]?.test(signature)),
+  );
   const goMains = new Set(
     judged
       .filter(({ language, symbols }) => language === "go" && symbols.some((one) => one.name === "main" && !one.owner))
       .map(({ path }) => posix.parse(path).dir),
   );
+  const homes = new Map<string, string>();
   const programHomes = new Set(programs.map(({ path, language }) => `${language} ${homeOf(path, language)}`));
   const isRubyShared = [...files.keys()].some((path) => /\.gemspec$|(?:^|\/)config\/routes\.rb$/.test(path));
   const isCLibrary = ["CMakeLists.txt", "Makefile", "Makefile.am", "meson.build"]
@@ -34,7 +35,11 @@ export function reachOf(files: Inventory, layout: Layout): Reach {
   /** The folder of the nearest manifest; the top when there is none. */
   function nearest(path: string, manifest: RegExp): string {
     let folder = posix.parse(path).dir;
+    const key = `${manifest.source} ${folder}`;
+    const known = homes.get(key);
+    if (known !== undefined) return known;
     while (folder && !layout.filesIn(folder).some((other) => manifest.test(other))) folder = posix.parse(folder).dir;
+    homes.set(key, folder);
     return folder;
   }
   function homeOf(path: string, language: string | undefined): string {

@@ -69,6 +69,8 @@ test("namespaces, computed imports, renamed exports and templates are uses", asy
     "part.js": "export const taken = 1;\nexport const left = 2;\nexport const shown = 3;",
     "renamed.js": "const a = 1;\nexport { a as b };",
     "common.js": "function c() {}\nfunction d() {}\nmodule.exports = { c, d };",
+    ...Object.fromEntries([..."xyz"].map((job) => [`jobs/${job}.js`, "export function perform() {}"])),
+    "action.js": "export const undo = register({});",
     "locales/en.js": "export const hello = 1;",
     "App.vue": "<script>import { shown } from './part.js'</script>",
   };
@@ -137,6 +139,8 @@ test("size and branching count code, and not comments, data or a flat switch", a
   const lines = (count: number, line: string) => `${line}\n`.repeat(count);
   const files = {
     "long.js": lines(501, "go();"),
+    "made.js": `// Generated from a grammar\n${lines(501, "go();")}`,
+    "tiny.js": `function tiny(a) {${"if (a) go();".repeat(200)}}`,
     "talk.js": lines(600, "// if (a) go();"),
     "data.js": `x = [\n${lines(600, "'a',")}]`,
     "ifs.js": `function ifs(a) {\n${lines(16, "if (a) go();")}}\nfunction flat(a) { switch (a) {\n${lines(40, "case 1: go('if');")}} }`,
