@@ -73,8 +73,9 @@ export function layoutOf(files: Inventory, read: Layout["read"]): Layout {
   };
 }
 
-export function isCallable({ kind }: Pick<Definition, "kind">): boolean {
-  return kind === "function" || kind === "method";
+/** A macro is not. */
+export function isCallable({ kind, signature }: Definition): boolean {
+  return (kind === "function" || kind === "method") && !/^# *define\b/.test(signature);
 }
 
 export function fullName({ name, owner }: Pick<Definition, "name" | "owner">): string {

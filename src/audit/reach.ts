@@ -1,7 +1,7 @@
 /** Where, in languages other than JavaScript, a public name may have users that the repository does not show. */
 import { posix } from "node:path";
 import type { Definition, Layout } from "../map/outline.ts";
-import type { Inventory, Source } from "./inventory.ts";
+import { type Inventory, isCallable, type Source } from "./inventory.ts";
 
 const PYTHON_LOADED =
   /(?:^|\/)(?:__\w+__|setup|conf|config|manage|settings|wsgi|asgi|urls|admin|apps|tasks|noxfile|fabfile|\w+[._]conf(?:ig)?)\.py$|(?:^|\/)(?:settings|commands|templatetags|plugins|versions)\//;
@@ -46,7 +46,8 @@ export function reachOf(files: Inventory, layout: Layout): Reach {
     return language === "cpp" ? "" : nearest(path, /\.csproj$|\/(?:pom\.xml|build\.gradle(?:\.kts)?)$/);
   }
 
-  return ({ path, language }, { name, kind, signature }) => {
+  return ({ path, language }, symbol) => {
+    const { name, signature } = symbol;
     switch (language) {
       case "python":
         return PYTHON_LOADED.test(path) || /^(?:main|app|application|handler|lambda_handler|pytest_\w+)$/.test(name);
@@ -65,7 +66,7 @@ export function reachOf(files: Inventory, layout: Layout): Reach {
         return files.has(posix.join(nearest(path, /\/composer\.json$/), "composer.json"));
       case "cpp":
         return (
-          isCLibrary || !programHomes.has("cpp ") || kind !== "function" || /^main$|^operator|^[A-Z_]+$/.test(name)
+          isCLibrary || !programHomes.has("cpp ") || !isCallable(symbol) || /^main$|^operator|^[A-Z_]+$/.test(name)
         );
       default:
         return (

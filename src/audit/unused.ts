@@ -81,7 +81,7 @@ export class Uses {
       };
     });
     const offered = file.symbols.filter(({ exported, owner }) => exported && !owner);
-    const allUnused = unused.length > 0 && unused.filter(({ symbol }) => !symbol.owner).length === offered.length;
+    const allUnused = offered.length > 0 && unused.filter(({ symbol }) => !symbol.owner).length === offered.length;
     // In other languages a file needs no import to be used, and may hold more than its outline shows.
     const mayStandAlone = script || file.language === "python" || file.language === "java";
     if (!mayStandAlone || !allUnused || incoming.length > 0 || runs) return findings;

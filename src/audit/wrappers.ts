@@ -23,6 +23,9 @@ export function forwarderOf(file: Source, symbol: Definition, tokens: readonly T
   // A method may be there because an interface asks for it.
   if (tokens.length > MAX_TOKENS || (symbol.kind === "method" && !/\b(?:private|static)\b/.test(symbol.signature)))
     return undefined;
+  // In C, a callback converts its untyped pointer, and a function with outside linkage answers a header.
+  if (file.language === "cpp" && (/void ?\*/.test(symbol.signature) || !/^static\b/.test(symbol.signature)))
+    return undefined;
   const code = tokens.filter(({ text }) => !text.startsWith('"""')).map(({ text }) => text);
   const [, parameters, result = "", qualifier, callee, passed] = ONE_CALL.exec(code.join(" ")) ?? [];
   if (!parameters || !passed || !callee || /\b(?:is|asserts|new|raise|yield|not|assert)\b/.test(result))

@@ -100,11 +100,19 @@ test.each([
     },
   ],
   ["B.cs:1 B", { "A.cs": "class A { static void Main() {} }", "B.cs": "public class B {}" }],
-  ["a.c:1 dead", { "a.c": "int dead(void) { return 1; }\nint main(void) { return 0; }" }],
+  ["a.c:1 dead", { "a.c": "int dead(void) { return 1; }\n#define twice(a) dead_end(a)\nint main(void) { return 0; }" }],
   ["a.rb:1 dead", { "a.rb": "def dead\nend\ndef used\nend\ndef used?\nend\nused\nused?" }],
   ["a.php:2 dead", { "a.php": "<?php\nfunction dead() {}\nfunction used() {}\nadd_action('used');" }],
 ])("%s is unused, and nothing beside it", async (expected, files) => {
   expect(await found("unused-export", files)).toEqual([expected]);
+});
+
+test("a Java file whose class is not public is not unused for one dead method", async () => {
+  const files = {
+    "A.java": "public class A { public static void main(String[] a) { new B(); } }",
+    "B.java": "class B { public static void dead() {} }",
+  };
+  expect(await found("unused-file", files)).toEqual([]);
 });
 
 test("a wrapper passes exactly its parameters to the project's own function", async () => {
