@@ -44,9 +44,9 @@ function shapeOf(tokens: readonly Token[], strict: boolean): number {
   const hash = new Hash();
   const names = new Map<string, number>();
   tokens.forEach(({ text, kind }, at) => {
-    const member = MEMBER.has(tokens[at - 1]?.text ?? "");
-    const fixed = strict && (member || tokens[at + 1]?.text === "(");
     if (text === ";") return;
+    const member = kind === "word" && at > 0 && MEMBER.has(tokens[at - 1]?.text ?? "");
+    const fixed = strict && (member || tokens[at + 1]?.text === "(");
     if (kind === "literal") hash.addText(strict ? text.replace(/^["']|["']$/g, "") : "0");
     else if (kind === "sign" || fixed || KEYWORDS.has(text)) hash.addText(text);
     else {
@@ -66,6 +66,7 @@ interface Body {
 }
 
 function runsOf(lines: readonly Token[][]): number[] {
+  if (lines.length < RUN.lines) return [];
   const shapes = lines.map((line) => shapeOf(line, true));
   return shapes.slice(RUN.lines - 1).map((_, start) => {
     const some = shapes.slice(start, start + RUN.lines);
@@ -98,7 +99,8 @@ export class Clones {
     const lines = byLine(work);
     if (lines.length < FUNCTION.lines || work.length < FUNCTION.tokens) return;
     const statements = lines.slice(1).filter((line) => line.length >= LINE_TOKENS);
-    const varied = new Set(statements.map((line) => shapeOf(line, false))).size >= 3;
+    const shapes = new Set<number>();
+    const varied = statements.some((line) => shapes.add(shapeOf(line, false)).size >= 3);
     const least = work.some(({ text }) => LOGIC.test(text)) ? TELLING.withLogic : TELLING.without;
     const shape = shapeOf(tokens, !varied || work.length < least);
     const copies = this.#functions.get(shape);

@@ -33,7 +33,7 @@ export async function judge(
     files: bullets(paths, MAX_FILES),
     leads: bullets(known, MAX_LEADS) || "Nothing.",
   });
-  const instructions = `${prompt("audit-reader")}\n\n${prompt("role-reader")}`;
+  const instructions = prompt("audit-reader");
   const submission = new FindingsSubmission(project, "verifier");
   const result = await readers.read({ name: "audit", instructions, task, submission }, watcher);
   if (result.ended === "cancelled") throw new Fault("Cancelled.");

@@ -34,12 +34,13 @@ function isRow(line: readonly Token[]): boolean {
 export function complex(place: Place, language: string, tokens: readonly Token[]): Finding[] {
   const own = OWN_BRANCHES[language] ?? [];
   const branches = tokens.filter(({ text }, at) => {
+    if (text !== "?" && !BRANCHES.has(text) && !own.includes(text)) return false;
     const [before, after] = [tokens[at - 1]?.text ?? "", tokens[at + 1]?.text ?? ""];
     if (text === "?") return language !== "rust" && isConditional(tokens, at);
     // In Rust these also open a closure or take a reference.
     if (language === "rust" && /^[&|]/.test(text) && /^(?:[(,=]|move)$/.test(before)) return false;
     const isKey = after === ":" && language !== "ruby" && language !== "python";
-    return (BRANCHES.has(text) || own.includes(text)) && before !== "." && !isKey;
+    return before !== "." && !isKey;
   });
   const size = branches.length;
   const statements = branches.filter(({ text }) => !OPERATOR.test(text)).length;

@@ -4,7 +4,7 @@ import type { Inventory, Source } from "./inventory.ts";
 import { isScript, type Token } from "./tokens.ts";
 
 const WORDS = /[\p{L}_$][\p{L}\p{N}_$]*/gu;
-const PATHS = /[\w@$./-]+/g;
+const PATHS = /(?<![\w@$-])[\w@$-]*[./][\w@$./-]+/g;
 const PROSE = /\.(?:md|txt|rst|adoc)$/i;
 /** A record of what once was, or of what was found unused, says nothing of use. */
 const RECORD =
@@ -36,9 +36,12 @@ export class Mentions {
       .join("\n");
     // In a module, another's name arrives only by an import.
     const loose = tokens && isScript(file.language) ? [] : ((strings ?? text).match(WORDS) ?? []);
-    const words = new Set([...loose, ...file.imports.flatMap(({ names }) => names)]);
-    for (const token of tokens ?? []) if (token.kind === "word") words.add(token.text);
-    for (const word of words) this.#users.get(word)?.push(file);
+    const note = (word: string): void => {
+      const users = this.#users.get(word);
+      if (users && users.at(-1) !== file) users.push(file);
+    };
+    for (const word of [...loose, ...file.imports.flatMap(({ names }) => names)]) note(word);
+    for (const token of tokens ?? []) if (token.kind === "word") note(token.text);
     for (const path of new Set((strings ?? text).match(PATHS))) this.#notePath(path);
     if (!isScript(file.language)) return;
     for (const [, start = ""] of text.matchAll(COMPUTED_IMPORT))
@@ -46,7 +49,7 @@ export class Mentions {
   }
 
   #notePath(written: string): void {
-    if (written.length > 300 || !/[./]/.test(written)) return;
+    if (written.length > 300) return;
     const path = written.replace(/\.+$/, "");
     const parts = path.replace(/\.(?:[cm]?[jt]sx?|py)$/, "").split(path.includes("/") ? "/" : ".");
     // `module.handler` and `package.module.Class` name a module before their end.

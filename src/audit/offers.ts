@@ -12,6 +12,9 @@ export interface Offer {
 
 const RUNS = /^#!|^if __name__\b|\brequire\.main\b|\bimport\.meta\.main\b|^(?:await )?[\w$.]+\(|^@|^declare /m;
 const REGISTERS = /= (?:[\w$.]+\.)?register\w*[<(]/;
+const LISTS = /\bexport\s*(?:type\s*)?\{|\bexports\b|\bexport default \{/;
+/** A definition that may be exported under another name. */
+const RENAMED = /(?<![\w$])(?:[\w$]+(?= as [\w$]+\s*[,}])|(?<=[\w$]: |exports\.[\w$]+ = )[\w$]+(?=\s*[,};\n]))/g;
 const MARKED = /@(?:public|api|deprecated)\b|\/\/ ?export |\/\/go:/;
 const DEFAULT =
   /(?:\bexport\s+default|\bmodule\.exports\s*=|\bexport\s*=)\s*(?:async\s+)?(?:function\W+|class\s+)?([\w$(, )]+)/g;
@@ -36,11 +39,7 @@ export function offerOf(file: Source, text: string, tokens: readonly Token[]): O
   const defaults = new Set(
     script ? [...text.matchAll(DEFAULT)].flatMap(([, names = ""]) => names.split(/[(, )]+/)) : [],
   );
-  const renamed = new Set(
-    script
-      ? text.match(/(?<![\w$])[\w$]+(?= as [\w$]+\s*[,}])|(?<=[\w$]: |exports\.[\w$]+ = )[\w$]+(?=\s*[,};])/g)
-      : [],
-  );
+  const renamed = new Set(script && LISTS.test(text) ? text.match(RENAMED) : []);
   const listsItself = (line: number): boolean =>
     /^(?:export \{|export default \w+;?$|module\.exports)/.test(lines[line - 1] ?? "");
   const holdsMain = new Set(file.symbols.filter(({ name }) => /^main$/i.test(name)).map(({ owner }) => owner));
