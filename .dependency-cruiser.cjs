@@ -11,6 +11,8 @@ const CAPABILITIES = {
   context: ["proof", "map", "memory", "roles"],
   review: ["proof", "map", "standards", "roles", "context"],
   audit: ["proof", "map", "roles", "context"],
+  trace: ["proof", "memory", "work"],
+  runner: ["proof", "scope", "memory", "roles", "work"],
   importers: ["memory", "standards", "skills", "work"],
 };
 

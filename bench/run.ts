@@ -16,6 +16,7 @@ const SUITES = [
   "roles",
   "review",
   "audit",
+  "runner",
 ];
 
 const [chosen, ...args] = process.argv.slice(2);

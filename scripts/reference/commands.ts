@@ -2,7 +2,8 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { discoverAndLoadExtensions, type Extension } from "@earendil-works/pi-coding-agent";
-import { COMMANDS, type CommandEntry, EXIT_CODES, PI_ONLY } from "../../src/hosts/commands/catalogue.ts";
+import { COMMANDS, EXIT_CODES, PI_ONLY } from "../../src/hosts/commands/catalogue.ts";
+import type { CommandEntry } from "../../src/hosts/commands/entry.ts";
 import { PACKAGE_ROOT } from "../../src/system/package.ts";
 import { code, page, prose, table } from "./markdown.ts";
 

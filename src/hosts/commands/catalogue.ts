@@ -1,17 +1,7 @@
 /** Every command, as data. The command line, `/belay` and the reference page are all made from this. */
-export interface CommandEntry {
-  summary: string;
-  details?: string;
-  argument?: readonly [syntax: string, description: string];
-  options?: readonly (readonly [flags: string, description: string])[];
-  /** Refuses to run from the model's shell or from a check. */
-  human?: true;
-}
+import { type CommandEntry, MODEL } from "./entry.ts";
+import { RUN_COMMANDS } from "./run-catalogue.ts";
 
-const MODEL = [
-  "--model <model>",
-  "as provider/id, with an optional :thinking (default: the settings', else Pi's)",
-] as const;
 const IGNORE = ["--ignore <glob...>", "leave these paths out, in place of those in .edcignore"] as const;
 
 export const COMMANDS = {
@@ -156,7 +146,7 @@ export const COMMANDS = {
     options: [
       ["--force", "build: propose the modules and write every note afresh"],
       ["--focus <module...>", "build or update only these modules"],
-      ["--base <ref>", "update: also redo the modules that changed since this ref"],
+      ["--base <ref>", "update: for notes that EDC wrote, go by what changed since this ref"],
       ["--pointer", "add a marked pointer to the index in AGENTS.md, without asking"],
       ["--no-pointer", "do not offer that pointer, or remove it"],
       IGNORE,
@@ -199,6 +189,27 @@ export const COMMANDS = {
       MODEL,
     ],
   },
+  trace: {
+    summary: "Show which tests prove each criterion",
+    details:
+      "Archived work is included. The checks are run again if they last took under 15 s. Exit code 1 means that a criterion's test fails or is gone.",
+    argument: ["[work]", "the id of a work, or a part of it (default: all)"],
+    options: [
+      ["--run", "run the checks on the present content, however long they take"],
+      ["--counter", "run the work's new tests on the old source, and name those that pass anyway"],
+      ["--base <ref>", "with --counter: take the old source from here"],
+    ],
+  },
+  ci: {
+    summary: "Judge a branch afresh, by the base branch's checks and its own plans",
+    details: "It needs no model, journal or trust, and writes a job summary where GITHUB_STEP_SUMMARY is set.",
+    options: [
+      ["--base <ref>", "the branch to merge into (default: detected)"],
+      ["--accept-flags", "a person has looked at the flags, so they do not fail the run"],
+      ["--require-tests", "fail when a criterion is uncovered"],
+    ],
+  },
+  ...RUN_COMMANDS,
   off: { summary: "Switch Belay off in this project", human: true },
   on: { summary: "Switch Belay on again", human: true },
   doctor: { summary: "Look for what would stop Belay here, and say how to fix it" },

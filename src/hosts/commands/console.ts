@@ -64,6 +64,10 @@ export interface Invocation {
     ignoreContext?: boolean;
     background?: boolean;
     wait?: boolean;
+    run?: boolean;
+    counter?: boolean;
+    acceptFlags?: boolean;
+    requireTests?: boolean;
     evidenceOnly?: boolean;
   };
 }

@@ -4,8 +4,9 @@ import { errorText } from "../../system/fault.ts";
 import { lazily } from "../../system/lazily.ts";
 import { inModelShell, packageVersions } from "../../system/package.ts";
 import { printable } from "../../system/wording.ts";
-import { COMMANDS, type CommandEntry, type CommandName, EXIT_CODES } from "./catalogue.ts";
+import { COMMANDS, type CommandName, EXIT_CODES } from "./catalogue.ts";
 import type { Answer, Console, Invocation } from "./console.ts";
+import type { CommandEntry } from "./entry.ts";
 
 const AGENT_HELP = `
 Anything else starts the Pi coding agent with Belay, and takes all of Pi's arguments:
@@ -104,6 +105,13 @@ async function perform(name: CommandName, entry: CommandEntry, invocation: Invoc
       return (await lazily(() => import("./review.ts"))).review(invocation, io);
     case "audit":
       return (await lazily(() => import("./audit.ts"))).audit(invocation, io);
+    case "trace":
+    case "ci":
+      return (await lazily(() => import("./trace.ts")))[name](invocation, io);
+    case "run":
+    case "waves":
+    case "integrate":
+      return (await lazily(() => import("./run.ts")))[name](invocation, io);
     default:
       return (await lazily(() => import("./workflow.ts"))).runWorkflow(name, invocation, io);
   }

@@ -1,0 +1,8 @@
+import { Fault } from "../../system/fault.ts";
+import type { Answer, Console, Invocation } from "./console.ts";
+
+export async function run(_invocation: Invocation, _io: Console): Promise<Answer> {
+  throw new Fault("Not built yet.");
+}
+export const waves = run;
+export const integrate = run;
