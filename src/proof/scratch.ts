@@ -56,7 +56,7 @@ export function tryInScratch(project: Project, tree: string, check: Check, watch
   });
 }
 
-async function borrowDependencies(project: Project, scratch: string): Promise<void> {
+export async function borrowDependencies(project: Project, scratch: string): Promise<void> {
   const list = ["ls-files", "-z", "--others", "--directory"];
   for (const path of await gitList(project.repo, list)) {
     const link = join(scratch, path.replace(/\/$/, ""));

@@ -38,6 +38,13 @@ export const CheckSchema = Type.Object(
         description: "The check runs only when a changed file matches. Paths, folders or globs; `!` excludes.",
       }),
     ),
+    report: Type.Optional(
+      Type.String({
+        minLength: 1,
+        description:
+          "A path or glob of the JUnit XML or TAP files that it writes, where Belay does not find them itself.",
+      }),
+    ),
   },
   { additionalProperties: false },
 );
