@@ -1,6 +1,6 @@
 /** What code can say about a change before any model sees it. */
-import { availableParallelism } from "node:os";
 import { posix } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { withFreshIndex } from "../map/access.ts";
 import { isSource } from "../map/languages/names.ts";
 import { detectChecks } from "../proof/detect.ts";
@@ -13,10 +13,9 @@ import type { Watcher } from "../proof/run-checks.ts";
 import { readTexts } from "../proof/trees.ts";
 import { Fault, unlessFault } from "../system/fault.ts";
 import type { PathMatcher } from "../system/globs.ts";
-import { inParallel } from "../system/parallel.ts";
 import { type Project, toProjectPath, toRepoPath } from "../system/project.ts";
 import { type Origin, originsOf } from "./history.ts";
-import { reachOf, type Touched, touchedIn } from "./reach.ts";
+import { type Reach, reachOf, type Touched, touchedIn } from "./reach.ts";
 import { type Risk, riskOf } from "./risk.ts";
 import type { Subject } from "./subject.ts";
 
@@ -71,28 +70,13 @@ export async function gatherEvidence(
   if (all.length === 0) return { files: [], flags: [], unreviewed, ignored, before: new Map() };
 
   watcher.progress?.("Gathering evidence");
-  const [old, now, flags, origins] = await Promise.all([
-    readTexts(
-      project,
-      from,
-      diffs.flatMap(({ kind, oldPath }) => (kind === "added" ? [] : oldPath)),
-    ),
-    readTexts(
-      project,
-      to,
-      diffs.flatMap(({ kind, path }) => (kind === "deleted" ? [] : path)),
-    ),
-    flagsOf(project, subject),
-    inParallel(diffs, availableParallelism() + 1, async (file) =>
-      base && !isTestFile(file.path) && !watcher.signal?.aborted ? originsOf(project, base, file) : [],
-    ),
-  ]);
-  const touched: Touched[] = [];
-  for (const file of diffs) touched.push(await touchedIn(file, old.get(file.oldPath), now.get(file.path)));
+  const product = diffs.filter(({ path }) => !isTestFile(path));
   const inDiff = new Set(all.map(({ path }) => toRepoPath(project, path)));
-  const reaches = await withFreshIndex(project, watcher, (db) =>
-    diffs.map(({ path }, at) => reachOf(db, toRepoPath(project, path), touched[at] as Touched, inDiff)),
-  );
+  const [origins, flags, { old, now, touched, reaches }] = await Promise.all([
+    base ? originsOf(project, base, product, watcher.signal) : undefined,
+    flagsOf(project, subject),
+    readCode(project, subject, diffs, inDiff, watcher),
+  ]);
 
   const flagged = new Set(flags.map(({ path }) => path));
   const gone = new Set(all.flatMap(({ kind, path }) => (kind === "deleted" ? path : [])));
@@ -108,7 +92,7 @@ export async function gatherEvidence(
     const brought = isProduct && known.length === 0 ? (newTests.get(posix.parse(diff.path).name) ?? []) : [];
     const tests = [...shown(known), ...brought];
     const untested = isProduct && changed.some(({ kind }) => kind !== "type") && tests.length === 0;
-    const history = origins[at] ?? [];
+    const history = origins?.get(diff.path) ?? [];
     const facts = { file: diff, isCode, callers: callers.length, dangling, untested, flagged: flagged.has(diff.path) };
     return {
       diff,
@@ -124,6 +108,29 @@ export async function gatherEvidence(
     diffs.flatMap(({ path, oldPath }) => (old.has(oldPath) ? [[path, old.get(oldPath) ?? ""]] : [])),
   );
   return { files, flags, unreviewed, ignored, before };
+}
+
+/** Both sides' texts by path, and for each file in turn what it changes and reaches. */
+async function readCode(
+  project: Project,
+  { from, to }: Subject,
+  diffs: readonly FileDiff[],
+  inDiff: ReadonlySet<string>,
+  watcher: Watcher,
+): Promise<{ old: Map<string, string>; now: Map<string, string>; touched: Touched[]; reaches: Reach[] }> {
+  const earlier = diffs.flatMap(({ kind, oldPath }) => (kind === "added" ? [] : oldPath));
+  const later = diffs.flatMap(({ kind, path }) => (kind === "deleted" ? [] : path));
+  const [old, now] = await Promise.all([readTexts(project, from, earlier), readTexts(project, to, later)]);
+  const touched: Touched[] = [];
+  for (const file of diffs) {
+    touched.push(await touchedIn(file, old.get(file.oldPath), now.get(file.path)));
+    // Parsing never yields, and git's next runs are waiting to be started.
+    await setImmediate();
+  }
+  const reaches = await withFreshIndex(project, watcher, (db) =>
+    diffs.map(({ path }, at) => reachOf(db, toRepoPath(project, path), touched[at] as Touched, inDiff)),
+  );
+  return { old, now, touched, reaches };
 }
 
 function whyUnreadable({ path, opaque, hunks }: FileDiff): string | undefined {

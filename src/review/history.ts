@@ -1,6 +1,11 @@
 /** Why the removed lines were there. */
+import { randomUUID } from "node:crypto";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
+import { dirname, join } from "node:path";
 import { type FileDiff, numberedLines } from "../proof/file-diffs.ts";
 import { tryGit } from "../system/git.ts";
+import { inParallel } from "../system/parallel.ts";
 import { type Project, toRepoPath } from "../system/project.ts";
 import { shorten } from "../system/wording.ts";
 import { FIX } from "./risk.ts";
@@ -15,31 +20,80 @@ export interface Origin {
 
 const MAX_RANGES = 100;
 const MAX_ORIGINS = 3;
-const TIMEOUT_MS = 10_000;
+const LIMIT = { timeoutMs: 10_000 };
+/** So many paths fit on any command line. */
+const BATCH = 100;
+const WORTH_A_WALK = 8;
+const WALK_MS = 2_000;
 
-/** The commits that wrote the lines that this change removes, fixes first. */
-export async function originsOf(project: Project, base: string, file: FileDiff): Promise<Origin[]> {
+/** For each file, the commits that wrote the lines that this change removes, fixes first. */
+export async function originsOf(
+  project: Project,
+  base: string,
+  files: readonly FileDiff[],
+  signal?: AbortSignal,
+): Promise<Map<string, Origin[]>> {
+  const wanted = files
+    .map((file) => ({ file, path: toRepoPath(project, file.oldPath), ranges: removedRanges(file) }))
+    .filter(({ ranges }) => ranges.length > 0);
+  const origins = new Map<string, Origin[]>();
+  for (let at = 0; at < wanted.length && !signal?.aborted; at += BATCH) {
+    const batch = wanted.slice(at, at + BATCH);
+    const paths = batch.map(({ path }) => path);
+    await withShortcuts(project, base, paths, (shortcuts) =>
+      inParallel(batch, availableParallelism() + 1, async ({ file, path, ranges }) => {
+        const blame = async (more: readonly string[]): Promise<string> => {
+          const args = ["blame", "--incremental", "-w", "--no-textconv", ...more, ...ranges, base, "--", path];
+          const { ok, stdout } = await tryGit(project.repo, ["-c", "core.quotePath=false", ...args], LIMIT);
+          return ok ? stdout.toString() : "";
+        };
+        const quick = await blame(shortcuts);
+        // The shortcuts skip the commits that changed the file under an earlier name.
+        const renamed = quick.split("\n").some((line) => line.startsWith("filename ") && line !== `filename ${path}`);
+        origins.set(file.path, parseBlame(renamed && shortcuts.length > 0 ? await blame([]) : quick));
+      }),
+    );
+  }
+  return origins;
+}
+
+/** As blame's arguments. */
+function removedRanges({ hunks }: FileDiff): string[] {
   const ranges: [number, number][] = [];
-  for (const { sign, text, oldLine } of numberedLines(file.hunks)) {
+  for (const { sign, text, oldLine } of numberedLines(hunks)) {
     if (sign !== "-" || !/\w/.test(text)) continue;
     const last = ranges.at(-1);
     if (last?.[1] === oldLine - 1) last[1] = oldLine;
     else ranges.push([oldLine, oldLine]);
   }
-  if (ranges.length === 0) return [];
-  const lines = ranges.slice(0, MAX_RANGES).flatMap(([first, last]) => ["-L", `${first},${last}`]);
-  const args = [
-    "blame",
-    "--incremental",
-    "-w",
-    "--no-textconv",
-    ...lines,
-    base,
-    "--",
-    toRepoPath(project, file.oldPath),
-  ];
-  const { ok, stdout } = await tryGit(project.repo, args, { timeoutMs: TIMEOUT_MS });
-  return ok ? parseBlame(stdout.toString()) : [];
+  return ranges.slice(0, MAX_RANGES).map(([first, last]) => `-L${first},${last}`);
+}
+
+/**
+ * Each blame would walk the whole history. One walk finds the commits that touch any of the paths, and blame's `-S`
+ * then leads from each straight to the one before. Every shortcut holds alone, so a walk that is cut short still helps.
+ */
+async function withShortcuts(
+  project: Project,
+  base: string,
+  paths: readonly string[],
+  job: (args: string[]) => Promise<unknown>,
+): Promise<unknown> {
+  if (paths.length < WORTH_A_WALK) return job([]);
+  const log = ["log", "--parents", "--raw", "--no-renames", "--no-show-signature", "--format=%x00%H %P", base];
+  const { stdout } = await tryGit(project.repo, ["--literal-pathspecs", ...log, "--", ...paths], {
+    timeoutMs: WALK_MS,
+  });
+  // A merge, or a commit that adds a file, keeps its real parents: blame looks for a rename in them.
+  const shortcuts = stdout
+    .toString()
+    .split("\0")
+    .slice(0, -1)
+    .flatMap((commit) => (commit.includes("\n:000000 ") ? [] : (/^\w+ \w+\n/.exec(commit)?.[0] ?? [])));
+  const file = join(project.local, "tmp", `shortcuts-${randomUUID()}`);
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(file, shortcuts.join(""));
+  return job(["-S", file]).finally(() => rmSync(file, { force: true }));
 }
 
 function parseBlame(output: string): Origin[] {
