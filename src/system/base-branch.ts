@@ -29,12 +29,27 @@ export async function needBase(
   { given, branch, dialog }: { given?: string | undefined; branch?: string | undefined; dialog?: Dialog | undefined },
 ): Promise<string> {
   const found = await findBase(project.repo, given ?? readSettings(project).baseBranch, branch);
-  if (found) return found;
+  if (found) return given === undefined ? nearerTwin(project.repo, found, branch ?? "HEAD") : found;
   const { own = "HEAD", others } = await localBranches(project.repo, branch);
   const options = Object.fromEntries(others.slice(0, MAX_OFFERED).map((name) => [`refs/heads/${name}`, name]));
   const chosen = others.length > 0 && (await dialog?.choose({ title: `What is the base branch of ${own}?`, options }));
   if (chosen) return options[chosen] ?? chosen;
   throw new Fault(`Cannot tell what ${own} is based on. Give --base <ref>, or set "baseBranch" in the settings.`);
+}
+
+/**
+ * `main` and `origin/main` drift apart, and a branch may rest on either. Measured from the other, it would seem to hold
+ * commits that are not its own. A twin that has all of the branch is passed over: that is unpushed or merged work.
+ */
+async function nearerTwin(repo: Repo, base: string, tip: string): Promise<string> {
+  const twin = base.startsWith("origin/") ? base.slice("origin/".length) : `origin/${base}`;
+  const [own = 0, other = 0] = await Promise.all(
+    [base, twin].map(async (from) => {
+      const { stdout } = await tryGit(repo, ["rev-list", "--count", "--end-of-options", `${from}..${tip}`, "--"]);
+      return Number(stdout.toString());
+    }),
+  );
+  return other > 0 && other < own ? twin : base;
 }
 
 /** Where `commit` left `base`. A shallow clone may not reach that far, and is told how to. */
