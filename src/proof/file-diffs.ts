@@ -56,7 +56,7 @@ export async function readFileDiffs(project: Project, from: string, to: string, 
   if (entries.length === 0) return [];
 
   const sections = splitPatch(await git(store, [...DIFF, "-p", `-U${context}`, from, to]));
-  const binaries = entries.filter((_, index) => /^Binary files /m.test(sections[index] ?? ""));
+  const binaries = entries.filter((_, index) => sections[index]?.includes("\nBinary files "));
   const huge = await hugeAmong(
     project,
     binaries.flatMap(({ fields }) => fields.slice(2, 4)),

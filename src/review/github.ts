@@ -15,6 +15,7 @@ const PullSchema = Type.Object({
   body: Type.String(),
   baseRefName: Type.String(),
   headRefOid: Type.String({ pattern: "^[0-9a-f]{40,64}$" }),
+  mergeCommit: Type.Optional(Type.Union([Type.Object({ oid: Type.String() }), Type.Null()])),
 });
 
 export interface PullRequest {
@@ -45,10 +46,14 @@ export async function fetchPullRequest(project: Project, which: string): Promise
     if (!commit) throw new Fault(`Cannot fetch ${ref} from ${remote}: ${fetched.stderr}`);
     return commit;
   };
+  const tip = await fetch(`refs/heads/${pull.baseRefName}`);
+  // Once it is merged, the base holds all of its commits, and only the base as it was shows what it added.
+  const merge = pull.mergeCommit?.oid;
+  const isMerged = merge && (await resolveCommit(project.repo, `${merge}^2`)) === pull.headRefOid;
   return {
     number: pull.number,
     baseName: pull.baseRefName,
-    base: await fetch(`refs/heads/${pull.baseRefName}`),
+    base: isMerged ? `${merge}^` : tip,
     head: (await resolveCommit(project.repo, pull.headRefOid)) ?? (await fetch(`refs/pull/${pull.number}/head`)),
     intent: `${pull.title}\n${pull.body}`.trim(),
   };

@@ -26,6 +26,8 @@ export const SubjectSchema = Type.Object({
   head: Commit,
   /** What its authors say of it. */
   intent: Type.String(),
+  /** Files that a diff file names without giving their content. */
+  binaries: Type.Optional(Type.Array(Type.String())),
 });
 
 export type Subject = Static<typeof SubjectSchema>;
