@@ -47,6 +47,8 @@ export async function startInBackground(
 
 export interface BackgroundRun {
   order: Order;
+  /** Aborted by `review stop`, so that the run can remove its checkout. */
+  signal: AbortSignal;
   end(result: { review: Review; report: string | undefined; code: number } | { fault: unknown }): Promise<void>;
 }
 
@@ -58,11 +60,16 @@ export function takeBackgroundRun(project: Project): BackgroundRun | undefined {
   const folder = reviewFolder(project);
   const order = readCache(join(folder, "order.json"), OrderSchema);
   if (!order) throw new Fault("The review's order is lost. Start it again.");
+  const stop = new AbortController();
+  // The listeners stay: Pi's libraries end the process at a signal that nobody else is listening for.
+  for (const name of ["SIGTERM", "SIGINT"]) process.on(name, () => stop.abort());
   return {
     order,
+    signal: stop.signal,
     async end(result) {
       const finished_head = (await resolveCommit(project.repo, "HEAD")) ?? undefined;
-      const ending = "fault" in result ? failure(errorText(result.fault), "fault") : endingOf(result.review);
+      const cause = stop.signal.aborted ? "stopped" : "fault";
+      const ending = "fault" in result ? failure(errorText(result.fault), cause) : endingOf(result.review);
       const outcome =
         "fault" in result ? { exit_code: "2" } : { exit_code: String(result.code), final_review: result.report };
       await updateJob(folder, id, { ...ending, ...outcome, finished_at: timestamp(), finished_head });
@@ -77,17 +84,17 @@ function endingOf(review: Review): JobStatus {
     verdict: review.verdict,
     summary: review.verdict === "empty" ? "Nothing to review" : headlineOf(review),
   };
-  return { ...told, ...(missed ? failure(`${missed.path}: ${missed.reason}`, "model") : { status: "success" }) };
+  return { ...told, ...(missed ? failure(missed.reason, "model", `${missed.path}: `) : { status: "success" }) };
 }
 
-function failure(reason: string, otherwise: keyof typeof HINTS): JobStatus {
+function failure(reason: string, otherwise: keyof typeof HINTS, place = ""): JobStatus {
   const kinds: [keyof typeof HINTS, RegExp][] = [
     ["credentials", /\b40[13]\b|no credentials|api key|unauthori[sz]ed|no model is available/i],
     ["rate-limit", /\b(?:429|529)\b|rate.?limit|quota|overloaded/i],
     ["limit", /\((?:maxTurns|maxDollars|timeoutSeconds)\)/],
   ];
   const kind = kinds.find(([, pattern]) => pattern.test(reason))?.[0] ?? otherwise;
-  return { status: "failed", failure_kind: kind, failure_reason: reason, failure_hint: HINTS[kind] };
+  return { status: "failed", failure_kind: kind, failure_reason: place + reason, failure_hint: HINTS[kind] };
 }
 
 export function reviewStatus(project: Project): JobStatus | undefined {
