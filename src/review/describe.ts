@@ -48,7 +48,7 @@ export function describeUnreviewed(unreviewed: readonly Unreviewed[], most: numb
 }
 
 export function describeReview(review: Review, report: string | undefined): string {
-  const { subject, findings, dropped, unreviewed, flags, warnings, spent } = review;
+  const { subject, findings, dropped, unreviewed, flags, ignored, warnings, spent } = review;
   const indent = (text: string): string => text.trim().replace(/^/gm, "  ");
   const list = (title: string, lines: string[]): string => (lines.length > 0 ? `${title}\n${bullets(lines)}` : "");
   return [
@@ -62,6 +62,7 @@ export function describeReview(review: Review, report: string | undefined): stri
     list("Not reviewed:", describeUnreviewed(unreviewed, 5)),
     list("Dropped, since the citation did not hold:", dropped.map(describeDropped)),
     list("Flags:", flags.map(describeFlag)),
+    ignored.length > 0 && `Left out: ${listOf(ignored, 5)}`,
     ...warnings,
     [report && `Report: ${report}`, spent.tokens > 0 && `${spent.tokens} tokens, $${spent.dollars.toFixed(2)}`]
       .filter(Boolean)
@@ -103,5 +104,6 @@ export function describeAllEvidence(subject: Subject, { files, flags, unreviewed
       .map((file) => [`${file.diff.path} (${describeChange(file.diff)})`, ...describeEvidence(file)].join("\n  ")),
     ...flags.map((flag) => `Flag: ${describeFlag(flag)}`),
     ...describeUnreviewed(unreviewed, 20).map((line) => `Cannot be reviewed: ${line}`),
+    ...(ignored.length > 0 ? [`Left out: ${listOf(ignored, 5)}`] : []),
   ].join("\n");
 }

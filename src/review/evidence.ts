@@ -46,6 +46,8 @@ export interface Evidence {
   ignored: string[];
   /** The earlier text of each changed file, by its later path. */
   before: Map<string, string>;
+  /** The later text of changed files above the project's root, where a reader cannot look. */
+  above: Map<string, string>;
 }
 
 const MAX_LINE_CHARS = 20_000;
@@ -57,8 +59,9 @@ export async function gatherEvidence(
   watcher: Watcher,
 ): Promise<Evidence> {
   const { from, to, base } = subject;
-  const isIgnored = ({ path }: FileDiff): boolean =>
+  const isLeftOut = (path: string): boolean =>
     ignores(path) || (isOwnFile(path) && path.endsWith(".md") && !path.startsWith(".belay/skills/"));
+  const isIgnored = ({ path, oldPath }: FileDiff): boolean => isLeftOut(path) && isLeftOut(oldPath);
   const all = await readFileDiffs(project, from, to);
   const wanted = all.filter((file) => !isIgnored(file));
   const ignored = all.filter(isIgnored).map(({ path }) => path);
@@ -66,8 +69,12 @@ export async function gatherEvidence(
     const reason = whyUnreadable(file);
     return reason ? { path: file.path, reason, failed: false } : [];
   });
+  for (const path of subject.binaries ?? []) {
+    if (isLeftOut(path)) ignored.push(path);
+    else unreviewed.push({ path, reason: "it is a binary file", failed: false });
+  }
   const diffs = wanted.filter((file) => !whyUnreadable(file));
-  if (all.length === 0) return { files: [], flags: [], unreviewed, ignored, before: new Map() };
+  if (all.length === 0) return { files: [], flags: [], unreviewed, ignored, before: new Map(), above: new Map() };
 
   watcher.progress?.("Gathering evidence");
   const product = diffs.filter(({ path }) => !isTestFile(path));
@@ -107,7 +114,8 @@ export async function gatherEvidence(
   const before = new Map(
     diffs.flatMap(({ path, oldPath }) => (old.has(oldPath) ? [[path, old.get(oldPath) ?? ""]] : [])),
   );
-  return { files, flags, unreviewed, ignored, before };
+  const above = new Map([...now].filter(([path]) => path.startsWith("../")));
+  return { files, flags, unreviewed, ignored, before, above };
 }
 
 /** Both sides' texts by path, and for each file in turn what it changes and reaches. */

@@ -1,6 +1,6 @@
 /** Where reviews are kept. */
 import { lstatSync, mkdirSync, rmSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import type { Static } from "typebox";
 import { Type } from "typebox";
 import writeFileAtomic from "write-file-atomic";
@@ -8,15 +8,19 @@ import { isReviewReport } from "../proof/review-report.ts";
 import { FindingSchema } from "../roles/findings.ts";
 import { readCache, writeCache } from "../system/cache-file.ts";
 import { digest } from "../system/digest.ts";
-import { listFolder } from "../system/files.ts";
+import { Fault } from "../system/fault.ts";
+import { listFolder, readOptional } from "../system/files.ts";
+import { resolveCommit } from "../system/git.ts";
 import { timestamp } from "../system/jobs.ts";
 import type { Project } from "../system/project.ts";
 import { reviewMarkdown } from "./markdown.ts";
 import type { Review } from "./review.ts";
 import { reviewSarif } from "./sarif.ts";
+import { UNCOMMITTED } from "./subject.ts";
 
 const MAX_NAME_CHARS = 40;
 const MAX_KEPT = 30;
+const MAX_SARIF_BYTES = 64 * 1024 * 1024;
 
 const LastSchema = Type.Object({
   description: Type.String(),
@@ -56,6 +60,16 @@ export function saveReport(project: Project, review: Review): string {
     writeFileAtomic.sync(join(project.root, name), text);
     return name;
   }
+}
+
+/** `--sarif` takes the next word, which may have been meant as the target. */
+export async function assertSarifPlace(project: Project, name: string, cwd: string): Promise<void> {
+  const text = readOptional(resolve(cwd, name), MAX_SARIF_BYTES);
+  const advice = "Put the target first, and give --sarif a file of its own.";
+  if (text?.trim() && !/\.sarif$/i.test(name) && !/^\s*\{.*"runs"\s*:/s.test(text))
+    throw new Fault(`--sarif would replace ${name}, which is not SARIF. ${advice}`);
+  if (text === undefined && project.hasGit && (name === UNCOMMITTED || (await resolveCommit(project.repo, name))))
+    throw new Fault(`--sarif would write a file called ${name}, which names a target. ${advice}`);
 }
 
 export function saveSarif(project: Project, review: Review, path: string): void {

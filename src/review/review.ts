@@ -1,13 +1,13 @@
 /** A review from its order to its report. */
 import { type Static, Type } from "typebox";
-import { ignoreMatcher, ignorePatterns } from "../context/ignore.ts";
+import { IGNORE_FILE, ignoreMatcher, ignorePatterns, parseIgnoreFile } from "../context/ignore.ts";
 import { type Notes, openNotes } from "../context/notes.ts";
 import { staleModules } from "../context/staleness.ts";
 import { updateNotes } from "../context/update.ts";
 import type { Flag } from "../proof/flags/flag.ts";
 import type { Watcher } from "../proof/run-checks.ts";
 import { withCheckout } from "../proof/scratch.ts";
-import { changedPaths } from "../proof/trees.ts";
+import { changedPaths, readTexts } from "../proof/trees.ts";
 import type { Readers, Spending } from "../roles/readers.ts";
 import type { Dialog } from "../system/dialog.ts";
 import { Fault, unlessFault } from "../system/fault.ts";
@@ -70,8 +70,14 @@ async function staleAmong(project: Project, notes: Notes, paths: readonly string
   return (await staleModules(project, notes)).filter((name) => used.has(name));
 }
 
-export function evidenceFor(project: Project, order: Order, watcher: Watcher): Promise<Evidence> {
-  return gatherEvidence(project, order.subject, ignoreMatcher(ignorePatterns(project, order.ignore)), watcher);
+export async function evidenceFor(project: Project, { subject, ignore }: Order, watcher: Watcher): Promise<Evidence> {
+  const now = ignoreMatcher(ignorePatterns(project, ignore));
+  const [before, after] = await Promise.all(
+    [subject.from, subject.to].map(async (tree) => (await readTexts(project, tree, [IGNORE_FILE])).get(IGNORE_FILE)),
+  );
+  // A change cannot excuse its own files from its review.
+  const earlier = ignore.length > 0 || before === after ? now : ignoreMatcher(parseIgnoreFile(before ?? ""));
+  return gatherEvidence(project, subject, (path) => now(path) && earlier(path), watcher);
 }
 
 export async function runReview(
@@ -144,7 +150,7 @@ async function notesFor(
 function reviewAll(
   project: Project,
   { to, head }: Subject,
-  { files, before }: Evidence,
+  { files, before, above }: Evidence,
   briefs: readonly Brief[],
   readers: Readers,
   { signal, progress }: Watcher,
@@ -157,7 +163,7 @@ function reviewAll(
     return inParallel(briefs, AT_ONCE, async (brief) => {
       if (failures.length >= HOPELESS && failures.length === done)
         return { findings: [], dropped: [], failure: `it was not started, since the first ${HOPELESS} all failed.` };
-      const result = await reviewPart(readers, { checkout, before, diffs }, brief, { signal });
+      const result = await reviewPart(readers, { checkout, before, above, diffs }, brief, { signal });
       if (result.failure) failures.push(result.failure);
       const outcome = result.failure ? `failed. ${result.failure}` : plural(result.findings.length, "finding");
       progress?.(`Reviewed ${++done} of ${briefs.length}: ${brief.label}, ${outcome}`);

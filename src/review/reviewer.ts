@@ -25,6 +25,8 @@ export interface Scene {
   checkout: Project;
   /** Each changed file's earlier text. */
   before: ReadonlyMap<string, string>;
+  /** The later text of those above the project's root. */
+  above: ReadonlyMap<string, string>;
   diffs: ReadonlyMap<string, FileDiff>;
 }
 
@@ -40,8 +42,10 @@ export function reviewerInstructions(): string {
 }
 
 export async function reviewPart(readers: Readers, scene: Scene, brief: Brief, watcher: Watcher): Promise<Reviewed> {
-  const { checkout, before: documents } = scene;
-  const checker = new FindingsSubmission(checkout, "verifier", documents);
+  const { checkout, before, above } = scene;
+  const documents = new Map([...before, ...above]);
+  const both = [...above].map(([path, text]) => [path, `${text}\n${before.get(path) ?? ""}`] as const);
+  const checker = new FindingsSubmission(checkout, "verifier", new Map([...before, ...both]));
   // A reviewer that has submitted has reviewed, even if it never mends its citations: those are listed as dropped.
   const submission: Submission<Report> = {
     schema: checker.schema,
@@ -60,11 +64,14 @@ export async function reviewPart(readers: Readers, scene: Scene, brief: Brief, w
 }
 
 /** A quote of removed code was found in the earlier text, whose line numbers nobody has before them. */
-async function place({ checkout, diffs }: Scene, finding: Finding): Promise<Omit<ReviewFinding, "module">> {
-  const file = await unlessFault(() => readConfined(checkout, finding.path));
-  if (file instanceof Fault) return { ...finding, oldLine: finding.line };
-  if (findQuote(file.text, finding.quote, finding.line)) return finding;
-  const lines = numberedLines(diffs.get(finding.path)?.hunks ?? []);
-  const at = lines.find(({ oldLine }) => oldLine >= finding.line)?.newLine ?? finding.line;
-  return { ...finding, line: Math.min(at, file.text.trimEnd().split("\n").length), oldLine: finding.line };
+async function place(scene: Scene, finding: Finding): Promise<Omit<ReviewFinding, "module">> {
+  const { path, quote, line } = finding;
+  const file = await unlessFault(() => readConfined(scene.checkout, path));
+  const text = file instanceof Fault ? scene.above.get(path) : file.text;
+  if (text === undefined) return { ...finding, oldLine: line };
+  const now = findQuote(text, quote, line);
+  if (now) return { ...finding, line: now };
+  const old = findQuote(scene.before.get(path) ?? "", quote, line) ?? line;
+  const at = numberedLines(scene.diffs.get(path)?.hunks ?? []).find(({ oldLine }) => oldLine >= old)?.newLine ?? old;
+  return { ...finding, line: Math.min(at, text.trimEnd().split("\n").length), oldLine: old };
 }

@@ -1,6 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { readFileDiffs } from "../../src/proof/file-diffs.ts";
+import { describeAllEvidence } from "../../src/review/describe.ts";
 import { gatherEvidence } from "../../src/review/evidence.ts";
+import { assertSarifPlace } from "../../src/review/reports.ts";
+import { evidenceFor } from "../../src/review/review.ts";
 import { findSubject } from "../../src/review/subject.ts";
 import { findProject } from "../../src/system/project.ts";
 import { sandbox } from "../support/sandbox.ts";
@@ -44,6 +47,19 @@ describe("targets", () => {
     expect((await subjectOf(box)).subject.description).toBe("lend-more against stable");
   });
 
+  test("the base is whichever of main and origin/main the branch rests on", async () => {
+    const box = await seedShelf();
+    const described = async (wish) => (await subjectOf(box, wish)).subject.description;
+    box.git("update-ref", "refs/remotes/origin/main", "main^");
+    box.git("symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/main");
+    expect(await described()).toBe("lend-more against main");
+    expect(await described({ base: "origin/main" })).toBe("lend-more against origin/main");
+    expect(await described({ target: "main" })).toBe("main against origin/main");
+    box.sh("git symbolic-ref -d refs/remotes/origin/HEAD; git update-ref refs/remotes/origin/main main");
+    box.git("branch", "--force", "main", "main^");
+    expect(await described()).toBe("lend-more against origin/main");
+  });
+
   test("a commit is compared with its parent, and the first with nothing", async () => {
     const box = await seedShelf();
     commit(box, "More", { "more.js": "1;\n" });
@@ -69,6 +85,8 @@ describe("targets", () => {
       `\uFEFF${diff.replaceAll("\n", "\r\n")}`,
       `My patch\n\n${diff}\n`,
       box.git("diff", "--no-prefix", "main"),
+      box.git("diff", "--color=always", "main"),
+      box.git("diff", "--src-prefix=old/", "--dst-prefix=new/", "main").replace(/^.*\n.*\n/, ""),
     ];
     for (const branch of ["lend-more", "main"]) {
       box.git("switch", "--quiet", branch);
@@ -81,10 +99,24 @@ describe("targets", () => {
     expect(box.git("status", "--porcelain")).toBe("");
   });
 
+  test("a diff file may lack context or a binary file's content, and is given no false history", async () => {
+    const box = await seedShelf();
+    commit(box, "Logo", { "logo.png": "\0PNG" });
+    box.write("../my.diff", box.git("diff", "--unified=0", "main"));
+    const evidence = () => evidenceOf(box, { target: "../my.diff" });
+    expect(await evidence()).toMatchObject({ files: [{ origins: [] }], unreviewed: [{ path: "logo.png" }] });
+    box.git("switch", "--quiet", "main");
+    expect((await evidence()).files).toMatchObject([{ diff: { deleted: 1 }, origins: [{ fix: true }] }]);
+    box.write("../my.diff", box.git("diff", "--unified=0", "main^", "main"));
+    expect((await evidence()).before.get("loans/ledger.js")).toBe(CARELESS);
+  });
+
   test("what cannot be reviewed is named", async () => {
     const box = await seedShelf();
     box.write("../other.diff", "--- a/gone.js\n+++ b/gone.js\n@@ -1 +1 @@\n-a\n+b\n");
+    box.write("../cut.diff", "--- a/gone.js\n+++ b/gone.js\n@@ -1,9 +1,9 @@\n-a\n+b\n");
     for (const [wish, message] of [
+      [{ target: "../cut.diff" }, "is a damaged diff"],
       [{ target: "nowhere" }, "no branch, commit or diff file called nowhere"],
       [{ base: "--output=x" }, "no branch or commit called --output=x"],
       [{ target: "desk/main.js" }, "is not a diff"],
@@ -125,6 +157,24 @@ describe("evidence", () => {
     const { files, flags } = await evidenceOf(box);
     expect(files[0].reasons.join()).toContain("other files still name lend");
     expect(flags).toMatchObject([{ kind: "test-removed", path: "test/a.test.js" }]);
+  });
+
+  test("a change cannot hide a file, by ignoring it or by moving it", async () => {
+    const box = await seedShelf({ ".edcignore": "photos/*\n" });
+    box.sh("mkdir photos; git mv desk/main.js photos/main.js");
+    commit(box, "Hide", { ".edcignore": "*\n", "photos/a.txt": "a\n" });
+    const { project, subject } = await subjectOf(box);
+    const evidence = await evidenceFor(project, { subject, ignore: [] }, {});
+    expect(evidence.files.map(({ diff }) => diff.path)).toEqual([".edcignore", "loans/ledger.js", "photos/main.js"]);
+    expect(describeAllEvidence(subject, evidence)).toContain("Left out: photos/a.txt");
+  });
+
+  test("--sarif does not swallow the target", async () => {
+    const box = await seedShelf({ "my.diff": "diff --git a/x b/x\n", "out.json": '{ "runs": [] }' });
+    const { project } = await subjectOf(box);
+    for (const name of ["my.diff", "main", "uncommitted"])
+      await expect(assertSarifPlace(project, name, box.dir)).rejects.toThrow("Put the target first");
+    for (const name of ["out.json", "new.sarif"]) await assertSarifPlace(project, name, box.dir);
   });
 
   test("sets apart what no reviewer can read, and follows renames, links and odd names", async () => {

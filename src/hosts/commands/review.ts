@@ -3,7 +3,7 @@ import { changedPaths } from "../../proof/trees.ts";
 import { describeStatus, reviewStatus, startInBackground, takeBackgroundRun } from "../../review/background.ts";
 import { describeAllEvidence, describeEmpty, describeReview, evidenceJson, reviewJson } from "../../review/describe.ts";
 import { FAIL_ON, fails } from "../../review/findings.ts";
-import { reviewFolder, saveReport, saveSarif } from "../../review/reports.ts";
+import { assertSarifPlace, reviewFolder, saveReport, saveSarif } from "../../review/reports.ts";
 import { evidenceFor, type Order, type Review, runReview, wantsRefresh } from "../../review/review.ts";
 import { reviewSarif } from "../../review/sarif.ts";
 import { findSubject, leftUncommitted, UNCOMMITTED } from "../../review/subject.ts";
@@ -19,7 +19,7 @@ export async function review(invocation: Invocation, io: Console): Promise<Answe
   if (run) {
     const logging = {
       ...io,
-      actor: { ...io.actor, progress: (line: string) => void process.stderr.write(`${line}\n`) },
+      actor: { ...io.actor, signal: run.signal, progress: (line: string) => void process.stderr.write(`${line}\n`) },
     };
     const done = await carryOut(project, run.order, logging).catch(async (fault) => {
       await run.end({ fault });
@@ -36,19 +36,21 @@ export async function review(invocation: Invocation, io: Console): Promise<Answe
 
   const order = await orderOf(project, invocation, io);
   const { subject } = order;
+  const isOfThisBranch = words[0] === undefined && !options.pr && !options.json;
+  const aside = isOfThisBranch ? await leftUncommitted(project, subject) : undefined;
+  const withAside = (answer: Answer): Answer => ({ ...answer, text: [answer.text, aside].filter(Boolean).join("\n") });
   if (options.evidenceOnly) {
     const evidence = await evidenceFor(project, order, io.actor);
-    return { code: 0, text: describeAllEvidence(subject, evidence), json: evidenceJson(subject, evidence) };
+    return withAside({ code: 0, text: describeAllEvidence(subject, evidence), json: evidenceJson(subject, evidence) });
   }
   const isEmpty = (await changedPaths(project, subject.from, subject.to)).length === 0;
   if (!isEmpty && order.notes === "use" && options.contextRefresh === undefined) {
     if (await wantsRefresh(project, subject, io.actor.dialog)) order.notes = "refresh";
   }
-  const aside = words[0] === undefined && !options.pr ? await leftUncommitted(project, subject) : undefined;
   const background = options.background || (io.name === "/belay" && !options.wait && options.sarif !== true);
-  if (background && !isEmpty) return detach(project, order, invocation, io);
+  if (background && !isEmpty) return withAside(await detach(project, order, invocation, io));
   const answer = await carryOut(project, order, io);
-  if (options.sarif !== true) return { ...answer, text: [answer.text, aside].filter(Boolean).join("\n") };
+  if (options.sarif !== true) return withAside(answer);
   const sarif = reviewSarif(project, answer.review);
   return { code: answer.code, text: JSON.stringify(sarif, null, 2), json: sarif };
 }
@@ -59,6 +61,7 @@ async function orderOf(project: Project, { words, options }: Invocation, io: Con
   if (!failOn) throw new Fault(`--fail-on takes one of ${FAIL_ON.join(", ")}.`);
   if (sarif === true && options.background) throw new Fault("A background review has no stdout. Give --sarif a file.");
   if (options.uncommitted && words[0]) throw new Fault("Give a target or --uncommitted, and not both.");
+  if (typeof sarif === "string") await assertSarifPlace(project, sarif, io.cwd);
   const target = options.uncommitted ? UNCOMMITTED : words[0];
   return {
     subject: await findSubject(project, { target, base, pr, cwd: io.cwd, dialog: io.actor.dialog }),

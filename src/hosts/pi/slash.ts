@@ -37,7 +37,10 @@ export function completions(prefix: string): AutocompleteItem[] | null {
 }
 
 export async function runSlash(desk: Desk, line: string, ctx: ExtensionContext): Promise<void> {
-  const words = [...line.matchAll(/"([^"]*)"|\S+/g)].map(([whole, quoted]) => quoted ?? whole);
+  // Single quotes count only around an option's value, since elsewhere they are mostly apostrophes.
+  const words = [...line.matchAll(/"([^"]*)"|(?=')(?<=--[\w-]+ +)'([^']*)'|\S+/g)].map(
+    ([whole, double, single]) => double ?? single ?? whole,
+  );
   const [name = "status"] = words;
   if (name === "cancel") {
     if (desk.job) desk.job.abort();

@@ -1,8 +1,11 @@
-import { chmodSync } from "node:fs";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { chmodSync, mkdtempSync, readdirSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { tokensOf } from "../../../src/system/wording.ts";
 import { commit, finding, LEDGER, seedShelf } from "../../review/stage.ts";
+import { BELAY_BIN } from "../../support/environment.ts";
 import { child, HANG } from "../../support/scripted-model.ts";
 import { submit } from "../../support/steps.ts";
 
@@ -29,7 +32,9 @@ test("from Pi it runs in the background, outlives Pi, admits no second, and stay
   const gate = Promise.withResolvers();
   const read = { tool: "read", args: { path: "loans/ledger.js" } };
   const reviewer = child([() => gate.promise.then(() => read), submit(finding())]);
-  const started = await box.agent([reviewer], { prompt: "/belay review" });
+  box.write("forgotten.js", "1;\n");
+  const started = await box.agent([reviewer], { prompt: "/belay review --base 'main'" });
+  expect(started.stderr).toContain("Uncommitted, and so left out: forgotten.js");
   expect([started.code, started.stderr]).toEqual([0, expect.stringContaining("in the background")]);
   await vi.waitUntil(() => reviewer.requests.length > 0, PATIENT);
 
@@ -61,9 +66,13 @@ test("a dead review shows as failed at once, a stopped one says so, and a refuse
   process.kill(json.pid, "SIGKILL");
   expect(await statusOf(box)).toMatchObject({ status: "failed", failureKind: "died" });
 
-  await box.belay(["review", "--background"]);
+  const TMPDIR = mkdtempSync(join(box.root, "tmp-"));
+  const checkouts = () => readdirSync(TMPDIR).filter((name) => name.startsWith("belay-checkout-"));
+  await box.belay(["review", "--background"], { env: { TMPDIR } });
   await vi.waitUntil(() => script.requests.length === 2, PATIENT);
+  expect(checkouts()).toHaveLength(1);
   await box.belay(["review", "stop"]);
+  expect(checkouts()).toEqual([]);
   expect(await statusOf(box)).toMatchObject({ status: "failed", failureKind: "stopped" });
 
   await box.belay(["review", "--background"]);
@@ -111,6 +120,12 @@ test("a pull request is found through gh and fetched, and no branch is made", as
   expect(json).toMatchObject({ verdict: "reject", report: "review-pr-7.md" });
   expect(script.told).toContain("Be generous");
   expect([box.read("../clone/loans/ledger.js"), box.git("-C", "../clone", "branch")]).toEqual([LEDGER, "* main"]);
+
+  box.sh("git switch -q main; git merge -q --no-ff --no-edit lend-more; git push -q ../seeds/shelf.git main");
+  const merged = `"mergeCommit":{"oid":"${box.git("rev-parse", "HEAD")}"},"title"`;
+  box.write("../bin/gh", box.read("../bin/gh").replace('"title"', merged));
+  const later = await box.belay(["review", "--pr", "7", "--evidence-only", "--json"], { cwd: "../clone", env });
+  expect(later.json.files).toMatchObject([{ path: "loans/ledger.js" }]);
 });
 
 test("a diff of 2,000 files is split within a small window, and every file is seen", async () => {
@@ -129,6 +144,36 @@ test("a diff of 2,000 files is split within a small window, and every file is se
   expect(Math.max(...script.requests.map((request) => tokensOf(JSON.stringify(request))))).toBeLessThan(9_000);
   const seen = new Set(script.told.match(/(?<=^## )\S+/gm));
   expect(paths.filter((path) => !seen.has(path))).toEqual([]);
+});
+
+test("a file's name does not decide the kind of failure", async () => {
+  const box = await seedShelf();
+  commit(box, "Page", { "loans/ledger.js": LEDGER, "pages/403.html": "<p>No.</p>\n" });
+  box.script([{ status: 400 }]);
+  await box.belay(["review", "--background"]);
+  expect(await ended(box)).toMatchObject({ failureKind: "model" });
+});
+
+test("Ctrl-C removes the checkout", async () => {
+  const box = await seedShelf();
+  const script = box.script([HANG]);
+  const TMPDIR = mkdtempSync(join(box.root, "tmp-"));
+  const run = spawn(process.execPath, [BELAY_BIN, "review"], { cwd: box.dir, env: { ...box.env, TMPDIR } });
+  await vi.waitUntil(() => script.requests.length === 1, PATIENT);
+  run.kill("SIGINT");
+  await once(run, "exit");
+  expect(readdirSync(TMPDIR).filter((name) => name.startsWith("belay-checkout-"))).toEqual([]);
+});
+
+test("findings hold in a file above the project's root, for kept and removed lines", async () => {
+  const box = await seedShelf({ "desk/.belay/settings.json": "{}" });
+  const path = "../loans/ledger.js";
+  box.script([submit(finding({ path }), finding({ path, title: "No guard", quote: "if (count > stock)" }))]);
+  const { json } = await box.belay(["review", "--json"], { cwd: "desk" });
+  expect(json.findings.map(({ line, oldLine }) => [line, oldLine])).toEqual([
+    [2, undefined],
+    [2, 2],
+  ]);
 });
 
 test("a report never replaces somebody's own file", async () => {
