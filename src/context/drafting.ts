@@ -53,7 +53,7 @@ export async function draftNotes(
 
   const readers = await openReaders();
   const show = (latest: string): void =>
-    watcher.progress?.(`Module notes: ${drafts.size + failed.length} of ${jobs.length}${latest}`);
+    watcher.progress?.(`Module notes, ${drafts.size + failed.length} of ${jobs.length}${latest}`);
   show("");
   const read = async (job: Job): Promise<void> => {
     const task = taskOf(job, Math.min(MAX_OLD_CHARS, readers.window / 2));
@@ -70,7 +70,7 @@ export async function draftNotes(
       writeCache(draftPath(project, job), result.value);
       drafts.set(job.name, result.value);
     }
-    show(` (${job.name} ${result.ended === "failed" ? "failed" : "drafted"})`);
+    show(`: ${job.name} ${result.ended === "failed" ? "failed" : "drafted"}`);
   };
   await Promise.all(open.map(read));
   if (drafts.size + failed.length < jobs.length)

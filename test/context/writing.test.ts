@@ -8,6 +8,18 @@ import { CODE, edc, MANIFEST, shelf } from "./shelf.ts";
 const LOANS = ".belay/context/modules/loans.md";
 const EDC_MANIFEST = "edc-context/manifest.json";
 
+test("progress gives its count before any colon, where Pi's status line ends", async () => {
+  const { project } = await shelf();
+  const lines: string[] = [];
+  const readers = {
+    window: 100_000,
+    read: async () => ({ ended: "failed", reason: "No." }),
+    spent: () => ({ tokens: 0, dollars: 0 }),
+  };
+  await buildNotes(project, {}, async () => readers, { progress: (line) => lines.push(line) });
+  expect(lines.at(-1)).toMatch(/^Module notes, 3 of 3: \w+ failed$/);
+});
+
 test("an update redoes what changed and what imports it, and hand edits survive", async () => {
   const { box, project, run } = await shelf();
   const stale = () => staleModules(project, needNotes(project));
