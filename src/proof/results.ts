@@ -1,13 +1,18 @@
 /** What each check did on each content. Losing these only means running a check again. */
+
 import { join } from "node:path";
 import { type Static, Type } from "typebox";
 import { readCache, writeCache } from "../system/cache-file.ts";
 import { digest } from "../system/digest.ts";
 import type { Project } from "../system/project.ts";
 import { type Check, DEFAULT_TIMEOUT_SECONDS } from "../system/settings-schema.ts";
+import type { TestRun } from "./tests/read.ts";
+import { type TestCase, TestCaseSchema } from "./tests/test-case.ts";
 
 /** A run under this is retried on failure, and is made unasked when the model stops. */
 export const SHORT_RUN_MS = 15_000;
+
+const MAX_LIST_BYTES = 15 * 1024 * 1024;
 
 const ResultSchema = Type.Object({
   status: Type.Enum(["passed", "failed", "timed-out", "not-found"]),
@@ -19,9 +24,13 @@ const ResultSchema = Type.Object({
   excerpt: Type.String(),
   /** Digests of the lines that say what failed, to tell an old failure from a new one. */
   marks: Type.Array(Type.String()),
+  /** How many tests ran, where it runs tests. */
+  ran: Type.Optional(Type.Integer()),
+  /** Names the list of those tests, which is kept apart since it may be long. */
+  tests: Type.Optional(Type.String()),
 });
 const ResultsSchema = Type.Record(Type.String(), ResultSchema);
-const DurationsSchema = Type.Record(Type.String(), Type.Number());
+const NumbersSchema = Type.Record(Type.String(), Type.Number());
 
 export type Result = Static<typeof ResultSchema>;
 
@@ -29,7 +38,7 @@ export type Result = Static<typeof ResultSchema>;
 export type Venue = "worktree" | "scratch";
 
 export function checkKey(check: Check): string {
-  return digest([check.run, check.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS]);
+  return digest([check.run, check.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS, ...(check.report ? [check.report] : [])]);
 }
 
 function fileOf(project: Project, name: string): string {
@@ -49,8 +58,38 @@ export function saveResult(project: Project, tree: string, check: Check, result:
   if (venue === "worktree") writeCache(fileOf(project, "durations"), { ...readDurations(project), [key]: result.ms });
 }
 
+/** Returns the name under which `testsOf` finds them. A list too long to keep is left out, and the count still holds. */
+export function saveTests(project: Project, tests: readonly TestCase[]): string | undefined {
+  const name = digest(tests);
+  if (tests.length === 0 || Buffer.byteLength(JSON.stringify(tests)) > MAX_LIST_BYTES) return undefined;
+  writeCache(fileOf(project, `tests ${name}`), tests);
+  return name;
+}
+
+const lists = new Map<string, TestCase[]>();
+
+export function testsOf(project: Project, result: Result | undefined): TestCase[] {
+  const name = result?.tests;
+  if (!name) return [];
+  const tests = lists.get(name) ?? readCache(fileOf(project, `tests ${name}`), Type.Array(TestCaseSchema)) ?? [];
+  if (lists.size > 20) lists.clear();
+  if (tests.length > 0) lists.set(name, tests);
+  return tests;
+}
+
+export function runOf(project: Project, result: Result | undefined): TestRun | undefined {
+  return result?.ran === undefined ? undefined : { ran: result.ran, tests: testsOf(project, result) };
+}
+
+/** Notes how many tests a passing check ran, and returns the number that it ran the time before. */
+export function swapCount(project: Project, check: Check, ran: number): number | undefined {
+  const counts = readCache(fileOf(project, "counts"), NumbersSchema) ?? {};
+  if (counts[checkKey(check)] !== ran) writeCache(fileOf(project, "counts"), { ...counts, [checkKey(check)]: ran });
+  return counts[checkKey(check)];
+}
+
 function readDurations(project: Project): Record<string, number> {
-  return readCache(fileOf(project, "durations"), DurationsSchema) ?? {};
+  return readCache(fileOf(project, "durations"), NumbersSchema) ?? {};
 }
 
 /** How long these checks last took together, or undefined if one has never run. */

@@ -1,12 +1,15 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { Fault } from "../system/fault.ts";
+import { lazily } from "../system/lazily.ts";
 import type { Project } from "../system/project.ts";
 import { runCommand } from "../system/run-command.ts";
 import { type Check, DEFAULT_TIMEOUT_SECONDS } from "../system/settings-schema.ts";
 import { excerpt, failureMarks } from "./excerpt.ts";
-import { checkKey, type Result, readResults, SHORT_RUN_MS, saveResult } from "./results.ts";
+import { checkKey, type Result, readResults, SHORT_RUN_MS, saveResult, saveTests } from "./results.ts";
 import { type Change, captureContent, diffTrees } from "./trees.ts";
+
+const NO_TESTS = "It ran no tests, and that is not a pass. Add a test, or correct the filter or path that finds none.";
 
 export interface Watcher {
   signal?: AbortSignal | undefined;
@@ -61,9 +64,11 @@ export async function runChecks(
   return { moved: await diffTrees(project, start, tree), restless };
 }
 
-async function runWithRetry(project: Project, check: Check, label: string, watcher: Watcher): Promise<Result> {
+/** One check in the working tree, tried again if it fails quickly. Nothing is kept. */
+export async function runWithRetry(project: Project, check: Check, label: string, watcher: Watcher): Promise<Result> {
   const first = await runCheck(project, check, project.root, label, watcher);
-  if (first.result.status !== "failed" || first.result.ms >= SHORT_RUN_MS) return first.result;
+  if (first.result.status !== "failed" || first.result.exitCode === 0 || first.result.ms >= SHORT_RUN_MS)
+    return first.result;
   const { result } = await runCheck(project, check, project.root, `${label}, second try`, watcher);
   return result.status === "passed" ? { ...result, flaky: true, log: first.result.log } : result;
 }
@@ -85,7 +90,8 @@ export async function runCheck(
   const ticker = setInterval(report, 1_000);
   try {
     report();
-    const { status, exitCode, ms, output } = await runCommand(check.run, {
+    const collector = (await lazily(() => import("./tests/collect.ts"))).collectTests(project, check, cwd);
+    const { status, exitCode, ms, output } = await runCommand(collector.command, {
       cwd,
       // Human acts refuse to run under this, since a check may be the model's own code.
       env: { BELAY_CHECK: "1" },
@@ -97,11 +103,17 @@ export async function runCheck(
       },
     });
     if (status === "cancelled") throw new Cancelled();
+    const run = await collector.read(output, log);
+    const tests = run && { ran: run.ran, tests: saveTests(project, run.tests) };
+    if (status === "passed" && run?.ran === 0) {
+      const said = { excerpt: NO_TESTS, marks: failureMarks(NO_TESTS, []) };
+      return { result: { status: "failed", exitCode, ms, log, flaky: false, ...said, ...tests }, output };
+    }
     const said =
       status === "passed"
         ? { excerpt: "", marks: [] }
         : { excerpt: excerpt(output), marks: failureMarks(output, [cwd, project.root]) };
-    return { result: { status, exitCode, ms, log, flaky: false, ...said }, output };
+    return { result: { status, exitCode, ms, log, flaky: false, ...said, ...tests }, output };
   } finally {
     clearInterval(ticker);
   }

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { git, gitList } from "../system/git.ts";
 import type { Project } from "../system/project.ts";
 import type { Check } from "../system/settings-schema.ts";
-import { saveResult } from "./results.ts";
+import { type Result, saveResult } from "./results.ts";
 import { runCheck, type Watcher } from "./run-checks.ts";
 import { privateStore, withIndex } from "./trees.ts";
 
@@ -43,16 +43,35 @@ export async function withCheckout<T>(
 }
 
 /** Runs a check on earlier content in a scratch checkout, to learn whether it was failing already. */
-export function tryInScratch(project: Project, tree: string, check: Check, watcher: Watcher): Promise<void> {
+export async function tryInScratch(project: Project, tree: string, check: Check, watcher: Watcher): Promise<void> {
+  for (const result of await runInScratch(project, tree, [check], "the baseline", watcher))
+    saveResult(project, tree, check, result, "scratch");
+}
+
+/** Workspace links and editable installs lead back to the edited files, and then a run says nothing of the old ones. */
+function leaks(project: Project, output: string): boolean {
+  return output
+    .split(`${project.repo.top}/`)
+    .slice(1)
+    .some((rest) => !/^\S*(node_modules|venv|vendor)\//.test(rest.slice(0, 500)));
+}
+
+/** Runs checks on a tree in a scratch checkout, and keeps nothing. */
+export function runInScratch(
+  project: Project,
+  tree: string,
+  checks: readonly Check[],
+  where: string,
+  watcher: Watcher,
+): Promise<Result[]> {
   return withCheckout(project, { tree }, async ({ root, repo }) => {
     await borrowDependencies(project, repo.top);
-    const { result, output } = await runCheck(project, check, root, `${check.name} on the baseline`, watcher);
-    // Workspace links and editable installs lead back to the edited files, and then the run says nothing of the baseline.
-    const leaked = output
-      .split(`${project.repo.top}/`)
-      .slice(1)
-      .some((rest) => !/^\S*(node_modules|venv|vendor)\//.test(rest.slice(0, 500)));
-    saveResult(project, tree, check, leaked ? { ...result, marks: [] } : result, "scratch");
+    const results: Result[] = [];
+    for (const check of checks) {
+      const { result, output } = await runCheck(project, check, root, `${check.name} on ${where}`, watcher);
+      results.push(leaks(project, output) ? { ...result, marks: [] } : result);
+    }
+    return results;
   });
 }
 

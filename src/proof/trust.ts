@@ -87,6 +87,15 @@ export function recordTrust(project: Project, ...events: TrustEvent[]): Promise<
 
 export function sameChecks(a: readonly Check[], b: readonly Check[]): boolean {
   const plain = (checks: readonly Check[]): string =>
-    digest(checks.map(({ name, run, timeoutSeconds, when, paths }) => [name, run, timeoutSeconds, when, paths]));
+    digest(
+      checks.map(({ name, run, timeoutSeconds, when, paths, report }) => [
+        name,
+        run,
+        timeoutSeconds,
+        when,
+        paths,
+        report,
+      ]),
+    );
   return plain(a) === plain(b);
 }

@@ -88,6 +88,7 @@ export async function land(
       warning = await (await lazily(() => import("./slice-log.ts"))).logSlice(project, work, slice, {
         ...facts,
         checks,
+        witnesses: latest.tests.witnesses,
         review: review && describeReview(review),
       });
     }

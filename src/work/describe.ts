@@ -48,7 +48,7 @@ export function footer({ status, move }: Report, alreadySaid = ""): string {
 
 /** A worker hands its slice back, where the main agent would finish it. */
 export function workerMove({ status, move }: Report): string {
-  const failing = status.obstacles.some(({ code }) => code === "failed" || code === "unproven");
+  const failing = status.obstacles.some(({ code }) => code === "failed" || code === "unproven" || code === "criteria");
   return status.proof && !failing
     ? "Reply with what you changed. The main agent finishes the slice."
     : move.replaceAll("belay_finish", "belay_verify");
@@ -98,7 +98,7 @@ export function describeResults(checks: readonly DueCheck[]): string {
 
 function describeFailure(due: DueCheck): string {
   const { check, result, baseline } = due;
-  const code = result?.status === "failed" ? `, exit ${result.exitCode ?? "by signal"}` : "";
+  const code = result?.status === "failed" && result.exitCode !== 0 ? `, exit ${result.exitCode ?? "by signal"}` : "";
   const differently = due.owner === "project" && !due.inherited && baseline && baseline.status !== "passed";
   return [
     `Check ${describeCheck(due)} (\`${check.run}\`${code}):`,

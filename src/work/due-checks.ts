@@ -1,8 +1,10 @@
 /** Which checks a change owes, and how each stands. */
+
 import { checkKey, isSameFailure, type Result } from "../proof/results.ts";
 import type { Trust } from "../proof/trust.ts";
 import { pathMatcher } from "../system/globs.ts";
 import type { Check } from "../system/settings-schema.ts";
+import { testsNamedIn } from "./criteria/naming.ts";
 import type { Slice } from "./plan/schema.ts";
 import { remainingSlices, type Work } from "./state.ts";
 
@@ -44,11 +46,17 @@ export function dueChecks(facts: CheckFacts): DueCheck[] {
   // What an earlier machine changed is unknown here.
   const unknown = work?.finished.some((finish) => !finish.changed) ?? false;
 
+  // There is no telling which check runs a test that the plan names.
+  const namesTests = work?.accepted?.plan.criteria.some(
+    ({ id, text }) => slice?.criteria.includes(id) && testsNamedIn(text).length > 0,
+  );
+
   const ofProject = projectChecks.flatMap((check) => {
     if (named.has(check.run)) return standing(facts, check, "slice", false);
     const atEnd = check.when === "end";
     const matches = check.paths ? pathMatcher(check.paths) : () => true;
-    const owed = all || changed.length === 0 || (atEnd ? unknown || wholeWork.some(matches) : changed.some(matches));
+    const owed =
+      all || namesTests || changed.length === 0 || (atEnd ? unknown || wholeWork.some(matches) : changed.some(matches));
     return owed ? standing(facts, check, "project", atEnd && !isLast && !all) : [];
   });
   const extra = [...named].filter((run) => !projectChecks.some((check) => check.run === run));

@@ -173,6 +173,15 @@ const RULES = {
     );
   },
 
+  criteria: (view: View): Found =>
+    hasSubstance(view) &&
+    view.tests.faults.length > 0 && {
+      reason: describeUnmet(view),
+      model:
+        "Write or enable that test, then call belay_finish. If it has another title, correct the name with belay_plan.",
+      person: "Have that test written or enabled, or correct its name in the plan; then run `belay verify`.",
+    },
+
   refused: ({ work, content }: View): Found =>
     work?.step.refusal?.tree === content.tree && {
       reason: work.step.refusal.reason,
@@ -265,6 +274,10 @@ const RULES = {
 /** A slice may have no changes left to commit and still need its proof. */
 function hasSubstance({ changes, work, content }: View): boolean {
   return changes.length > 0 || work?.step.request?.tree === content.tree;
+}
+
+export function describeUnmet({ tests }: View): string {
+  return `A criterion's test must run and pass:\n${bullets(tests.faults)}`;
 }
 
 export function hasNoChecks({ checks, confirmedChecks, proposedChecks }: View): boolean {

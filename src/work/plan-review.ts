@@ -6,6 +6,7 @@ import { describeFinding } from "../roles/findings.ts";
 import { pathMatcher } from "../system/globs.ts";
 import { toRepoPath } from "../system/project.ts";
 import { bullets } from "../system/wording.ts";
+import { testsNamedIn } from "./criteria/naming.ts";
 import { contractOf, describeAmendment, sameSlice } from "./plan/contract.ts";
 import type { Plan } from "./plan/schema.ts";
 import { finishedSlices } from "./state.ts";
@@ -55,14 +56,19 @@ export function withFinishedSlices(plan: Plan, { work }: View): Plan {
   return { ...plan, criteria: [...criteria, ...plan.criteria], slices: [...kept, ...plan.slices] };
 }
 
-/** Policy accepts plans, but not the removal of a check that the work fails or that a person approved. */
+/** Policy accepts plans, but not the removal of a check that the work fails, or of a check or test that a person approved. */
 export function dropsBindingCheck(plan: Plan, { work, slice }: View): boolean {
   if (!work || !slice) return false;
   const finished = finishedSlices(work);
   const remaining = new Set(plan.slices.filter(({ id }) => !finished.includes(id)).flatMap(({ checks }) => checks));
   const approved = work.acceptedByPerson?.slices.filter(({ id }) => !finished.includes(id)) ?? [];
   const failed = slice.checks.filter((run) => work.step.failed.includes(run));
-  return [...failed, ...approved.flatMap(({ checks }) => checks)].some((run) => !remaining.has(run));
+  const namedIn = (criteria: Plan["criteria"] = []): string[] => criteria.flatMap(({ text }) => testsNamedIn(text));
+  const named = namedIn(plan.criteria);
+  return (
+    [...failed, ...approved.flatMap(({ checks }) => checks)].some((run) => !remaining.has(run)) ||
+    namedIn(work.acceptedByPerson?.criteria).some((name) => !named.includes(name))
+  );
 }
 
 /** The whole plan the first time; after that, only the difference. Plain text, since markup could hide a part. */

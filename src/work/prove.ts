@@ -1,5 +1,5 @@
 import { isTestFile } from "../proof/file-kinds.ts";
-import { SHORT_RUN_MS } from "../proof/results.ts";
+import { SHORT_RUN_MS, swapCount } from "../proof/results.ts";
 import { runChecks } from "../proof/run-checks.ts";
 import { tryInScratch } from "../proof/scratch.ts";
 import { recordTrust } from "../proof/trust.ts";
@@ -11,7 +11,7 @@ import { confirmChecks, staleTrustNote } from "./confirm-checks.ts";
 import { describeResults } from "./describe.ts";
 import { type DueCheck, isFailing } from "./due-checks.ts";
 import type { WorkEvent } from "./events.ts";
-import { firstOf, hasNoChecks } from "./obstacles.ts";
+import { describeUnmet, firstOf, hasNoChecks } from "./obstacles.ts";
 import { adopt, claim } from "./ownership.ts";
 import { admitChecks, reviewAndOpen } from "./planning.ts";
 import { record } from "./store.ts";
@@ -65,14 +65,16 @@ export async function prove(project: Project, actor: Actor, all = false): Promis
 
   view = await fresh();
   if (await tryBaseline(view, actor)) view = await fresh();
+  if (await countBaseline(view, actor)) view = await fresh();
   if (await decideInherited(view, actor)) view = await fresh();
   await remember(view);
 
   const failing = view.checks.filter(isFailing);
   const none = hasNoChecks(view) ? "The project has no checks." : "No check covers the changed files.";
-  const text = [describeResults(view.checks) || none, staleTrustNote(view)].filter(Boolean).join("\n");
-  const outcome = failing.length > 0 ? refused(text) : done(text);
-  return { ...outcome, view, blame: failing.some(({ inherited }) => !inherited) };
+  const unmet = view.tests.faults.length > 0 ? describeUnmet(view) : "";
+  const text = [describeResults(view.checks) || none, unmet, staleTrustNote(view)].filter(Boolean).join("\n");
+  const outcome = failing.length > 0 || unmet ? refused(text) : done(text);
+  return { ...outcome, view, blame: !!unmet || failing.some(({ inherited }) => !inherited) };
 }
 
 async function tryBaseline({ project, work, changes, checks }: View, actor: Actor): Promise<boolean> {
@@ -89,6 +91,25 @@ async function tryBaseline({ project, work, changes, checks }: View, actor: Acto
       if (answer !== "yes") continue;
     } else if (due.state === "timed-out") continue;
     await tryInScratch(project, work.baseline, due.check, actor);
+    tried = true;
+  }
+  return tried;
+}
+
+/**
+ * A fall in the number of tests, and whether a criterion's test is new, show only against the baseline's own run. That is
+ * usually known from the last finish. Otherwise it is made, where it is short and could say something.
+ */
+async function countBaseline({ project, work, changes, checks, tests }: View, actor: Actor): Promise<boolean> {
+  if (!work || changes.length === 0) return false;
+  let tried = false;
+  for (const { check, state, result, baseline, owner } of checks) {
+    if (state !== "passed" || result?.ran === undefined) continue;
+    const last = swapCount(project, check, result.ran);
+    const fell = last !== undefined && last > result.ran;
+    const telling = (owner === "project" && last === undefined) || tests.witnesses.some(({ kind }) => kind === "test");
+    if (baseline || !(result.ms < SHORT_RUN_MS ? fell || telling : fell && !actor.dialog)) continue;
+    await tryInScratch(project, work.baseline, check, actor);
     tried = true;
   }
   return tried;
@@ -119,7 +140,7 @@ export async function rememberWaiver(project: Project, { key, result }: DueCheck
     await recordTrust(project, { type: "failure-waived", check: key, status: result.status, marks: result.marks });
 }
 
-async function remember({ project, work, checks, changes, waivers }: View): Promise<void> {
+async function remember({ project, work, checks, changes, waivers, tests }: View): Promise<void> {
   const mended = checks.filter(({ key, state }) => state === "passed" && waivers.has(key));
   if (mended.length > 0)
     await recordTrust(project, ...mended.map(({ key }) => ({ type: "waiver-ended", check: key }) as const));
@@ -132,6 +153,7 @@ async function remember({ project, work, checks, changes, waivers }: View): Prom
     if (due.owner === "slice" && isFailing(due) && !work.step.failed.includes(run))
       events.push({ type: "check-failed", run });
   }
-  if (changes.length > 0 && work.step.parked && !checks.some(isFailing)) events.push({ type: "attempt-passed" });
+  if (changes.length > 0 && work.step.parked && !checks.some(isFailing) && tests.faults.length === 0)
+    events.push({ type: "attempt-passed" });
   if (events.length > 0) await record(project, work, ...events);
 }

@@ -7,10 +7,14 @@ import { markdownLine as text } from "../system/markdown.ts";
 import { shorten } from "../system/wording.ts";
 import type { Branch, BranchWork, Step } from "./pull-request.ts";
 
-export function describeBranch({ works, others, decisions, blockers }: Branch): { title: string; body: string } {
+/** `traces` holds each work's table of criteria and tests. */
+export function describeBranch(
+  { works, others, decisions, blockers }: Branch,
+  traces: ReadonlyMap<string, string> = new Map(),
+): { title: string; body: string } {
   const title = works.map(({ plan }) => plan.title).join("; ") || (others[0]?.subject ?? "");
   const parts = [
-    ...works.flatMap((work) => describeWork(work, works.length > 1)),
+    ...works.flatMap((work) => describeWork(work, works.length > 1, traces.get(work.id))),
     ...section(
       works.length > 0 ? "Other commits" : "Commits",
       others.map((step) => `${text(step.subject)} (${describeStep(step)})`),
@@ -33,7 +37,7 @@ function describeStep(step: Step): string {
   return text([step.commit?.slice(0, 7) ?? "not committed", standing, checks].filter(Boolean).join("; "));
 }
 
-function describeWork({ plan, steps, ticked }: BranchWork, several: boolean): string[] {
+function describeWork({ plan, steps, ticked }: BranchWork, several: boolean, trace: string | undefined): string[] {
   const level = several ? "###" : "##";
   const box = (done: boolean): string => (done ? "[x]" : "[ ]");
   const criteria = plan.criteria.map(({ id, text: words }) => {
@@ -53,6 +57,7 @@ function describeWork({ plan, steps, ticked }: BranchWork, several: boolean): st
     ...(several ? [`## ${text(plan.title)}`] : []),
     text(plan.goal),
     ...section("Criteria", criteria, level),
+    ...(trace ? [`${level} Tests of each criterion`, trace] : []),
     ...section("Slices and their proof", slices, level),
     ...section("Constraints", plan.constraints.map(text), level),
     ...section("Assumptions", plan.assumptions.map(text), level),

@@ -101,7 +101,8 @@ function lastClosed(project: Project): string | undefined {
     .at(-1)?.id;
 }
 
-async function branchWork(
+/** `proven` are Belay's commits, oldest first. */
+export async function branchWork(
   project: Project,
   id: string,
   proven: readonly BelayCommit[],

@@ -1,4 +1,5 @@
 /** What Belay itself writes in a work's log. */
+
 import { entriesOf } from "../memory/entries.ts";
 import { addNote, withdrawNote } from "../memory/notes.ts";
 import { logPath } from "../memory/places.ts";
@@ -7,6 +8,7 @@ import { digest } from "../system/digest.ts";
 import { Fault, unlessFault } from "../system/fault.ts";
 import type { Project } from "../system/project.ts";
 import { listOf, shorten } from "../system/wording.ts";
+import { recordLines, type Witness } from "./criteria/record.ts";
 import type { Slice } from "./plan/schema.ts";
 import type { Work } from "./state.ts";
 
@@ -21,6 +23,7 @@ export interface SliceFacts {
   checks: string;
   review: string | undefined;
   changed: readonly string[];
+  witnesses: readonly Witness[];
 }
 
 /** Written before the slice's commit, to be in it. Returns why it could not be, which never stops the commit. */
@@ -38,6 +41,7 @@ export async function logSlice(
         30,
       )}`,
     `- Proof: ${facts.label}${facts.checks && `; ${facts.checks}`}`,
+    ...recordLines(facts.witnesses),
     facts.review && `- Review: ${facts.review}`,
   ];
   const body = `${shorten(facts.summary.trim(), 4_000)}\n\n${lines.filter(Boolean).join("\n")}`;

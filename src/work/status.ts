@@ -73,7 +73,7 @@ export function proofOf(view: View): ProofStatus {
 
 function labelOf(view: View, omitted: readonly string[]): ProofStatus["label"] {
   const has = (wanted: CheckState): boolean => view.checks.some(({ state }) => state === wanted);
-  if (view.checks.some(isFailing)) return "failed";
+  if (view.checks.some(isFailing) || view.tests.faults.length > 0) return "failed";
   if (has("pending")) return "unproven";
   if (has("waived")) return "waived";
   if (has("passed")) return omitted.length === 0 && view.project.hasGit ? "exact" : "local";

@@ -8,11 +8,13 @@ import { readTrust, sameChecks, type Trust } from "../proof/trust.ts";
 import { outside } from "../scope/bounds.ts";
 import { addSizes, NO_SIZE, type Size } from "../scope/size.ts";
 import { Fault } from "../system/fault.ts";
+import { lazily } from "../system/lazily.ts";
 import { withLock } from "../system/lock.ts";
 import { type Project, SETTINGS_PATH } from "../system/project.ts";
 import { mergeSettings, parseSettings, readSettingsFile } from "../system/settings.ts";
 import type { Check, Settings, SettingsFile } from "../system/settings-schema.ts";
 import { isCleared, sizeOf } from "./appraisal.ts";
+import type { Standing } from "./criteria/standing.ts";
 import { type DueCheck, dueChecks } from "./due-checks.ts";
 import { contractOf } from "./plan/contract.ts";
 import type { Slice } from "./plan/schema.ts";
@@ -47,7 +49,10 @@ export interface View extends Position {
   confirmedChecks: readonly Check[] | undefined;
   waivers: Trust["waivers"];
   checks: DueCheck[];
+  tests: Standing;
 }
+
+const NO_STANDING: Standing = { faults: [], witnesses: [], flags: [] };
 
 export async function look(project: Project, { all = false } = {}): Promise<View> {
   const position = await withLock(project.local, () => positionLocked(project));
@@ -84,11 +89,14 @@ export async function look(project: Project, { all = false } = {}): Promise<View
 
   const detected = settings.checks ? [] : detectChecks(project.root, project.repo.top);
   const earlier = settings.checks ?? work?.detected ?? [];
+  let explained = false;
   if (work && changes.length > 0) {
     const commands = [...new Set([...earlier, ...(trust.confirmed ?? [])].map(({ run }) => run))];
-    const found = (await flagsBetween(project, work.baseline, content.tree, changes, commands)).filter(stands);
-    const explained = settings.checks || found.some(({ kind }) => kind === "checks-changed");
-    flags.push(...found, ...(explained ? [] : lostChecksFlag(earlier, detected).filter(stands)));
+    const raised = await flagsBetween(project, work.baseline, content.tree, changes, commands);
+    const found = raised.filter(stands);
+    explained = raised.some(({ kind }) => kind === "test-removed");
+    const known = settings.checks || found.some(({ kind }) => kind === "checks-changed");
+    flags.push(...found, ...(known ? [] : lostChecksFlag(earlier, detected).filter(stands)));
   }
   const tampered = flags.some(({ kind }) => kind === "checks-changed") && earlier.length > 0;
   const wanted = settings.checks ?? (tampered ? earlier : detected);
@@ -103,6 +111,32 @@ export async function look(project: Project, { all = false } = {}): Promise<View
   const byAgent = authored.filter(({ path }) => touched.has(path));
   const dirt = new Set(work?.dirt);
   const strayed = new Set(work?.scoped.strayed);
+
+  const checks = dueChecks({
+    projectChecks: trust.confirmed?.length ? trust.confirmed : wanted,
+    work,
+    slice,
+    changed,
+    all,
+    results: readResults(project, content.tree),
+    baselineResults: work
+      ? { ...readResults(project, work.baseline, "scratch"), ...readResults(project, work.baseline) }
+      : {},
+    waivers: trust.waivers,
+  });
+  const tested = work && checks.some(({ result }) => result && (slice || result.ran !== undefined));
+  const tests = tested
+    ? await (await lazily(() => import("./criteria/standing.ts"))).standingOf({
+        project,
+        work,
+        slice,
+        checks,
+        changes,
+        tree: content.tree,
+        explained,
+      })
+    : NO_STANDING;
+  flags.push(...tests.flags.filter(stands));
 
   return {
     ...position,
@@ -127,18 +161,8 @@ export async function look(project: Project, { all = false } = {}): Promise<View
     proposedChecks: agreed ? undefined : wanted,
     confirmedChecks: trust.confirmed,
     waivers: trust.waivers,
-    checks: dueChecks({
-      projectChecks: trust.confirmed?.length ? trust.confirmed : wanted,
-      work,
-      slice,
-      changed,
-      all,
-      results: readResults(project, content.tree),
-      baselineResults: work
-        ? { ...readResults(project, work.baseline, "scratch"), ...readResults(project, work.baseline) }
-        : {},
-      waivers: trust.waivers,
-    }),
+    checks,
+    tests,
   };
 }
 

@@ -7,7 +7,9 @@ import { write } from "../support/steps.ts";
 import { textOf } from "../support/transcript.ts";
 
 const BUNDLED =
-  "brainstorming escalation execution find-skills grill-me init planning skill-creator verification".split(" ");
+  "audit brainstorming escalation execution find-skills grill-me init planning review skill-creator verification".split(
+    " ",
+  );
 const systemOf = ({ requests }) => textOf(requests[0].messages[0]);
 
 async function skillsIn(pi) {
@@ -23,9 +25,15 @@ test("installed in Pi, Belay offers nine skills within 1,500 characters, and hea
   await pi.prompt("/skill:grill-me a tea timer");
   expect(pi.told).toMatch(/<skill name="grill-me".*one question at a time.*a tea timer/s);
   const [section] = /(?:<skills>\s*)?The following skills.*<\/available_skills>(?:\s*<\/skills>)?/s.exec(systemOf(pi));
-  expect(section.match(/(?<=<name>)[\w-]+/g)).toEqual(["escalation", "find-skills", "skill-creator"]);
+  expect(section.match(/(?<=<name>)[\w-]+/g)).toEqual([
+    "audit",
+    "escalation",
+    "find-skills",
+    "review",
+    "skill-creator",
+  ]);
   // Wherever Belay is installed, up to a path of this length.
-  expect(section.replaceAll(PACKAGE_ROOT, "x".repeat(150)).length).toBeLessThanOrEqual(1_500);
+  expect(section.replaceAll(PACKAGE_ROOT, "x".repeat(150)).length).toBeLessThanOrEqual(2_100);
 
   const headless = await box.agent([], { prompt: "/skill:grill-me a tea timer" });
   expect(systemOf(headless)).toContain(section);

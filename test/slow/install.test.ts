@@ -4,6 +4,7 @@ import { delimiter, dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { beforeAll, expect, test } from "vitest";
 import which from "which";
+import { parse } from "yaml";
 import { inherited, PACKAGE_ROOT, PI_BIN } from "../support/environment.ts";
 import { type Sandbox, sandbox } from "../support/sandbox.ts";
 import { finish, write } from "../support/steps.ts";
@@ -102,4 +103,16 @@ test("a copy installed as `pi install` does it, with no peers, finishes a small 
   expect(run.code, run.stderr + run.told).toBe(0);
   expect(box.git("log", "-1", "--format=%B")).toMatch(/^Add instead of subtracting\n.*Belay-Checks/s);
   expect(box.git("status", "--porcelain")).toBe("");
+});
+
+test.skipIf(WINDOWS)("the GitHub Action's own steps install Belay and judge a branch", async () => {
+  const box = await sandbox({
+    files: { ".belay/settings.json": '{ "checks": [{ "name": "quiet", "run": "test ! -e noise" }] }' },
+  });
+  box.sh("git switch -q -c loud; touch noise; git add noise; git commit -q -m Noise; mkdir ../runner");
+  const env = { ...userEnv, RUNNER_TEMP: join(box.root, "runner"), GITHUB_ACTION_PATH: source.dir, BASE: "main" };
+  const exits = [];
+  for (const { run } of parse(source.read("action.yml")).runs.steps)
+    exits.push(await box.run("bash", ["-ec", run], { env }));
+  expect(exits).toMatchObject([{ code: 0 }, { code: 1, stdout: expect.stringContaining("quiet: failed") }]);
 });

@@ -12,7 +12,7 @@ const LAUNCHER = join(PACKAGE_ROOT, "bin", "belay.js");
 export async function main(argv: string[]): Promise<void> {
   const interrupt = new AbortController();
   // The first Ctrl-C ends the checks in good order. The second ends Belay.
-  process.once("SIGINT", () => interrupt.abort());
+  process.on("SIGINT", () => (interrupt.signal.aborted ? process.exit(130) : interrupt.abort()));
   // `belay status | head` closes the pipe early.
   process.stdout.on("error", (cause) => {
     if (errorCode(cause) !== "EPIPE") throw cause;

@@ -2,7 +2,11 @@
 import { type CommandEntry, MODEL } from "./entry.ts";
 import { RUN_COMMANDS } from "./run-catalogue.ts";
 
-const IGNORE = ["--ignore <glob...>", "leave these paths out, in place of those in .edcignore"] as const;
+const IGNORE = [
+  "--ignore <glob>",
+  "leave these paths out, in place of those in .edcignore; may be repeated",
+  "repeats",
+] as const;
 
 export const COMMANDS = {
   status: { summary: "Show the work, its proof and the next move" },

@@ -2,7 +2,7 @@ export interface CommandEntry {
   summary: string;
   details?: string;
   argument?: readonly [syntax: string, description: string];
-  options?: readonly (readonly [flags: string, description: string])[];
+  options?: readonly (readonly [flags: string, description: string, repeats?: "repeats"])[];
   /** Refuses to run from the model's shell or from a check. */
   human?: true;
 }

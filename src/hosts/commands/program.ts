@@ -34,7 +34,10 @@ export async function runProgram(argv: readonly string[], io: Console): Promise<
       .summary(entry.summary)
       .description(`${entry.summary}. ${entry.details ?? ""}`.trim());
     if (entry.argument) command.argument(...entry.argument);
-    for (const [flags, description] of entry.options ?? []) command.option(flags, description);
+    for (const [flags, description, repeats] of entry.options ?? []) {
+      if (repeats) command.option(flags, description, (value: string, earlier: string[] = []) => [...earlier, value]);
+      else command.option(flags, description);
+    }
     command.option("--json", "print one JSON document").action(async () => {
       const options = command.opts<Invocation["options"]>();
       const hired: Readers[] = [];

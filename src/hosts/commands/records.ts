@@ -1,5 +1,7 @@
 import { Fault } from "../../system/fault.ts";
 import { bullets } from "../../system/wording.ts";
+import { traceTable } from "../../trace/describe.ts";
+import { testsNow, traceWorks } from "../../trace/trace.ts";
 import { archiveWorks } from "../../work/archive.ts";
 import { readBranch } from "../../work/pull-request.ts";
 import { describeBranch } from "../../work/pull-request-text.ts";
@@ -8,8 +10,10 @@ import type { Answer, Console, Invocation } from "./console.ts";
 export async function pr({ words: [work], options }: Invocation, io: Console): Promise<Answer> {
   if (work !== undefined && /[\\/]|^\.+$/.test(work))
     throw new Fault("Give the work's id, which is its folder's name in .belay/work.");
-  const branch = await readBranch(await io.project(), { work, base: options.base });
-  const { title, body } = describeBranch(branch);
+  const project = await io.project();
+  const branch = await readBranch(project, { work, base: options.base });
+  const traces = await traceWorks(project, branch.works, await testsNow(project));
+  const { title, body } = describeBranch(branch, new Map(traces.map((one) => [one.id, traceTable(one)])));
   const json = { title, body, base: branch.base ?? null, works: branch.works.map(({ id }) => id) };
   if (title) return { code: 0, text: `# ${title}\n\n${body}`, json };
   const why = branch.base

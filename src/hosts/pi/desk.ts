@@ -121,7 +121,8 @@ export class Desk {
     this.parked = report.status.obstacles.some(({ code }) => code === "parked");
     this.#headline = "fault" in source ? "cannot prove; see /belay status" : headline(report.status);
     this.#place = report.status.work?.slice ? `${this.#headline.split(" · ")[0]} · ` : "";
-    this.#status(ctx, this.#headline, this.state);
+    // A look that began before a command must not take its progress off the line.
+    if (!this.job) this.#status(ctx, this.#headline, this.state);
     return report;
   }
 

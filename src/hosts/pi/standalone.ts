@@ -15,7 +15,6 @@ import { nameOf } from "./reader-models.ts";
 import type { ModelSource } from "./readers.ts";
 
 export async function standaloneModels(cwd: string): Promise<ModelSource> {
-  outlastFirstInterrupt();
   const agentDir = getAgentDir();
   // Extensions are loaded for the providers that they register; a project's only if Pi has been told to trust it.
   const projectTrusted = new ProjectTrustStore(agentDir).get(cwd) === true;
@@ -40,12 +39,6 @@ export async function standaloneModels(cwd: string): Promise<ModelSource> {
     registry,
     main: model && registry.hasConfiguredAuth(model) ? { model: nameOf(model), thinking } : undefined,
   };
-}
-
-/** Pi's libraries end the process at a signal that nobody else is listening for, and the command must clean up first. */
-function outlastFirstInterrupt(): void {
-  const stay = (): void => void setImmediate(() => process.off("SIGINT", stay));
-  process.on("SIGINT", stay);
 }
 
 interface Dispatcher {

@@ -1,3 +1,4 @@
+import { withTestsNamed } from "../criteria/naming.ts";
 import { LINE_BREAK } from "./limits.ts";
 import type { Plan, PlanInput } from "./schema.ts";
 
@@ -12,7 +13,10 @@ export function normalisePlan(input: PlanInput): Plan {
     constraints: distinct(input.constraints, oneLine),
     assumptions: distinct(input.assumptions, oneLine),
     rejected: distinct(input.rejected, oneLine),
-    criteria: input.criteria.map(({ id, text }) => ({ id: id.trim(), text: oneLine(text) })),
+    criteria: input.criteria.map(({ id, text, tests }) => ({
+      id: id.trim(),
+      text: withTestsNamed(oneLine(text), distinct(tests, oneLine)),
+    })),
     slices: input.slices.map((slice) => ({
       id: slice.id.trim(),
       title: oneLine(slice.title),

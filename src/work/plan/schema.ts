@@ -10,9 +10,16 @@ export const PlanInputSchema = Type.Object({
   constraints: Type.Optional(strings()),
   assumptions: Type.Optional(strings()),
   rejected: Type.Optional(strings("Alternatives, with reasons")),
-  criteria: Type.Array(Type.Object({ id: Type.String({ description: "C1, C2…" }), text: Type.String() }), {
-    description: "Observable results; each needs a slice",
-  }),
+  criteria: Type.Array(
+    Type.Object({
+      id: Type.String({ description: "C1, C2…" }),
+      text: Type.String(),
+      tests: Type.Optional(strings("Titles of tests that must pass")),
+    }),
+    {
+      description: "Observable results; each needs a slice",
+    },
+  ),
   slices: Type.Array(
     Type.Object({
       id: Type.String({ description: "S1, S2…" }),

@@ -1,0 +1,63 @@
+/** Gathers the tests of one run of a check, from its log and from the reports that it wrote meanwhile. */
+import { randomUUID } from "node:crypto";
+import { globSync, mkdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { lazily } from "../../system/lazily.ts";
+import type { Project } from "../../system/project.ts";
+import type { Check } from "../../system/settings-schema.ts";
+import type { TestRun } from "./read.ts";
+import { askForNames } from "./reporters.ts";
+
+const MAX_REPORT_BYTES = 64 * 1024 * 1024;
+const USUAL_REPORTS = [
+  "{junit,test-results,report}*.xml",
+  "{reports,test-results,test-reports,coverage}/*.xml",
+  "{,*/}target/{surefire,failsafe}-reports/*.xml",
+  "target/nextest/*/*.xml",
+  "{,*/}build/test-results/*/*.xml",
+];
+/** Spares a noisy build the cost of having its whole log read. */
+const SPEAKS_OF_TESTS = /test|pass|fail|^\s*(?:not )?ok\b|^1\.\./im;
+
+export interface Collector {
+  /** The check's command, asked to name its tests. */
+  command: string;
+  /** `output` is the start and the end of the log. */
+  read(output: string, log: string): Promise<TestRun | undefined>;
+}
+
+export function collectTests(project: Project, check: Check, cwd: string): Collector {
+  mkdirSync(join(project.local, "tmp"), { recursive: true });
+  const own = join(project.local, "tmp", `report-${randomUUID()}`);
+  const { command, text } = askForNames(check.run, cwd, own);
+  const named = text.split(/[\s=>'":]+/).filter((word) => /\.(?:xml|tap|json|jsonl)$/.test(word) && !/[*?]/.test(word));
+  const stamps = (): Map<string, string> => {
+    const paths = [own, ...named, ...globSync([...USUAL_REPORTS, ...(check.report ? [check.report] : [])], { cwd })];
+    return new Map(
+      paths.flatMap((path) => {
+        const stats = statSync(resolve(cwd, path), { throwIfNoEntry: false, bigint: true });
+        const readable = stats?.isFile() && stats.size <= MAX_REPORT_BYTES;
+        return readable ? [[resolve(cwd, path), `${stats?.ino} ${stats?.mtimeNs}`]] : [];
+      }),
+    );
+  };
+  const before = stamps();
+  return {
+    command,
+    async read(output, log) {
+      // A report that an earlier run left says nothing of this content.
+      const reports = [...stamps()].flatMap(([path, stamp]) =>
+        before.get(path) === stamp ? [] : readFileSync(path, "utf8"),
+      );
+      rmSync(own, { force: true });
+      if (reports.length === 0 && !SPEAKS_OF_TESTS.test(output)) return undefined;
+      const { matchedNothing, readTestRun } = await lazily(() => import("./read.ts"));
+      const whole = /^\[… \d+ bytes omitted …\]$/m.test(output) ? readFileSync(log, "utf8") : output;
+      const run = readTestRun(whole, reports);
+      if (!run) return undefined;
+      // A file's path must read the same from any checkout.
+      const tests = run.tests.map((test) => ({ ...test, name: test.name.replaceAll(`${cwd}/`, "") }));
+      return matchedNothing(text, run) ? { ran: 0, tests: [] } : { ran: run.ran, tests };
+    },
+  };
+}

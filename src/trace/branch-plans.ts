@@ -1,0 +1,79 @@
+/** The plans that a branch brings or carries on, and which of their slices are finished. It reads no journal. */
+
+import { join } from "node:path";
+import { ARCHIVE_FOLDER, WORK_FOLDER } from "../memory/places.ts";
+import { belayCommits } from "../proof/trailers.ts";
+import { readTexts } from "../proof/trees.ts";
+import { Fault, unlessFault } from "../system/fault.ts";
+import { readOptional } from "../system/files.ts";
+import { pathMatcher } from "../system/globs.ts";
+import type { Project } from "../system/project.ts";
+import { workFolders } from "../work/criteria/record.ts";
+import { IMPORTED } from "../work/places.ts";
+import { PLAN_LIMITS } from "../work/plan/validate.ts";
+import { parsePlanFile } from "../work/plan-file.ts";
+import type { BranchWork, Step } from "../work/pull-request.ts";
+
+export interface BranchPlans {
+  works: BranchWork[];
+  unfinished: { work: string; slice: string; title: string; reason: string }[];
+  problems: string[];
+}
+
+export async function branchPlans(
+  project: Project,
+  from: string,
+  head: string,
+  changed: readonly string[],
+): Promise<BranchPlans> {
+  const commits = await belayCommits(project, null, head);
+  const onBranch = new Set((await belayCommits(project, from, head)).flatMap(({ work }) => work ?? []));
+  const folders = workFolders(project);
+  const homes = (id: string): string[] => [WORK_FOLDER, ARCHIVE_FOLDER].map((shelf) => `${shelf}/${id}/PLAN.md`);
+  const earlier = await readTexts(
+    project,
+    from,
+    folders.flatMap(({ id }) => homes(id)),
+  );
+  const found: BranchPlans = { works: [], unfinished: [], problems: [] };
+  const seen = new Set<string>();
+
+  for (const { id, folder } of folders) {
+    const path = `${folder}/PLAN.md`;
+    const text = await unlessFault(() => readOptional(join(project.root, path), PLAN_LIMITS.bytes));
+    if (text instanceof Fault) found.problems.push(text.message);
+    if (typeof text !== "string") continue;
+    seen.add(id);
+    const old = homes(id).flatMap((home) => earlier.get(home) ?? [])[0];
+    if (!onBranch.has(id) && old !== undefined && plain(old) === plain(text)) continue;
+    const file = await parsePlanFile(path, text);
+    if (!file.ok) found.problems.push(file.problem);
+    if (!file.ok || (id.startsWith(IMPORTED) && !onBranch.has(id))) continue;
+    const before = old === undefined ? undefined : await parsePlanFile(path, old);
+
+    const steps = new Map<string, Step>();
+    const ticked: string[] = [];
+    for (const { id: slice, title, files } of file.plan.slices) {
+      const commit = commits.find(({ work, slices }) => work === id && slices.includes(slice));
+      // A squash drops the trailers, so a tick counts too, if anything of the slice has changed.
+      const shown = !!commit || (before?.ok && before.ticked.includes(slice)) || changed.some(pathMatcher(files));
+      if (file.ticked.includes(slice) && shown) {
+        ticked.push(slice);
+        if (commit) steps.set(slice, { commit: commit.commit, subject: commit.subject, proof: commit.checks ?? null });
+      } else if (!file.abandoned) {
+        const reason = file.ticked.includes(slice)
+          ? "it is ticked, but none of its files has changed"
+          : "it is not finished";
+        found.unfinished.push({ work: id, slice, title, reason });
+      }
+    }
+    found.works.push({ id, plan: file.plan, steps, ticked });
+  }
+  const lost = project.prefix === "" ? [...onBranch].filter((id) => !seen.has(id)) : [];
+  found.problems.push(...lost.map((id) => `Commits here belong to the work ${id}, and its plan is gone.`));
+  return found;
+}
+
+function plain(text: string): string {
+  return text.replace(/^\uFEFF|\r/g, "");
+}

@@ -1,0 +1,96 @@
+/** A new test that passes on the old source too shows nothing about the change. */
+import { isLockFile, isManifest, isTestFile } from "../proof/file-kinds.ts";
+import { checkKey, type Result, readResults, testsOf } from "../proof/results.ts";
+import { runChecks, type Watcher } from "../proof/run-checks.ts";
+import { runInScratch } from "../proof/scratch.ts";
+import { belayCommits } from "../proof/trailers.ts";
+import { captureContent, changedPaths, graft, treeOfCommit } from "../proof/trees.ts";
+import { findBase, mergeBase } from "../system/base-branch.ts";
+import { Fault } from "../system/fault.ts";
+import { resolveCommit } from "../system/git.ts";
+import type { Project } from "../system/project.ts";
+import type { Check } from "../system/settings-schema.ts";
+import { worstOfEach } from "../work/criteria/judge.ts";
+import type { BranchWork } from "../work/pull-request.ts";
+import { readWork } from "../work/store.ts";
+import { look } from "../work/view.ts";
+import { confirmedChecks } from "./trace.ts";
+
+export interface Counter {
+  /** The new tests that fail on the old source, or cannot load there, as they should. */
+  telling: string[];
+  passAnyway: string[];
+  notes: string[];
+}
+
+export async function counterProof(
+  project: Project,
+  { work, base }: { work: BranchWork | undefined; base: string | undefined },
+  watcher: Watcher,
+): Promise<Counter> {
+  const old = await oldSource(project, work, base);
+  const checks = checksOf(project, work);
+  await runChecks(project, checks, watcher);
+  const { tree } = await captureContent(project);
+  const results = readResults(project, tree);
+  const named = checks.filter((check) => results[checkKey(check)]?.tests);
+  if (named.length === 0)
+    throw new Fault("No check names its tests. See the docs on tracing for the runners and reports that Belay reads.");
+
+  const changed = await changedPaths(project, old, tree);
+  // The new tests may need a new script or dependency to run at all.
+  const moved = changed.filter(
+    (path) =>
+      isTestFile(path) || isManifest(path) || isLockFile(path) || /(?:^|\/)(?:vitest|jest)\.config\./.test(path),
+  );
+  const namesIn = (runs: readonly (Result | undefined)[], passing: boolean): string[] =>
+    worstOfEach(runs.flatMap((result) => testsOf(project, result))).flatMap(({ name, status }) =>
+      !passing || status === "passed" ? name : [],
+    );
+  const before = new Set(namesIn(await runInScratch(project, old, named, "the old source and tests", watcher), false));
+  const fresh = namesIn(
+    named.map((check) => results[checkKey(check)]),
+    true,
+  ).filter((name) => !before.has(name));
+  const inline = changed.some((path) => path.endsWith(".rs") && !isTestFile(path));
+  const notes = inline ? ["Tests inside a Rust source file leave with it, so they count as failing."] : [];
+  if (fresh.length === 0) return { telling: [], passAnyway: [], notes };
+
+  const mixed = await runInScratch(project, await graft(project, old, tree, moved), named, "the old source", watcher);
+  if (mixed.some(({ status }) => status === "not-found" || status === "timed-out"))
+    throw new Fault(
+      `A check could not run in the scratch checkout: ${mixed.find(({ status }) => status !== "passed")?.log}`,
+    );
+  const passing = new Set(namesIn(mixed, true));
+  return {
+    telling: fresh.filter((name) => !passing.has(name)),
+    passAnyway: fresh.filter((name) => passing.has(name)),
+    notes,
+  };
+}
+
+/** A slice's check runs only if its plan was accepted on this machine. */
+function checksOf(project: Project, work: BranchWork | undefined): Check[] {
+  const journal = work && (readWork(project, work.id) ?? readWork(project, work.id, "closed"));
+  const checks = [...confirmedChecks(project)];
+  for (const { slice, run } of journal?.admitted ?? [])
+    if (!checks.some((check) => check.run === run)) checks.push({ name: slice, run });
+  return checks;
+}
+
+/** From before the work; with no work, from before the open change or the branch. */
+async function oldSource(project: Project, work: BranchWork | undefined, given: string | undefined): Promise<string> {
+  const head = project.hasGit ? await resolveCommit(project.repo, "HEAD") : null;
+  const since = async (base: string | undefined): Promise<string | undefined> =>
+    base && head ? treeOfCommit(project, await mergeBase(project.repo, base, head)) : undefined;
+  if (given !== undefined) return (await since(await findBase(project.repo, given))) ?? treeOfCommit(project, null);
+  const first = work && (await belayCommits(project, null, head)).findLast((commit) => commit.work === work.id);
+  if (first) return treeOfCommit(project, first.parent);
+  const open = (await look(project)).work;
+  const journal = work ? (readWork(project, work.id) ?? readWork(project, work.id, "closed")) : open;
+  const found = journal
+    ? (journal.finished[0]?.before ?? journal.baseline)
+    : await since(head ? await findBase(project.repo) : undefined);
+  if (!found) throw new Fault("Cannot tell what the old source is. Give --base <ref>.");
+  return found;
+}

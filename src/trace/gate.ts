@@ -1,0 +1,155 @@
+/** `belay ci`: a branch judged afresh. It trusts the base branch's checks, and nothing that is local or merely claimed. */
+import { detectChecks } from "../proof/detect.ts";
+import { branchFlags, settingsIn } from "../proof/flags/between.ts";
+import type { Flag } from "../proof/flags/flag.ts";
+import { type Result, runOf, SHORT_RUN_MS, testsOf } from "../proof/results.ts";
+import { runWithRetry, type Watcher } from "../proof/run-checks.ts";
+import { runInScratch, withCheckout } from "../proof/scratch.ts";
+import { captureContent, changedPaths, diffTrees, treeOfCommit } from "../proof/trees.ts";
+import { Fault } from "../system/fault.ts";
+import { pathMatcher } from "../system/globs.ts";
+import type { Project } from "../system/project.ts";
+import type { Check } from "../system/settings-schema.ts";
+import { listOf } from "../system/wording.ts";
+import { fallFlag, lossFlags, type Runs } from "../work/criteria/losses.ts";
+import { readRecords } from "../work/criteria/record.ts";
+import type { BranchWork } from "../work/pull-request.ts";
+import { type BranchPlans, branchPlans } from "./branch-plans.ts";
+import { findFork } from "./fork.ts";
+import { type TracedWork, traceWorks } from "./trace.ts";
+
+export interface GateOrder {
+  base?: string | undefined;
+  acceptFlags?: boolean | undefined;
+  requireTests?: boolean | undefined;
+}
+
+export interface GateCheck {
+  check: Check;
+  from: "base" | "plan";
+  /** Absent when no changed file matches its paths. */
+  result: Result | undefined;
+}
+
+export interface Gate extends Pick<BranchPlans, "unfinished" | "problems"> {
+  code: 0 | 1 | 3;
+  base: string;
+  checks: GateCheck[];
+  flags: Flag[];
+  flagsAccepted: boolean;
+  works: TracedWork[];
+  notes: string[];
+}
+
+export async function runGate(project: Project, order: GateOrder, watcher: Watcher): Promise<Gate> {
+  const { base, tip, fork, head } = await findFork(project, order.base);
+  const [from, { tree }] = [await treeOfCommit(project, fork), await captureContent(project)];
+  const changed = await changedPaths(project, from, tree);
+  const plans = await branchPlans(project, fork, head, changed);
+  const { works, unfinished, problems } = plans;
+  const notes: string[] = [];
+  const dirty = await changedPaths(project, await treeOfCommit(project, head), tree);
+  if (dirty.length > 0) notes.push(`Uncommitted, and checked with the rest: ${listOf(dirty, 5)}`);
+
+  const ofBase = await checksAt(project, tip, base);
+  const checks: GateCheck[] = [];
+  for (const [check, origin] of [
+    ...ofBase.map((one) => [one, "base"] as const),
+    ...checksOfPlans(works, ofBase).map((one) => [one, "plan"] as const),
+  ]) {
+    // There is no telling which check runs a plan's tests.
+    const owed = works.length > 0 || !check.paths || changed.length === 0 || changed.some(pathMatcher(check.paths));
+    checks.push({
+      check,
+      from: origin,
+      result: owed ? await runWithRetry(project, check, check.name, watcher) : undefined,
+    });
+  }
+  if (checks.length === 0 && changed.length > 0)
+    problems.push(`${base} has no checks, so nothing can be proven. Add them there with \`belay init\`.`);
+  const rewritten = (await diffTrees(project, tree, (await captureContent(project)).tree)).filter(
+    ({ kind }) => kind !== "added",
+  );
+  if (rewritten.length > 0)
+    problems.push(
+      `The checks changed ${listOf(rewritten.map(({ path }) => path))}, so they did not run on what was committed.`,
+    );
+
+  const planned = pathMatcher(
+    works.flatMap(({ plan }) => plan.slices.flatMap(({ files }) => files.filter((file) => !file.startsWith("!")))),
+  );
+  const read = (await branchFlags(project, from, tree, ofBase)).filter(
+    ({ kind, path }) => kind !== "test-edited" || !planned(path),
+  );
+  const explained = read.some(({ kind }) => kind === "test-removed");
+  const flags = [...read, ...(changed.length > 0 ? await runFlags(project, from, checks, explained, watcher) : [])];
+
+  const ran = checks.flatMap(({ check, result }) => (result ? { check, result } : []));
+  const traced = await traceWorks(project, works, {
+    tree,
+    since: from,
+    tests: ran.flatMap(({ result }) => testsOf(project, result)),
+    checks: new Map(ran.map(({ check, result }) => [check.run, result.status === "passed"])),
+  });
+  const unmet = traced.some(({ criteria }) =>
+    criteria.some(({ broken, state }) => broken || (order.requireTests && state === "uncovered")),
+  );
+  const failed =
+    unmet || unfinished.length + problems.length > 0 || ran.some(({ result }) => result.status !== "passed");
+  const code = failed ? 1 : flags.length > 0 && !order.acceptFlags ? 3 : 0;
+  return { code, base, checks, flags, flagsAccepted: !!order.acceptFlags, unfinished, problems, works: traced, notes };
+}
+
+/** Neither the branch's settings nor this machine's have a say. */
+async function checksAt(project: Project, commit: string, name: string): Promise<readonly Check[]> {
+  const { checks } = await settingsIn(project, commit).catch((cause) => {
+    throw cause instanceof Fault ? new Fault(`On ${name}, ${cause.message}`) : cause;
+  });
+  return checks ?? withCheckout(project, { tree: commit }, async ({ root, repo }) => detectChecks(root, repo.top));
+}
+
+function checksOfPlans(works: readonly BranchWork[], known: readonly Check[]): Check[] {
+  const checks = new Map<string, Check>();
+  for (const { plan, ticked } of works) {
+    for (const slice of plan.slices.filter(({ id }) => ticked.includes(id)))
+      for (const [at, run] of slice.checks.entries())
+        if (!checks.has(run)) checks.set(run, { name: `${slice.id}#${at + 1}`, run });
+  }
+  return [...checks.values()].filter(({ run }) => !known.some((check) => check.run === run));
+}
+
+/** The base's own run is the measure. It is made where it is short, or where an earlier criterion's test did not run. */
+async function runFlags(
+  project: Project,
+  from: string,
+  checks: readonly GateCheck[],
+  explained: boolean,
+  watcher: Watcher,
+): Promise<Flag[]> {
+  const counted = checks.flatMap(({ check, from: origin, result }) => {
+    const after = origin === "base" && result?.status === "passed" ? runOf(project, result) : undefined;
+    return after && result ? { check, after, ms: result.ms } : [];
+  });
+  const recorded = readRecords(project).flatMap(({ witnesses }) => witnesses);
+  const running = new Set(
+    checks
+      .flatMap(({ result }) => testsOf(project, result))
+      .flatMap(({ name, status }) => (status === "skipped" ? [] : name)),
+  );
+  const doubt = recorded.some(({ kind, name }) => kind === "test" && !running.has(name));
+  const wanted = counted.filter(({ ms, after }) => ms < SHORT_RUN_MS || (doubt && after.tests.length > 0));
+  if (wanted.length === 0) return [];
+  const old = await runInScratch(
+    project,
+    from,
+    wanted.map(({ check }) => check),
+    "the base",
+    watcher,
+  );
+  const runs = wanted.flatMap(({ check, after }, at): Runs[] => {
+    const before = runOf(project, old[at]);
+    return before ? [{ check: check.name, before, after }] : [];
+  });
+  const lost = lossFlags(runs, recorded);
+  return lost.length > 0 || explained ? lost : runs.flatMap(fallFlag).slice(0, 1);
+}

@@ -1,0 +1,55 @@
+/** Reads what is needed to tell one work's `C1` from another's. */
+import { join } from "node:path";
+import { privateStore } from "../../proof/trees.ts";
+import { Fault, unlessFault } from "../../system/fault.ts";
+import { readOptional } from "../../system/files.ts";
+import { git } from "../../system/git.ts";
+import type { Project } from "../../system/project.ts";
+import { idKey } from "../plan/normalise.ts";
+import type { Plan } from "../plan/schema.ts";
+import { PLAN_LIMITS } from "../plan/validate.ts";
+import type { Claim } from "./judge.ts";
+import { idPattern } from "./naming.ts";
+import { type Recorded, workFolders } from "./record.ts";
+
+/** `spans` are the pairs of trees or commits between which the work made its changes. */
+export async function claimOf(
+  project: Project,
+  work: { id: string; plan: Plan },
+  recorded: readonly Recorded[],
+  spans: readonly (readonly [string, string])[],
+): Promise<Claim> {
+  let others = "";
+  for (const { id, folder } of workFolders(project)) {
+    const text =
+      id === work.id
+        ? ""
+        : await unlessFault(() => readOptional(join(project.root, folder, "PLAN.md"), PLAN_LIMITS.bytes));
+    others += text instanceof Fault ? "" : `${text ?? ""}\n`;
+  }
+  // Parsing every plan would cost far more, and a doubt here only asks for better evidence.
+  const words = new Set(others.toLowerCase().match(/[a-z\d]+(?:[._-][a-z\d]+)*/g));
+  const ids = work.plan.criteria.map(({ id }) => id).filter((id) => words.has(idKey(id)));
+  const patterns = ids.map(idPattern);
+  const added: string[] = [];
+  for (const [from, to] of ids.length > 0 ? spans : []) {
+    const lines = await changedLines(project, from, to, (line) => patterns.some((pattern) => pattern.test(line)));
+    added.push(...lines);
+  }
+  return { work: work.id, recorded, contested: new Set(ids.map(idKey)), added };
+}
+
+/** The lines that are new, and not merely moved or indented. */
+async function changedLines(
+  project: Project,
+  from: string,
+  to: string,
+  wanted: (line: string) => boolean,
+): Promise<string[]> {
+  const args = ["-c", "core.bigFileThreshold=2m", "diff-tree", "-r", "-p", "-U0", "--no-ext-diff", from, to];
+  const patch = await git(privateStore(project), [...args, "--", ".", `:(exclude,literal)${project.prefix}.belay`]);
+  const side = (sign: RegExp): string[] =>
+    (patch.match(sign) ?? []).map((line) => line.slice(1, 1_000).trim()).filter(wanted);
+  const removed = new Set(side(/^-.*/gm));
+  return side(/^\+.*/gm).filter((line) => !removed.has(line));
+}

@@ -1,0 +1,57 @@
+/** Which of the tests that ran belong to a criterion, and whether they let it through. These rules are pure. */
+import type { TestCase } from "../../proof/tests/test-case.ts";
+import { idKey } from "../plan/normalise.ts";
+import type { Criterion } from "../plan/schema.ts";
+import { declares, idPattern, testsCalled, testsNamedIn } from "./naming.ts";
+import type { Recorded } from "./record.ts";
+
+export interface Claim {
+  work: string;
+  /** Every work's record. */
+  recorded: readonly Recorded[];
+  /** The ids, as `idKey` gives them, that another plan has too. */
+  contested: ReadonlySet<string>;
+  /** The lines that this work added. They settle whose a contested id is. */
+  added: readonly string[];
+}
+
+export interface Judgement {
+  tests: TestCase[];
+  /** Names in the plan that no test answers to. */
+  missing: string[];
+}
+
+export function judge({ id, text }: Criterion, tests: readonly TestCase[], claim: Claim): Judgement {
+  const named = testsNamedIn(text).map((name) => ({ name, found: testsCalled(tests, name) }));
+  const pattern = idPattern(id);
+  const known = claim.recorded.filter(({ criterion, kind }) => kind === "test" && idKey(criterion) === idKey(id));
+  const namesOf = (ours: boolean): Set<string> =>
+    new Set(known.filter(({ work }) => (work === claim.work) === ours).map(({ name }) => name));
+  const [ours, theirs] = [namesOf(true), namesOf(false)];
+  const lines = claim.added.filter((line) => pattern.test(line));
+  const isOurs = (test: TestCase): boolean =>
+    ours.has(test.name) ||
+    (pattern.test(test.name) &&
+      !theirs.has(test.name) &&
+      (!claim.contested.has(idKey(id)) || lines.some((line) => declares(line, pattern, test))));
+  const found = [...named.flatMap(({ found }) => found), ...tests.filter(isOurs)];
+  return { tests: worstOfEach(found), missing: named.flatMap(({ name, found }) => (found.length > 0 ? [] : name)) };
+}
+
+/** Several checks may run one test. A failure anywhere counts; a skip counts only where it never passed. */
+export function worstOfEach(tests: readonly TestCase[]): TestCase[] {
+  const order = ["failed", "passed", "skipped"];
+  return [...Map.groupBy(tests, ({ name }) => name).values()].flatMap((runs) =>
+    runs.toSorted((a, b) => order.indexOf(a.status) - order.indexOf(b.status)).slice(0, 1),
+  );
+}
+
+/** One line for each test that keeps the criterion from being met. */
+export function faultsOf(id: string, { tests, missing }: Judgement): string[] {
+  return [
+    ...missing.map((name) => `${id}: no test called "${name}" ran`),
+    ...tests.flatMap(({ name, status }) =>
+      status === "passed" ? [] : `${id}: "${name}" ${status === "failed" ? "failed" : "was skipped"}`,
+    ),
+  ];
+}

@@ -1,0 +1,64 @@
+/** How a criterion names its tests, and which tests answer to that. These rules are pure. */
+import { SEPARATOR, type TestCase, titleOf } from "../../proof/tests/test-case.ts";
+import { codeSpan } from "../../system/markdown.ts";
+
+const QUOTED = String.raw`(?:\x60\x60 .+? \x60\x60|\x60[^\x60]+\x60|"[^"]+"|“[^”]+”)`;
+const NAMING = new RegExp(String.raw`\btests?\**:[\s*+•-]*(${QUOTED}(?:(?:[\s,;*+•-]|and\b)*${QUOTED})*)`, "gi");
+
+/** The names are part of the criterion's text, as in "It rings. Tests: `rings at zero`", so acceptance covers them. */
+export function testsNamedIn(text: string): string[] {
+  const lists = [...text.matchAll(NAMING)].flatMap(([, list = ""]) => list.match(new RegExp(QUOTED, "g")) ?? []);
+  return [
+    ...new Set(lists.map((name) => (name.startsWith("``") ? name.slice(2, -2) : name.slice(1, -1)).trim())),
+  ].filter(Boolean);
+}
+
+export function withTestsNamed(text: string, tests: readonly string[]): string {
+  const known = testsNamedIn(text);
+  const added = [...new Set(tests)].filter((name) => name && !known.includes(name));
+  return added.length > 0 ? `${text} Tests: ${added.map(codeSpan).join(", ")}` : text;
+}
+
+export function withoutTestsNamed(text: string): string {
+  return text.replace(NAMING, "").replace(/[\s*]+$/, "");
+}
+
+/** Runners respell names: Go turns spaces into underscores, and pytest turns a path into a dotted class. */
+function wordsOf(text: string): string {
+  const bare = text.replace(/\.(?:py|rs|go|java|[cm]?[jt]sx?)\b/g, " ").toLowerCase();
+  return ` ${bare.match(/[\p{L}\p{N}]+/gu)?.join(" ") ?? bare} `;
+}
+
+/** A test of exactly that title, else all whose full name holds it, such as those of a suite or a file. */
+export function testsCalled<T extends TestCase>(tests: readonly T[], wanted: string): T[] {
+  const exact = tests.filter(({ name }) => name === wanted || titleOf(name) === wanted);
+  if (exact.length > 0) return exact;
+  const holding = (words: string): T[] => tests.filter(({ name }) => wordsOf(name).includes(words));
+  const found = holding(wordsOf(wanted));
+  // Some runners do not say which file a test is in.
+  const [, title] = /^\S+\.\w+(?: > |::|: )(.+)$/.exec(wanted) ?? [];
+  return found.length === 0 && title
+    ? tests.filter(({ name }) => name === title || name.endsWith(SEPARATOR + title))
+    : found;
+}
+
+/** Finds `C1` in `C1: rings`, `[c1]`, `test_c1_rings` and `TestC1Rings`, but not in `C10`, `ABC1` or `C1.2`. */
+export function idPattern(id: string): RegExp {
+  // A bare word or number turns up in titles by chance, so it counts only in brackets or before a colon.
+  const isCode = /[a-z]/i.test(id) && /\d/.test(id);
+  const any = (letter: string): string => `[${letter.toLowerCase()}${letter.toUpperCase()}]`;
+  const spelt = id.replace(/[a-z]|[._-]/gi, (sign) => (/[a-z]/i.test(sign) ? any(sign) : "[._-]"));
+  return isCode
+    ? new RegExp(`(?:(?<![A-Za-z\\d])|(?<=[a-z])(?=[A-Z]))${spelt}(?![a-z\\d]|[.-]\\d)`)
+    : new RegExp(`\\[${spelt}\\]|(?:^|(?<=["'\`]|> ))${spelt}:`);
+}
+
+/** Whether this line of source could be where that test, which bears the id, gets it. */
+export function declares(line: string, id: RegExp, { name }: TestCase): boolean {
+  const literal = line.match(/"[^"]*"|'[^']*'|`[^`]*`|\w+/g)?.find((one) => id.test(one));
+  const words = wordsOf(name);
+  const fixed = literal?.split(/\$\{[^}]*\}|\{\w*\}|%\w|\$\w+|\\./) ?? [];
+  return (
+    literal !== undefined && fixed.every((piece) => !/[\p{L}\p{N}]/u.test(piece) || words.includes(wordsOf(piece)))
+  );
+}

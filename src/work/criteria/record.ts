@@ -1,0 +1,93 @@
+/**
+ * Which tests were seen to pass for which criterion. It is written in the slice's log entry, so it is committed with the
+ * proof, survives a squash and moves to the archive with its work.
+ */
+
+import { join } from "node:path";
+import { bodyOf, entriesOf } from "../../memory/entries.ts";
+import { ARCHIVE_FOLDER, WORK_FOLDER } from "../../memory/places.ts";
+import { readSources } from "../../memory/reading.ts";
+import { listFolder } from "../../system/files.ts";
+import { codeSpan } from "../../system/markdown.ts";
+import type { Project } from "../../system/project.ts";
+
+export interface Witness {
+  criterion: string;
+  /** A slice's own check speaks for a criterion when the slice serves no other. */
+  kind: "test" | "check";
+  name: string;
+  /** It passed before the slice, too. */
+  regressionOnly: boolean;
+}
+
+export interface Recorded extends Witness {
+  work: string;
+  slice: string;
+}
+
+/** The rest of an entry needs room too. */
+const MAX_CHARS = 11_000;
+const LINE = /^\s*[-*+]\s+(Test|Check) of (\S+?)( \(regression-only\))?: (`+)(.+)\4\s*$/gim;
+
+/** Each criterion gets its turn, so that one with a thousand tests does not crowd out the others. */
+export function recordLines(witnesses: readonly Witness[]): string[] {
+  const ranked = [...Map.groupBy(witnesses, ({ criterion }) => criterion).values()].flatMap((ofOne) =>
+    ofOne
+      .toSorted((a, b) => Number(a.regressionOnly) - Number(b.regressionOnly))
+      .map((witness, turn) => ({ witness, turn })),
+  );
+  const lineOf = ({ kind, criterion, regressionOnly, name }: Witness): string =>
+    `- ${kind === "test" ? "Test" : "Check"} of ${criterion}${regressionOnly ? " (regression-only)" : ""}: ${codeSpan(name.slice(0, 500))}`;
+  const kept = new Set<string>();
+  let chars = 0;
+  for (const { witness } of ranked.toSorted((a, b) => a.turn - b.turn)) {
+    chars += lineOf(witness).length + 1;
+    if (chars <= MAX_CHARS) kept.add(lineOf(witness));
+  }
+  return [...new Set(ranked.map(({ witness }) => lineOf(witness)))].filter((line) => kept.has(line));
+}
+
+export function parseRecord(body: string): Witness[] {
+  return [...body.matchAll(LINE)].map(([, kind = "", criterion = "", regression, , name = ""]) => ({
+    criterion,
+    kind: kind.toLowerCase() === "test" ? "test" : "check",
+    name: name.trim(),
+    regressionOnly: regression !== undefined,
+  }));
+}
+
+/** The folder of every work, the archived ones first. */
+export function workFolders(project: Project): { id: string; folder: string }[] {
+  return [ARCHIVE_FOLDER, WORK_FOLDER].flatMap((shelf) =>
+    listFolder(join(project.root, shelf)).map((id) => ({ id, folder: `${shelf}/${id}` })),
+  );
+}
+
+/** The label of the proof is in the same entry, for when the commit's trailers are gone. */
+export interface SliceRecord {
+  work: string;
+  slice: string;
+  label: string | undefined;
+  witnesses: Recorded[];
+}
+
+export function readRecords(project: Project): SliceRecord[] {
+  return workFolders(project).flatMap(({ id: work, folder }) => {
+    const entries = readSources(project, [`${folder}/LOG.md`]).sources.flatMap(entriesOf);
+    const finishes = entries.filter(
+      ({ type, task, title, closed }) => type === "EXEC" && task && title.startsWith("Finished") && !closed,
+    );
+    return [...new Map(finishes.map((entry) => [entry.task, entry])).values()].map((entry) => {
+      // The model's summary comes first, and must not be able to speak for Belay.
+      const body = bodyOf(entry);
+      const proof = [...body.matchAll(/^\s*[-*+]\s+Proof: (\w+)/gim)].at(-1);
+      const witnesses = proof ? parseRecord(body.slice(proof.index)) : [];
+      return {
+        work,
+        slice: entry.task,
+        label: proof?.[1],
+        witnesses: witnesses.map((one) => ({ ...one, work, slice: entry.task })),
+      };
+    });
+  });
+}
