@@ -3,6 +3,8 @@ import { SUBCOMMANDS } from "./subcommands.js";
 const HELP = ["--help", "-h"];
 const BELAY_WORDS = [...SUBCOMMANDS, ...HELP, "--version", "-v"];
 
+const TAKE_AUTO = ["run", "integrate"];
+
 /** Pi knows these only as its first argument: after `-e` they would be prompts. */
 const PI_SUBCOMMANDS = ["install", "remove", "uninstall", "list", "config", "auth", "mcp"];
 
@@ -35,6 +37,11 @@ Run it without --auto, or ask the user to run it.`;
 export function route(argv, env) {
   const { command, agentDir } = splitLeadingOptions(argv);
   const [word, ...rest] = command;
+  if (TAKE_AUTO.includes(word) && argv.includes("--auto")) {
+    if (env.PI_SESSION_ID || env.BELAY_CHECK) return { to: "message", text: AUTO_REFUSED, code: 2 };
+    const leading = argv.slice(0, argv.length - command.length).includes("--auto");
+    return { to: "belay", args: leading ? [word, "--auto", ...rest] : command, agentDir };
+  }
   if (BELAY_WORDS.includes(word)) return { to: "belay", args: command, agentDir };
   if (word === "update" && !leavesPiAlone(rest)) {
     return { to: "message", text: UPDATE_USAGE, code: rest.some((arg) => HELP.includes(arg)) ? 0 : 2 };

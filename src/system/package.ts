@@ -29,6 +29,11 @@ export function workerSlice(): string | undefined {
   return process.env.BELAY_WORKER || undefined;
 }
 
+/** Whether `belay run` started this process for the project at this root. */
+export function isUnattended({ root }: { root: string }): boolean {
+  return process.env.BELAY_RUN === root;
+}
+
 /** The agent that started this worker holds the scope, and sees what strays from it within the project. */
 export function isScopedWorker(): boolean {
   return Boolean(process.env.BELAY_WORKER_SCOPED);

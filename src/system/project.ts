@@ -24,6 +24,15 @@ export interface Project {
   userSettings: string;
 }
 
+/** A lane is a worktree that `belay run` made for one slice. Its local state is its own, in its git folder. */
+export function laneState(gitDir: string): string {
+  return join(gitDir, "belay-lane");
+}
+
+export function isLane({ local, gitDir }: Project): boolean {
+  return local === laneState(gitDir);
+}
+
 export function defaultAgentDir(): string {
   const chosen = process.env.PI_CODING_AGENT_DIR;
   return chosen ? resolve(chosen.replace(/^~(?=$|[\\/])/, homedir())) : join(homedir(), ".pi", "agent");
@@ -58,7 +67,7 @@ export async function findProject(folder: string, agentDir: string = defaultAgen
     commonDir,
     prefix: root === top ? "" : `${relativePosix(top, root)}/`,
     worktree: relativePosix(commonDir, gitDir),
-    local: join(commonDir, "belay"),
+    local: existsSync(laneState(gitDir)) ? laneState(gitDir) : join(commonDir, "belay"),
     userSettings,
   };
 }

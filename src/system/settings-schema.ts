@@ -7,6 +7,7 @@ import {
   RolesSchema,
   type RolesSettings,
 } from "./settings-roles.ts";
+import { RUN_DEFAULTS, RunSchema, type RunSettings } from "./settings-run.ts";
 
 export const DEFAULT_TIMEOUT_SECONDS = 600;
 
@@ -112,6 +113,7 @@ export const SettingsFileSchema = Type.Object({
   ),
   roles: Type.Optional(RolesSchema),
   readers: Type.Optional(ReadersSchema),
+  run: Type.Optional(RunSchema),
   baseBranch: Type.Optional(
     Type.String({ minLength: 1, maxLength: 200, description: "The branch that work is merged into. Else detected." }),
   ),
@@ -130,6 +132,7 @@ interface Merged {
   map: { tokens: number };
   memory: { tokens: number };
   roles: RolesSettings;
+  run: RunSettings;
 }
 
 export const DEFAULT_SETTINGS: Settings = {
@@ -144,4 +147,5 @@ export const DEFAULT_SETTINGS: Settings = {
   memory: { tokens: 1200 },
   roles: mergeRoles(),
   readers: READER_LIMITS,
+  run: RUN_DEFAULTS,
 };

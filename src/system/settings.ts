@@ -74,6 +74,7 @@ export function mergeSettings(user: SettingsFile, project: SettingsFile): Settin
     memory: { ...DEFAULT_SETTINGS.memory, ...user.memory, ...project.memory },
     roles: mergeRoles(user.roles, project.roles),
     readers: { ...DEFAULT_SETTINGS.readers, ...user.readers, ...project.readers },
+    run: { ...DEFAULT_SETTINGS.run, ...user.run, ...project.run },
   };
 }
 

@@ -111,7 +111,14 @@ async function attemptFinish(project: Project, actor: Actor, order: FinishOrder)
     view = await look(project);
     if (view.content.tree !== proven || !view.work) return undefined;
   }
-  const consent = await seekConsent(view, actor, order, message, openIn(view));
+  // Starting a run is consent to its commits, and to nothing else.
+  const consent = await seekConsent(
+    view,
+    view.work.lane ? { ...actor, auto: true } : actor,
+    order,
+    message,
+    openIn(view),
+  );
   if (consent.kind === "back") {
     return refused(
       `The user sent it back, and nothing was committed. ${consent.reason.trim() || "They gave no reason."}`,
@@ -138,7 +145,7 @@ async function attemptFinish(project: Project, actor: Actor, order: FinishOrder)
     await record(project, view.work, { type: "paused" });
   }
   const next = view.slice && actor.kind === "model" ? await introduceSlice(project, actor) : "";
-  return { ...done([describeSealed(landing), next].filter(Boolean).join("\n\n")), sealed: landing };
+  return { ...done([describeSealed(landing, !!view.work.lane), next].filter(Boolean).join("\n\n")), sealed: landing };
 }
 
 /** Kept in the journal, since passing checks would otherwise say that nothing stands in the way. */
@@ -168,7 +175,10 @@ function defaultMessage({ slice, changes }: View): string {
   );
 }
 
-function describeSealed({ slice, commit, subject, proof, checks, files, complete, review, warning }: Sealed): string {
+function describeSealed(
+  { slice, commit, subject, proof, checks, files, complete, review, warning }: Sealed,
+  inLane: boolean,
+): string {
   const what = slice ? `Slice ${slice}` : "The change";
   const standing = {
     exact: "is proven (exact)",
@@ -185,7 +195,9 @@ function describeSealed({ slice, commit, subject, proof, checks, files, complete
     review?.state === "reviewed" && listFindings(review, 10),
     proof.omitted.length > 0 && `Not in the commit, though the checks saw them: ${listOf(proof.omitted)}`,
     warning,
-    slice && complete && "That was the last slice. The plan is complete.",
+    slice &&
+      complete &&
+      (inLane ? "`belay run` merges it from here." : "That was the last slice. The plan is complete."),
   ]
     .filter(Boolean)
     .join("\n");

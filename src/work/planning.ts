@@ -1,16 +1,20 @@
 /** Proposing, accepting and rejecting a plan. */
 
 import { assertKnownFormat } from "../memory/format.ts";
+import { checkKey, readResults } from "../proof/results.ts";
+import { tryInScratch } from "../proof/scratch.ts";
 import type { Dialog } from "../system/dialog.ts";
 import { lazily } from "../system/lazily.ts";
 import { withLock } from "../system/lock.ts";
 import type { Project } from "../system/project.ts";
+import { prompt } from "../system/prompts.ts";
+import type { Check } from "../system/settings-schema.ts";
 import { bullets } from "../system/wording.ts";
 import { type Actor, done, type Outcome, refused } from "./actor.ts";
 import { describeSlice } from "./describe.ts";
 import type { WorkEvent } from "./events.ts";
 import { firstOf } from "./obstacles.ts";
-import { describeAmendment } from "./plan/contract.ts";
+import { contractOf, describeAmendment } from "./plan/contract.ts";
 import { renderPlan } from "./plan/render.ts";
 import type { Plan, PlanInput } from "./plan/schema.ts";
 import { normalisePlan, validatePlan } from "./plan/validate.ts";
@@ -50,6 +54,8 @@ export async function proposePlan(project: Project, actor: Actor, input: PlanInp
   if (need && need.kind !== "plan") return refused(`The plan was not saved. ${need.reason}\n${need.move}`);
 
   const plan = withFinishedSlices(normalisePlan(input), view);
+  if (view.work?.lane && !onlyWidens(plan, view.work))
+    return refused(prompt("run-plan", { slice: view.work.lane.slice }));
   const invalid = validatePlan(plan).map(({ cause }) => cause);
   const objections = invalid.length > 0 ? invalid : objectionsTo(plan, view);
   if (objections.length > 0) {
@@ -83,6 +89,16 @@ export async function proposePlan(project: Project, actor: Actor, input: PlanInp
   return { ...outcome, text: [outcome.text, critique, advice].filter(Boolean).join("\n\n") };
 }
 
+/** Other slices are being built to the same plan meanwhile, so a lane may change only its own slice's files. */
+function onlyWidens(plan: Plan, { accepted, lane }: Work): boolean {
+  const rest = ({ slices, ...others }: Plan): string =>
+    contractOf({
+      ...others,
+      slices: slices.map((slice) => (slice.id === lane?.slice ? { ...slice, files: [] } : slice)),
+    });
+  return accepted !== undefined && rest(plan) === rest(accepted.plan);
+}
+
 async function companionsOf(view: View, plan = view.planFile?.ok ? view.planFile.plan : undefined): Promise<string> {
   return plan ? (await lazily(() => import("./plan-hints.ts"))).describeCompanions(view, plan) : "";
 }
@@ -107,7 +123,8 @@ export async function reviewPlan(view: View, actor: Actor): Promise<Verdict> {
   if (objections.length > 0) return refused(`${planFile.path} cannot be accepted:\n${bullets(objections)}`);
 
   // A setting that came with a clone must not authorise the commands that came with it.
-  const byPolicy = actor.auto || (settings.planReview === "off" && (!work.found || work.accepted !== undefined));
+  const byPolicy =
+    actor.auto || work.lane?.auto || (settings.planReview === "off" && (!work.found || work.accepted !== undefined));
   if (actor.kind === "model" && byPolicy && !dropsBindingCheck(planFile.plan, view)) {
     await accept(view, work, planFile, "policy");
     return accepted("The plan is accepted, by policy.");
@@ -224,10 +241,17 @@ export async function admitChecks(
         `The check \`${check.run}\` was not allowed to run: ${admission.reason}\nReplace it with belay_plan, or tell the user.`,
       );
     }
-    const regressionOnly = admission.passed && changes.length === 0;
+    // A lane's model meets its slice outside a tool call, where no check could be tried before the first edit.
+    const regressionOnly =
+      admission.passed && (changes.length === 0 || (!!work.lane && (await passedBefore(project, work, check, actor))));
     await record(project, work, { type: "check-admitted", slice: slice.id, run: check.run, regressionOnly });
   }
   return undefined;
+}
+
+async function passedBefore(project: Project, { baseline }: Work, check: Check, actor: Actor): Promise<boolean> {
+  await tryInScratch(project, baseline, check, actor);
+  return readResults(project, baseline, "scratch")[checkKey(check)]?.status === "passed";
 }
 
 /** Tries the newly opened slice's checks before any edit, and describes the slice. */

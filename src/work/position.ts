@@ -5,7 +5,7 @@ import { type Change, type Content, captureContent, changedPaths, diffTrees, tre
 import { NO_SIZE, type Size } from "../scope/size.ts";
 import { isAncestor } from "../system/git.ts";
 import { isAlive } from "../system/lock.ts";
-import { isIgnored, type Project, SETTINGS_PATH } from "../system/project.ts";
+import { isIgnored, isLane, type Project, SETTINGS_PATH } from "../system/project.ts";
 import type { EventNamed } from "./events.ts";
 import { followHead, isSuccessor, recoverSlices } from "./history.ts";
 import { reconcileLocked } from "./landing.ts";
@@ -44,7 +44,8 @@ export async function positionLocked(project: Project): Promise<Position> {
   );
   let { work } = chosen;
   let resting: string[] = [];
-  if (!work && !chosen.away && !operation) ({ work, resting } = await adoptFoundPlan(project, content));
+  if (!work && !chosen.away && !operation && !isLane(project))
+    ({ work, resting } = await adoptFoundPlan(project, content));
   if (work && !operation && !work.step.finishing) {
     const events = await followHead(project, work, content, writer?.phase === "call");
     if (events.length > 0) work = recordLocked(project, work, ...events);
@@ -99,7 +100,7 @@ export async function uncommittedPaths(project: Project, { snapshot, tree }: Con
   return ignored ? paths.filter((path) => path !== SETTINGS_PATH) : paths;
 }
 
-async function openedEvent(project: Project, content: Content, spent: Size): Promise<EventNamed<"opened">> {
+export async function openedEvent(project: Project, content: Content, spent: Size): Promise<EventNamed<"opened">> {
   const { head, branch } = content.snapshot;
   const dirt = project.hasGit ? await uncommittedPaths(project, content) : [];
   const detected = detectChecks(project.root, project.repo.top);

@@ -22,6 +22,12 @@ export interface Step {
   attempts: readonly string[];
   failed: readonly string[];
   parked: boolean;
+  /** In a lane: the attempts from before the last retry, what a person said with each, and whose turn it is. */
+  earlier: readonly string[];
+  notes: readonly string[];
+  escalated?: boolean;
+  /** Slices that `belay run` left unfinished in their lanes. */
+  held: EventNamed<"held">["slices"];
   clearedFlags: readonly string[];
   flaky: readonly string[];
   waived: readonly EventNamed<"check-waived">[];
@@ -65,6 +71,7 @@ export interface Work {
   critiques: readonly EventNamed<"consulted">[];
   clarified?: boolean;
   trivial?: boolean;
+  lane?: EventNamed<"assigned">;
   undos: number;
   paused?: boolean;
   question?: string | undefined;
@@ -82,6 +89,9 @@ const NEW_STEP: Step = {
   attempts: [],
   failed: [],
   parked: false,
+  earlier: [],
+  notes: [],
+  held: [],
   clearedFlags: [],
   flaky: [],
   waived: [],
@@ -202,8 +212,30 @@ function changeOf(work: Work, event: Stamped<WorkEvent>): Partial<Work> {
         question: undefined,
         rejection: undefined,
         spent: NO_SIZE,
-        ...(step.parked && inStep({ parked: false, attempts: [] })),
+        ...inStep({ held: [], ...(step.parked && { parked: false, attempts: [] }) }),
       };
+    case "assigned":
+      return { lane: event };
+    case "retried": {
+      const said = [work.question && `You asked: ${work.question}`, event.note].filter(Boolean).join("\n");
+      return {
+        question: undefined,
+        ...inStep({
+          parked: false,
+          attempts: [],
+          earlier: [...step.earlier, ...step.attempts],
+          notes: said ? [...step.notes, said] : step.notes,
+          escalated: step.escalated || event.by === "escalation",
+        }),
+      };
+    }
+    case "held": {
+      // The open slice stands here as it does in its lane.
+      const open = event.slices.find(({ slice }) => slice === openSlice(work)?.id);
+      const parked = open !== undefined && !open.waits;
+      const attempts = parked ? [...open.attempts.slice(0, -1), open.account] : [];
+      return { question: open?.waits ? open.account : undefined, ...inStep({ held: event.slices, parked, attempts }) };
+    }
     case "finish-requested":
       return inStep({ request: event });
     case "commit-refused":
@@ -258,12 +290,18 @@ export function remainingSlices(work: Work): Slice[] {
   return work.accepted?.plan.slices.filter(({ id }) => !done.has(id)) ?? [];
 }
 
-/** The first unfinished slice that waits for no other. */
+/** The first unfinished slice that waits for no other. In a lane, the one that it was given. */
 export function openSlice(work: Work): Slice | undefined {
   const remaining = remainingSlices(work);
+  if (work.lane) {
+    const { slice: given, also } = work.lane;
+    const slice = remaining.find(({ id }) => id === given);
+    return slice && { ...slice, checks: [...new Set([...slice.checks, ...also])] };
+  }
   return remaining.find(({ dependsOn }) => !remaining.some(({ id }) => dependsOn.includes(id)));
 }
 
 export function isComplete(work: Work): boolean {
+  if (work.lane) return finishedSlices(work).includes(work.lane.slice);
   return work.accepted ? remainingSlices(work).length === 0 : work.finished.some(({ slice }) => slice === null);
 }

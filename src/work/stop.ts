@@ -20,11 +20,20 @@ export function shouldVerifyOnStop(view: View, personPresent: boolean): boolean 
   return style !== "pair" && (lastDuration(view.project, owed) ?? SHORT_RUN_MS) < SHORT_RUN_MS;
 }
 
+/** For a model that stopped short of finishing, with nobody there to tell it to go on. */
+export function reminderToFinish(view: View): string | undefined {
+  const report = reportOf(view);
+  const { state } = report.status;
+  return state === "parked" || state === "waiting" ? undefined : prompt("run-unfinished", { footer: footer(report) });
+}
+
 /** Runs the checks. Returns the message that sends the model back, unless they passed or the work is now parked. */
 export async function verifyOnStop(view: View, actor: Actor, claim: string): Promise<string | undefined> {
   const proving = await prove(view.project, actor);
   const { work } = proving.view;
-  if (proving.ok && work?.step.attempts.length) await record(view.project, work, { type: "attempt-passed" });
+  // In a lane only a finish ends the count, or a slice that passes and cannot finish would be tried for ever.
+  if (proving.ok && work?.step.attempts.length && !work.lane)
+    await record(view.project, work, { type: "attempt-passed" });
   if (!proving.blame) return undefined;
   const count = await failAttempt(proving.view, claim, proving.text);
   const after = await look(view.project);

@@ -1,8 +1,46 @@
+import type { Crew } from "../../runner/build.ts";
+import { describeRun } from "../../runner/report.ts";
+import { MAX_WORKERS, runPlan } from "../../runner/run.ts";
+import { findWaves } from "../../runner/waves.ts";
 import { Fault } from "../../system/fault.ts";
-import type { Answer, Console, Invocation } from "./console.ts";
+import { printable } from "../../system/wording.ts";
+import { piBuilder } from "../pi/worker-lane.ts";
+import { type Answer, type Console, countOption, type Invocation } from "./console.ts";
 
-export async function run(_invocation: Invocation, _io: Console): Promise<Answer> {
-  throw new Fault("Not built yet.");
+type Options = Invocation["options"] & { auto?: boolean; workers?: string; slice?: string; resume?: string[] };
+
+export async function run({ options }: { options: Options }, io: Console): Promise<Answer> {
+  if (options.message !== undefined && !options.resume) throw new Fault("--message goes with --resume <id>.");
+  return carryOut(options, io, { builder: piBuilder(await io.project(), io.startPi), model: options.model });
 }
-export const waves = run;
-export const integrate = run;
+
+export function integrate({ options }: { options: Options }, io: Console): Promise<Answer> {
+  return carryOut(options, io, undefined);
+}
+
+async function carryOut(options: Options, io: Console, crew: Crew | undefined): Promise<Answer> {
+  const { auto = false, json, slice, resume, message } = options;
+  const workers = countOption("--workers", options.workers, 1);
+  if (workers > MAX_WORKERS) throw new Fault(`--workers takes at most ${MAX_WORKERS}.`);
+  // In a log, each change of one worker's activity would repeat all the others'.
+  const live = process.stderr.isTTY || io.name !== "belay" || workers === 1;
+  const actor = {
+    ...io.actor,
+    dialog: json ? undefined : io.actor.dialog,
+    progress: live ? io.actor.progress : undefined,
+  };
+  const tell = (line: string): void => io.err(printable(line));
+  const result = await runPlan(await io.project(), actor, { auto, workers, crew, slice, resume, message, tell });
+  if ("slices" in result) {
+    const { code, ...report } = result;
+    return { code, text: describeRun(result), json: report };
+  }
+  const { code, reason } = result;
+  return { code, text: reason, json: { ok: code === 0, delivered: [], slices: [], stopped: reason } };
+}
+
+export async function waves(_invocation: Invocation, io: Console): Promise<Answer> {
+  const found = await findWaves(await io.project());
+  const lines = found.waves.map((wave, at) => `Wave ${at + 1}: ${wave.join(", ")}`);
+  return { code: 0, text: lines.join("\n") || "No plan on this branch has slices left.", json: found };
+}

@@ -13,7 +13,7 @@ import type {
 } from "@earendil-works/pi-coding-agent";
 import { errorText } from "../../system/fault.ts";
 import { lazily } from "../../system/lazily.ts";
-import { workerSlice } from "../../system/package.ts";
+import { isUnattended, workerSlice } from "../../system/package.ts";
 import type { Project } from "../../system/project.ts";
 import { prompt } from "../../system/prompts.ts";
 import { briefingOf, resumeWork, rulesOf } from "../../work/briefing.ts";
@@ -21,7 +21,7 @@ import { footer } from "../../work/describe.ts";
 import { admitCall, refuseRead } from "../../work/gate.ts";
 import { mayHaveWork } from "../../work/places.ts";
 import { isSourcePath } from "../../work/source-reads.ts";
-import { shouldVerifyOnStop, verifyOnStop } from "../../work/stop.ts";
+import { reminderToFinish, shouldVerifyOnStop, verifyOnStop } from "../../work/stop.ts";
 import { isMarkedTrivial } from "../../work/strict.ts";
 import { callOf, pathRead } from "./calls.ts";
 import { Desk } from "./desk.ts";
@@ -71,8 +71,8 @@ export class Runtime {
     const desk = this.desk;
     this.#run = newRun();
     if (desk.watch.rival()) return undefined;
-    // A worker's task is no message of the user's, and resumes nothing.
-    const byUser = said !== undefined && !workerSlice();
+    // The task of a worker or of `belay run` is no message of the user's, and resumes nothing.
+    const byUser = said !== undefined && !workerSlice() && !isUnattended(desk.project);
     const trivial = byUser && isMarkedTrivial(said);
     if (byUser) {
       desk.watch.request = { strict: false, trivial, explored: false };
@@ -99,7 +99,9 @@ export class Runtime {
     }
     const told = this.#rules;
     this.#rules =
-      "fault" in view || workerSlice() ? told : rulesOf(view, desk.scoping.scope, desk.watch.request.trivial);
+      "fault" in view || workerSlice() || isUnattended(desk.project)
+        ? told
+        : rulesOf(view, desk.scoping.scope, desk.watch.request.trivial);
     const rules = this.#rules === told ? "" : this.#rules || prompt("unbound");
     const state = this.#briefing === before ? "" : this.#briefing || prompt("on");
     const opens = state && !("fault" in view) && view.on && view.slice;
@@ -187,16 +189,23 @@ export class Runtime {
     try {
       await desk.scoping.betweenCalls();
       const view = await desk.watch.look();
-      if (!shouldVerifyOnStop(view, ctx.hasUI) || "rival" in (await desk.watch.enter())) return undefined;
+      if (isUnattended(desk.project) && !view.slice) return undefined;
+      const verifies = shouldVerifyOnStop(view, ctx.hasUI);
+      const unattended = isUnattended(desk.project);
+      if ((!verifies && !unattended) || "rival" in (await desk.watch.enter())) return undefined;
       let content: string | undefined;
-      if (view.checks.some(({ admitted }) => !admitted)) {
+      if (verifies && view.checks.some(({ admitted }) => !admitted)) {
         // A model-written check can first run only inside a tool call.
         content = this.#run.reminded ? undefined : prompt("unadmitted");
         this.#run.reminded = true;
-      } else {
+      } else if (verifies) {
         content = await desk.cancellable(ctx, (signal) =>
           verifyOnStop(view, desk.actor("model", ctx, signal), lastWords(event)),
         );
+      }
+      if (!content && unattended && !this.#run.reminded) {
+        content = reminderToFinish(await desk.watch.look());
+        this.#run.reminded = true;
       }
       if (!content) return undefined;
       await desk.refresh(ctx);

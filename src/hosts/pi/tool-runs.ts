@@ -4,7 +4,7 @@ import type { AgentToolResult, AgentToolUpdateCallback, ExtensionToolContext } f
 import type { NoteInput } from "../../memory/note-schema.ts";
 import { errorText } from "../../system/fault.ts";
 import { lazily } from "../../system/lazily.ts";
-import { workerSlice } from "../../system/package.ts";
+import { isUnattended, workerSlice } from "../../system/package.ts";
 import { prompt } from "../../system/prompts.ts";
 import type { Role } from "../../system/settings-roles.ts";
 import { DEFAULT_TIMEOUT_SECONDS } from "../../system/settings-schema.ts";
@@ -113,12 +113,15 @@ export class ToolRuns {
     );
     const report = await desk.refresh(call.ctx);
     if (workerSlice()) report.move = workerMove(report);
+    const over = isUnattended(desk.project) && (desk.parked || "sealed" in outcome);
+    // `terminate` alone holds only when every call of the message says so.
+    if (over) call.ctx.abort();
     return {
       content: [{ type: "text", text: `${outcome.text}\n\n${footer(report, outcome.text)}` }],
       details: report.status,
       isError: !outcome.ok,
       // A model that was told to stop and calls again would otherwise never end.
-      terminate: outcome.waits || (wasParked && !outcome.ok && desk.parked),
+      terminate: over || outcome.waits || (wasParked && !outcome.ok && desk.parked),
     };
   }
 

@@ -11,8 +11,7 @@ export interface Launch {
   args(choice: Choice): Promise<string[]>;
 }
 
-/** Takes Pi's entry and arguments from `BELAY_WORKER_ARGS`. */
-export const PI_ENTRY = join(PACKAGE_ROOT, "src", "hosts", "pi", "worker-start.js");
+export { PI_ENTRY } from "./worker-process.ts";
 
 const TAKES_PATH = new Set(["-e", "--extension", "--skill", "--prompt-template", "--theme"]);
 

@@ -1,10 +1,14 @@
 /** One Pi process in JSON mode, from its prompt to the end of all that it started. */
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { JsonAgentSessionEvent } from "@earendil-works/pi-coding-agent";
 import { errorCode, errorText } from "../../system/fault.ts";
-import { PI_ENTRY } from "./worker-launch.ts";
+import { PACKAGE_ROOT } from "../../system/package.ts";
+
+/** Takes Pi's entry and arguments from `BELAY_WORKER_ARGS`. */
+export const PI_ENTRY = join(PACKAGE_ROOT, "src", "hosts", "pi", "worker-start.js");
 
 const GRACE_MS = 3_000;
 const DRAIN_MS = 500;
@@ -14,15 +18,15 @@ const WINDOWS = process.platform === "win32";
 export interface Job {
   args: readonly string[];
   cwd: string;
-  slice: string;
-  scoped: boolean;
+  /** What tells Belay there which part it plays. */
+  env: Record<string, string | undefined>;
   prompt: string;
   signal: AbortSignal;
   onEvent(event: JsonAgentSessionEvent): void;
 }
 
 /** Resolves with how the process ended, in words. */
-export async function runPi({ args, cwd, slice, scoped, prompt, signal, onEvent }: Job): Promise<string> {
+export async function runPi({ args, cwd, env, prompt, signal, onEvent }: Job): Promise<string> {
   if (process.versions.bun) return "a worker needs Pi to run on Node";
   if (signal.aborted) return "it was stopped";
   const child = spawn(process.execPath, [PI_ENTRY], {
@@ -30,8 +34,7 @@ export async function runPi({ args, cwd, slice, scoped, prompt, signal, onEvent 
     env: {
       ...process.env,
       BELAY_AUTO: undefined,
-      BELAY_WORKER: slice,
-      BELAY_WORKER_SCOPED: scoped ? "1" : undefined,
+      ...env,
       BELAY_WORKER_ARGS: JSON.stringify([...args, "--mode", "json"]),
     },
     stdio: ["pipe", "pipe", "pipe", "ipc"],

@@ -50,8 +50,7 @@ export class Worker implements Runner<Report> {
     const exit = await runPi({
       args: [...(await this.#launch.args(choice)), "--session", this.#session],
       cwd: this.#launch.cwd,
-      slice,
-      scoped,
+      env: { BELAY_WORKER: slice, BELAY_WORKER_SCOPED: scoped ? "1" : undefined },
       prompt: say === task || existsSync(this.#session) ? say : `${task}\n\n${say}`,
       signal: AbortSignal.any([meter.signal, shift.stopped.signal]),
       onEvent: (event) => shift.see(event),

@@ -1,0 +1,130 @@
+/** What must hold before a run starts, and for as long as it goes on. */
+import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Type } from "typebox";
+import { readCache, writeCache } from "../system/cache-file.ts";
+import { digest } from "../system/digest.ts";
+import { Fault } from "../system/fault.ts";
+import { tryGit } from "../system/git.ts";
+import { withLock } from "../system/lock.ts";
+import { isLane, type Project } from "../system/project.ts";
+import { readSettingsFile } from "../system/settings.ts";
+import { listOf } from "../system/wording.ts";
+import type { Actor } from "../work/actor.ts";
+import { confirmChecks } from "../work/confirm-checks.ts";
+import { firstOf } from "../work/obstacles.ts";
+import { reviewPlan } from "../work/planning.ts";
+import { positionLocked } from "../work/position.ts";
+import type { Work } from "../work/state.ts";
+import type { ExitCode } from "../work/status.ts";
+import { readWork, record } from "../work/store.ts";
+import { awaitsTrust, look, type View } from "../work/view.ts";
+import { clearWriter, readWriter, rivalWriter, setWriter } from "../work/writer.ts";
+import { Halt, type Run } from "./context.ts";
+
+export interface Refusal {
+  code: ExitCode;
+  reason: string;
+}
+
+/** One process at a time may hold a name: that of the worktree to move its branch, that of a slice to build it. */
+export async function claiming<T>(project: Project, name: string, job: () => Promise<T>): Promise<T> {
+  const place = { ...project, worktree: name };
+  const agent = randomUUID();
+  await withLock(project.local, () => {
+    const rival = rivalWriter(place, agent);
+    if (rival && rival.pid !== process.pid)
+      throw new Fault(`Another run or agent (process ${rival.pid}) is at this work. Wait for it, or end it.`);
+    setWriter(place, { agent, phase: "idle" });
+  });
+  try {
+    return await job();
+  } finally {
+    if (readWriter(place)?.agent === agent) clearWriter(place);
+  }
+}
+
+export function assertRunnable(project: Project): void {
+  if (!project.hasGit) throw new Fault("A run needs a git repository, since each slice is built in a worktree.");
+  if (isLane(project)) throw new Fault("This is the worktree of one slice. Run the command in your own checkout.");
+}
+
+/** A view in which the plan is accepted and every command that will run is confirmed, or with no plan at all. */
+export async function admit(project: Project, actor: Actor, auto: boolean): Promise<View | Refusal> {
+  await untilIndexIsFree(project);
+  let view = await look(project);
+  const broken = firstOf(view, ["problem", "off", "away", "finishing", "conflict"]);
+  if (broken)
+    return {
+      code: broken.code === "problem" || broken.code === "off" ? 2 : 1,
+      reason: `${broken.reason}\n${broken.person}`,
+    };
+  const { work } = view;
+  if (!work || !view.planFile) return view;
+  if (!work.head) throw new Fault("A run needs a commit to start from. Make the first one.");
+  if (view.settings.commit === "off")
+    throw new Fault('A run commits each slice, and "commit" is "off" in the settings.');
+  if (!(await tryGit(project.repo, ["var", "GIT_COMMITTER_IDENT"])).ok)
+    throw new Fault("Git has no identity to commit with. Set `git config user.name` and `user.email`.");
+
+  const waits = (reason: string): Refusal => ({ code: 3, reason });
+  if (work.step.touched.length > 0) {
+    return waits(
+      `Slice ${view.slice?.id ?? "work"} was begun in this checkout: ${listOf(work.step.touched)}.\nFinish it with the agent or with \`belay finish\`, or restore those files; then run \`belay run\`.`,
+    );
+  }
+  const asked = work.step.held.length === 0 && firstOf(view, ["question"]);
+  if (asked) return waits(`${asked.reason}\n${asked.person}`);
+  if (view.planWaits) {
+    const verdict = auto || actor.dialog ? await reviewPlan(view, auto ? { kind: "model", auto } : actor) : undefined;
+    const waiting = `The plan waits for approval: ${view.planFile.path}\nRun \`belay approve\` first, or add --auto.`;
+    if (!verdict?.ok) return waits(verdict && !verdict.answer ? verdict.text : waiting);
+    view = await look(project);
+  }
+  if (await confirmChecks(view, { ...actor, auto })) view = await look(project);
+  if (awaitsTrust(view))
+    return waits(
+      "The project's checks have not been confirmed on this machine.\nRun `belay trust` first, or add --auto.",
+    );
+  const { setup } = view.settings.run;
+  if (setup && !(await confirmSetup(project, setup, actor, auto)))
+    return waits(
+      `The setup command has not been confirmed on this machine: ${setup}\nRun \`belay run\` at a terminal to confirm it, or add --auto.`,
+    );
+  if (view.work?.step.held.length) await record(project, work, { type: "held", slices: [] });
+  return view;
+}
+
+/** The user's own settings need no confirming. Those of the project came with the clone. */
+async function confirmSetup(project: Project, setup: string, { dialog }: Actor, auto: boolean): Promise<boolean> {
+  const path = join(project.local, "runs", `setup-${digest(project.prefix)}.json`);
+  if (readCache(path, Type.String()) === setup || readSettingsFile(project.userSettings).run?.setup === setup)
+    return true;
+  const question = {
+    title: "Let Belay run this in each worktree?",
+    body: `  ${setup}`,
+    options: { yes: "Yes, and remember", no: "Not now" },
+  };
+  if (!auto && (await dialog?.choose(question)) !== "yes") return false;
+  writeCache(path, setup);
+  return true;
+}
+
+/** The run's work as the user's checkout has it now. Undefined once it is complete. */
+export async function lookAtPlan({ project, work: id }: Run): Promise<Work | undefined> {
+  const { work, operation } = await withLock(project.local, () => positionLocked(project));
+  if (work?.id === id && !operation) return work;
+  const closed = readWork(project, id, "closed")?.closed;
+  if (closed === "done") return undefined;
+  if (closed) throw new Halt("The work was abandoned.");
+  throw new Halt(
+    `${operation ? `A ${operation} is in progress in your checkout. Conclude it` : "Your checkout has left the plan's branch. Return to it"}, then run \`belay run\` again.`,
+  );
+}
+
+/** An editor's `git status`, or the git of a run that was killed, holds it for a moment. */
+export async function untilIndexIsFree({ gitDir }: Project): Promise<void> {
+  for (let waited = 0; waited < 5_000 && existsSync(join(gitDir, "index.lock")); waited += 50) await sleep(50);
+}

@@ -1,0 +1,121 @@
+/** Gets one slice finished in its lane. Every decision is read from disk, so a new process takes up where one was killed. */
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Project } from "../system/project.ts";
+import { quoteShell } from "../system/shell-syntax.ts";
+import { plural } from "../system/wording.ts";
+import { failAttempt } from "../work/attempts.ts";
+import { firstOf, obstaclesOf } from "../work/obstacles.ts";
+import type { Slice } from "../work/plan/schema.ts";
+import type { Work } from "../work/state.ts";
+import { readWork, record } from "../work/store.ts";
+import { look, type View } from "../work/view.ts";
+import { rivalWriter } from "../work/writer.ts";
+import { type Builder, type Delivery, Halt, type Hold, type Run } from "./context.ts";
+import { converse, limitsOf } from "./shift.ts";
+import { taskOf } from "./task.ts";
+
+/** The agent of a run that was killed ends within two seconds. */
+const ORPHAN_MS = 4_000;
+
+export interface Crew {
+  builder: Builder;
+  model: string | undefined;
+}
+
+export async function build(run: Run, crew: Crew, lane: Project, slice: Slice): Promise<Delivery | Hold> {
+  const { ledger, settings } = run;
+  const { id } = slice;
+  const folder = lane.root;
+  const resume = `\`belay run --resume ${id}\``;
+  const there = `In ${quoteShell(folder)}`;
+  const parked = (reason: string, { step }: Work): Hold => {
+    const next = `Run ${resume}, with --message to give advice. Or finish it in that folder with \`belay finish\`, then run \`belay run\`.`;
+    return { state: "parked", reason, next, folder, attempts: [...step.earlier, ...step.attempts] };
+  };
+
+  for (let stopped = false; ; ) {
+    const done = finishedIn(run, lane, id);
+    if (done) return done;
+    const view = await look(lane);
+    const { work } = view;
+    if (readWork(lane, run.work, "closed")) continue;
+    if (run.signal.aborted) throw new Halt("Interrupted.");
+    const broken = firstOf(view, ["problem", "off", "away", "finishing"]);
+    if (broken || !work?.accepted) {
+      const next = `${there}: ${broken?.person ?? "see `belay status`."} Then run \`belay run\`.`;
+      return { state: "waiting", reason: broken?.reason ?? "Its worktree has lost the plan.", next, folder };
+    }
+
+    if (work.step.parked) {
+      const stronger = settings.run.strongerModel;
+      if (!stronger || stronger === crew.model || work.step.escalated)
+        return parked(`${plural(work.step.earlier.length + work.step.attempts.length, "attempt")} failed.`, work);
+      await record(lane, work, { type: "retried", by: "escalation" });
+      run.say(id, `is stuck, and moves to ${stronger}`);
+      stopped = false;
+      continue;
+    }
+    // A kill may catch an agent with a flag that it was about to undo, so only where one stopped counts as waiting.
+    const waited = ledger.of(id).at(-1)?.type === "waited";
+    const [first] = obstaclesOf(view);
+    const waits = firstOf(view, ["question"]) ?? ((stopped || waited) && first?.waits ? first : undefined);
+    if (waits) {
+      if (!waited) ledger.add(id, { type: "waited" });
+      const next =
+        waits.code === "question"
+          ? `Answer with \`belay run --resume ${id} --message "your answer"\`.`
+          : `${there}: ${waits.person} Then run \`belay run\`. Or send it back with ${resume} and --message.`;
+      return { state: "waiting", reason: waits.reason, next, folder };
+    }
+    if (stopped) {
+      await countStop(view);
+      stopped = false;
+      continue;
+    }
+
+    const reached = limitsOf(run, id);
+    if (reached.plan) throw new Halt(reached.plan);
+    if (reached.slice) return parked(reached.slice, work);
+    const bounces = ledger.since(id, "resumed", "cleared").filter((event) => event.type === "bounced");
+    if (bounces.length >= settings.maxAttempts)
+      return parked(`${plural(bounces.length, "merge")} failed. The last:\n${bounces.at(-1)?.reason}`, work);
+
+    const model = (work.step.escalated && settings.run.strongerModel) || crew.model;
+    run.say(id, `building${model ? ` with ${model}` : ""}: ${slice.title}`);
+    const prompt = taskOf(work, work.accepted.plan, slice, ledger.bounces(id).at(-1)?.reason);
+    stopped = await converse(run, crew.builder, id, { lane, model, prompt });
+  }
+}
+
+/** Stopping short is a failed attempt too, or an agent that does nothing would be started for ever. */
+function countStop(view: View): Promise<string> {
+  const [first] = obstaclesOf(view);
+  return failAttempt(view, "", `stopped without finishing${first ? `: ${first.reason}` : ""}`);
+}
+
+/** What a lane whose journal is closed has to give. */
+export function finishedIn(run: Run, lane: Project, slice: string): Delivery | Hold | undefined {
+  const work = readWork(lane, run.work, "closed");
+  if (!work?.lane) return undefined;
+  const commit = work.finished.find((one) => one.slice === slice)?.commit;
+  if (commit) return { base: work.lane.base, source: commit, commit, lane };
+  return {
+    state: "parked",
+    reason: work.closed === "abandoned" ? "It was abandoned in its worktree." : "It was finished there with no commit.",
+    next: `Take what you need, and remove the worktree with \`git worktree remove\`. \`belay run\` then starts it afresh.`,
+    folder: lane.root,
+  };
+}
+
+/** Undefined once no other agent writes in the lane. */
+export async function awaitLane(lane: Project): Promise<Hold | undefined> {
+  for (let waited = 0; ; waited += 50) {
+    const rival = rivalWriter(lane, "");
+    if (!rival) return undefined;
+    if (waited >= ORPHAN_MS) {
+      const reason = `Another agent (process ${rival.pid}) is working in its worktree.`;
+      return { state: "waiting", reason, next: "Close it, then run `belay run`.", folder: lane.root };
+    }
+    await sleep(50);
+  }
+}

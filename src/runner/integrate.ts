@@ -1,0 +1,154 @@
+/** Lands one finished slice on the user's branch: merges it, proves the merge, and only then moves the branch. */
+import { isOwnFile } from "../proof/own-files.ts";
+import { belayCommits } from "../proof/trailers.ts";
+import { readTexts } from "../proof/trees.ts";
+import { Fault } from "../system/fault.ts";
+import { git, onPaths, resolveCommit, tryGit } from "../system/git.ts";
+import { readStatus } from "../system/git-status.ts";
+import { type Project, toProjectPath, toRepoPath } from "../system/project.ts";
+import { listOf } from "../system/wording.ts";
+import { planPath } from "../work/places.ts";
+import { addSliceFiles } from "../work/plan/edit.ts";
+import type { Slice } from "../work/plan/schema.ts";
+import { parsePlanFile, showProgress, writePlanFile } from "../work/plan-file.ts";
+import { finishedSlices, remainingSlices, type Work } from "../work/state.ts";
+import { record } from "../work/store.ts";
+import { lookAtPlan, untilIndexIsFree } from "./admission.ts";
+import type { Delivery, Hold, Run } from "./context.ts";
+import { laneWork } from "./lane.ts";
+import type { Bounce } from "./ledger.ts";
+import { entriesBetween, type Merge, mergeOnto, treeWithOwnFiles } from "./merge.ts";
+import { proveMerge } from "./prove-merge.ts";
+import { recommit } from "./recommit.ts";
+import { historyOf, termsOf } from "./seed.ts";
+
+const ROUNDS = 5;
+
+/** Undefined once the slice has landed. */
+export async function integrate(run: Run, slice: Slice, delivery: Delivery): Promise<Bounce | Hold | undefined> {
+  const { project } = run;
+  run.doing(slice.id, "merging");
+  // The user may commit while the checks run, and then it all starts again.
+  for (let round = 0; round < ROUNDS; round++) {
+    const found = await lookAtPlan(run);
+    if (!found || finishedSlices(found).includes(slice.id)) return undefined;
+    const work = await carryWidening(run, found, slice, delivery);
+    const head = work.head as string;
+    const ours = await treeWithOwnFiles(project, work, head);
+    const merge = await mergeOnto(project, work, ours.tree, delivery, slice.id);
+    const proof = await judge(run, work, slice, delivery, merge);
+    if (!("checks" in proof)) return proof;
+
+    const commit = await recommit(project, delivery.commit, merge.tree, head, proof.checks);
+    const [status, now] = await Promise.all([readStatus(project), treeWithOwnFiles(project, work, head)]);
+    if (status.head !== head || status.branch !== work.branch || now.tree !== ours.tree) continue;
+    const dirty = status.entries.map(({ path }) => toProjectPath(project, path));
+    const inTheWay = dirty.filter((path) => merge.changed.includes(path));
+    if (inTheWay.length > 0) return waiting(`It is proven, but you have uncommitted changes in ${listOf(inTheWay)}.`);
+    run.ledger.add(slice.id, { type: "delivering", source: delivery.source, commit });
+    const objection = await advance(project, commit, ours.own);
+    const after = await lookAtPlan(run);
+    if (after) await showProgress(project, after);
+    if (objection && after && !finishedSlices(after).includes(slice.id))
+      return waiting(`It is proven, but git would not move the branch: ${objection}`);
+    run.say(slice.id, `landed as ${commit.slice(0, 7)}`);
+    return undefined;
+  }
+  return waiting("The branch kept moving while the merge was being proven.");
+}
+
+function waiting(reason: string): Hold {
+  return { state: "waiting", reason, next: "Commit or put away what is in the way, then run the same command again." };
+}
+
+async function judge(
+  run: Run,
+  work: Work,
+  slice: Slice,
+  { base, source, lane }: Delivery,
+  merge: Merge,
+): Promise<{ checks: string | undefined } | Bounce | Hold> {
+  const { project, ledger } = run;
+  const head = work.head as string;
+  const last = ledger.bounces(slice.id).at(-1);
+  const landed = (await belayCommits(project, base, head)).flatMap((one) => (one.work === work.id ? one.slices : []));
+  const others = work.accepted?.plan.slices.filter(({ id }) => landed.includes(id)) ?? [];
+  const also = [...new Set([...(last?.also ?? []), ...others.flatMap(({ checks }) => checks)])];
+  const bounce = (reason: string, conflicts: string[] = []): Bounce => ({
+    type: "bounced",
+    base,
+    source,
+    reason,
+    conflicts,
+    also,
+  });
+
+  const texts = await readTexts(project, merge.tree, last?.conflicts ?? []);
+  const marked = [...texts].flatMap(([path, text]) => (/^(<{7} landed|>{7} this slice)/m.test(text) ? path : []));
+  const conflicts = [...new Set([...merge.conflicts, ...marked])];
+  if (conflicts.length > 0) return bounce(`It conflicts in ${listOf(conflicts)}.`, conflicts);
+
+  const own = lane && laneWork(lane, work.id);
+  const asPlanned =
+    own?.lane?.terms === termsOf(work, slice) && remainingSlices(own).length === remainingSlices(work).length - 1;
+  // The content is then the very one that the lane has proven.
+  if (base === head && asPlanned) return { checks: undefined };
+
+  run.doing(slice.id, "proving the merge");
+  const met = [...(await entriesBetween(project, base, merge.tree)).keys()].filter((path) => !isOwnFile(path));
+  const more = lane ? historyOf(lane, work.id).filter(({ type }) => type === "check-waived") : [];
+  const proof = await proveMerge(run, merge.tree, { work, slice, base: head, edited: merge.changed, also, more }, met);
+  // With no checks at all there is nothing to run again, and the person's word for the slice stands.
+  if ("checks" in proof) return proof.checks === "unproven" ? { checks: undefined } : proof;
+  if (proof.blame) return bounce(proof.failure);
+  const next = "Fix it on your branch, or run `belay verify` and `belay waive`; then run the same command again.";
+  return {
+    state: "waiting",
+    reason: `The merge cannot be proven, through no fault of this slice:\n${proof.failure}`,
+    next,
+  };
+}
+
+/** Files that were added to the slice where it was built. From another machine, that takes `--auto`. */
+async function carryWidening(run: Run, work: Work, slice: Slice, { source, lane }: Delivery): Promise<Work> {
+  const path = planPath(work.id);
+  const text = !lane && run.auto ? (await readTexts(run.project, source, [path])).get(path) : undefined;
+  const parsed = text === undefined ? undefined : await parsePlanFile(path, text);
+  const theirs = parsed?.ok ? parsed.plan : lane && laneWork(lane, work.id)?.accepted?.plan;
+  const known = work.accepted?.plan.slices.find(({ id }) => id === slice.id)?.files ?? [];
+  const added = theirs?.slices.find(({ id }) => id === slice.id)?.files.filter((file) => !known.includes(file)) ?? [];
+  if (added.length === 0 || !work.accepted) return work;
+  const widened = await parsePlanFile(path, addSliceFiles(work.accepted.markdown, slice.id, added));
+  if (!widened.ok) throw new Fault(widened.problem);
+  run.say(slice.id, `was widened to ${listOf(added)}`);
+  writePlanFile(run.project, work.id, widened.text);
+  return record(run.project, work, { type: "plan-accepted", plan: widened.plan, markdown: widened.text, by: "policy" });
+}
+
+/**
+ * Belay's own uncommitted files take their merged form first, which a second try would arrive at again. Then one
+ * git command moves the files and the branch. It outlives a kill, and itself refuses to overwrite the user's work.
+ */
+async function advance(project: Project, commit: string, own: readonly string[]): Promise<string | undefined> {
+  const head = await resolveCommit(project.repo, "HEAD");
+  const differing = own.length > 0 && head ? await entriesBetween(project, head, commit) : undefined;
+  const paths = own.filter((path) => differing?.has(path)).map((path) => toRepoPath(project, path));
+  await untilIndexIsFree(project);
+  if (paths.length > 0) {
+    const [args, options] = onPaths(["restore", "--quiet", `--source=${commit}`, "--staged", "--worktree"], paths);
+    await git(project.repo, args, { ...options, detached: true });
+  }
+  const flags = [
+    "--ff-only",
+    "--quiet",
+    "--no-squash",
+    "--no-autostash",
+    "--no-overwrite-ignore",
+    "--no-verify-signatures",
+  ];
+  const { ok, stderr } = await tryGit(project.repo, ["merge", ...flags, commit], {
+    detached: true,
+    timeoutMs: 600_000,
+  });
+  return ok ? undefined : stderr;
+}

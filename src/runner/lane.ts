@@ -1,0 +1,72 @@
+/** A slice's own worktree and journal. Opening one can be cut short at any step, and done again. */
+import { mkdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { readTrust, recordTrust, sameChecks } from "../proof/trust.ts";
+import { Fault } from "../system/fault.ts";
+import { git } from "../system/git.ts";
+import type { Project } from "../system/project.ts";
+import type { Slice } from "../work/plan/schema.ts";
+import { showProgress, writePlanFile } from "../work/plan-file.ts";
+import type { Work } from "../work/state.ts";
+import { readWork, record } from "../work/store.ts";
+import type { Builder, Run } from "./context.ts";
+import { copyHooks, copySettings, furnish } from "./furnish.ts";
+import { mergeOnto, treeWithOwnFiles } from "./merge.ts";
+import { acceptance, assignment, copyTrust, seedJournal, termsOf } from "./seed.ts";
+import { addWorktree, laneAt, laneFolder } from "./worktrees.ts";
+
+export function laneWork(lane: Project, work: string): Work | undefined {
+  return readWork(lane, work) ?? readWork(lane, work, "closed");
+}
+
+/** The lane in which the slice is being built now, if it is ready. */
+export async function currentLane({ project, work, ledger }: Run, slice: string): Promise<Project | undefined> {
+  const lane = await laneAt(project, laneFolder(project, work, slice, ledger.bounces(slice).length));
+  return lane && laneWork(lane, work) ? lane : undefined;
+}
+
+/** At the user's HEAD, with their memory. After a failed merge, with that merge as its uncommitted edits. */
+export async function openLane(run: Run, builder: Builder, work: Work, slice: Slice): Promise<Project> {
+  const { project, ledger } = run;
+  const bounces = ledger.bounces(slice.id);
+  const bounce = bounces.at(-1);
+  const base = work.head as string;
+  const folder = laneFolder(project, work.id, slice.id, bounces.length);
+  run.doing(slice.id, "making its worktree");
+  const lane = (await laneAt(project, folder)) ?? (await addWorktree(project, folder, base));
+  mkdirSync(lane.local, { recursive: true });
+  // With no journal, only an earlier try at these same steps can have been here.
+  for (const name of ["index.lock", "HEAD.lock"]) rmSync(join(lane.gitDir, name), { force: true });
+
+  const ours = await treeWithOwnFiles(project, work, base);
+  const merge = bounce && (await mergeOnto(project, work, ours.tree, bounce));
+  await git(lane.repo, ["update-ref", "--no-deref", "HEAD", base]);
+  await git(lane.repo, ["read-tree", "--reset", "-u", merge?.tree ?? ours.tree], { timeoutMs: 600_000 });
+  await git(lane.repo, ["read-tree", "--reset", base]);
+  copySettings(project, lane);
+  const [failure] = await Promise.all([furnish(run, slice.id, lane), builder.equip(lane), copyTrust(run, lane)]);
+  // A failed merge may be what breaks the setup, and then that is the model's to mend.
+  if (failure && !merge) throw new Fault(failure);
+  await copyHooks(project, lane);
+  if (work.accepted) writePlanFile(lane, work.id, work.accepted.markdown);
+  await showProgress(lane, work);
+  await seedJournal(run, lane, { work, slice, base, edited: merge?.changed ?? [], also: bounce?.also ?? [] });
+  return lane;
+}
+
+/** Brings a lane that an earlier run left up to date with what the user has decided since. */
+export async function refreshLane(run: Run, lane: Project, work: Work, slice: Slice): Promise<void> {
+  const own = readWork(lane, work.id);
+  if (!own?.lane || own.step.finishing) return;
+  const amended = own.lane.terms !== termsOf(work, slice);
+  if (amended && work.accepted) writePlanFile(lane, work.id, work.accepted.markdown);
+  if (amended || own.lane.auto !== run.auto)
+    await record(lane, own, ...(amended ? acceptance(work) : []), assignment(run, { ...own.lane, work, slice }));
+
+  const [ours, theirs] = [readTrust(run.project), readTrust(lane)];
+  const checks = [...(ours.confirmed ?? [])];
+  if (!sameChecks(checks, theirs.confirmed ?? []))
+    await recordTrust(lane, { type: "checks-confirmed", checks, by: "policy" });
+  for (const [check, { status, marks }] of ours.waivers)
+    if (!theirs.waivers.has(check)) await recordTrust(lane, { type: "failure-waived", check, status, marks });
+}

@@ -1,0 +1,104 @@
+/** What runs have spent on each slice, and what became of its merges. It outlasts the slice's lane. */
+import { join } from "node:path";
+import { type Static, Type } from "typebox";
+import { listFolder } from "../system/files.ts";
+import { appendToJournal, type EventOf, readJournal } from "../system/journal.ts";
+import type { Project } from "../system/project.ts";
+
+const Text = Type.String();
+const Amount = Type.Number({ minimum: 0 });
+const UsageSchema = Type.Object({
+  input: Amount,
+  output: Amount,
+  cacheRead: Amount,
+  cacheWrite: Amount,
+  dollars: Amount,
+});
+
+const LEDGER_EVENTS = {
+  /** One reply, or one compaction or reader. */
+  used: Type.Object({ model: Text, ...UsageSchema.properties }),
+  worked: Type.Object({ ms: Amount }),
+  /** The agent stopped at something that only a person can settle. */
+  waited: Type.Object({}),
+  /** A person gave the slice its limits afresh. */
+  resumed: Type.Object({}),
+  /** The changes from `base` to `source` failed when merged. `also` are the checks of the slices that they met. */
+  bounced: Type.Object({ base: Text, source: Text, reason: Text, conflicts: Type.Array(Text), also: Type.Array(Text) }),
+  /** Written before a branch moves to `commit`, which holds the changes of `source`. */
+  delivering: Type.Object({ source: Text, commit: Text }),
+  /** Its lanes are gone. */
+  cleared: Type.Object({}),
+};
+
+export type Usage = Static<typeof UsageSchema>;
+export type LedgerEvent = EventOf<typeof LEDGER_EVENTS>;
+export type Bounce = Extract<LedgerEvent, { type: "bounced" }>;
+
+export interface Spend {
+  dollars: number;
+  tokens: number;
+  ms: number;
+}
+
+export function runFolder(project: Project, work: string): string {
+  return join(project.local, "runs", work);
+}
+
+export function spendOf(events: readonly LedgerEvent[]): Spend {
+  const spend = { dollars: 0, tokens: 0, ms: 0 };
+  for (const event of events) {
+    if (event.type === "worked") spend.ms += event.ms;
+    if (event.type !== "used") continue;
+    spend.dollars += event.dollars;
+    spend.tokens += event.input + event.output + event.cacheRead + event.cacheWrite;
+  }
+  return spend;
+}
+
+/** A file for each slice, which only the process that has claimed the slice adds to. */
+export class Ledger {
+  readonly #folder: string;
+  readonly #events = new Map<string, LedgerEvent[]>();
+
+  constructor(project: Project, work: string) {
+    this.#folder = join(runFolder(project, work), "ledger");
+    for (const name of listFolder(this.#folder).filter((file) => file.endsWith(".jsonl")))
+      this.#events.set(decodeURIComponent(name.slice(0, -6)), readJournal(join(this.#folder, name), LEDGER_EVENTS));
+  }
+
+  add(slice: string, event: LedgerEvent): void {
+    appendToJournal(join(this.#folder, `${encodeURIComponent(slice)}.jsonl`), [event]);
+    this.#events.set(slice, [...this.of(slice), event]);
+  }
+
+  of(slice: string): readonly LedgerEvent[] {
+    return this.#events.get(slice) ?? [];
+  }
+
+  all(): LedgerEvent[] {
+    return [...this.#events.values()].flat();
+  }
+
+  since(slice: string, ...types: LedgerEvent["type"][]): LedgerEvent[] {
+    const events = this.of(slice);
+    return events.slice(events.findLastIndex(({ type }) => types.includes(type)) + 1);
+  }
+
+  /** Each one begins a new lane. */
+  bounces(slice: string): Bounce[] {
+    return this.since(slice, "cleared").filter((event) => event.type === "bounced");
+  }
+
+  /** By slice and model. */
+  usage(): (Usage & { slice: string; model: string })[] {
+    return [...this.#events].flatMap(([slice, events]) => {
+      const used = events.filter((event) => event.type === "used");
+      return [...Map.groupBy(used, ({ model }) => model)].map(([model, replies]) => {
+        const sum = (key: keyof Usage): number => replies.reduce((total, reply) => total + reply[key], 0);
+        const cached = { cacheRead: sum("cacheRead"), cacheWrite: sum("cacheWrite") };
+        return { slice, model, input: sum("input"), output: sum("output"), ...cached, dollars: sum("dollars") };
+      });
+    });
+  }
+}

@@ -1,0 +1,30 @@
+/** `belay waves`. It runs nothing, so the plan need not be accepted. */
+import { Fault } from "../system/fault.ts";
+import type { Project } from "../system/project.ts";
+import { firstOf } from "../work/obstacles.ts";
+import { finishedSlices } from "../work/state.ts";
+import { look } from "../work/view.ts";
+import { branchOf } from "./branches.ts";
+import { wavesOf } from "./order.ts";
+
+export interface Waves {
+  work: string | null;
+  waves: string[][];
+  /** The first wave, as GitHub Actions takes it. */
+  matrix: { include: { slice: string; title: string; branch: string }[] };
+}
+
+export async function findWaves(project: Project): Promise<Waves> {
+  const view = await look(project);
+  const broken = firstOf(view, ["problem", "away"]);
+  if (broken) throw new Fault(broken.reason);
+  const { work, planFile } = view;
+  if (!work || !planFile?.ok) return { work: null, waves: [], matrix: { include: [] } };
+  const finished = finishedSlices(work);
+  const waves = wavesOf(planFile.plan.slices.filter(({ id }) => !finished.includes(id)));
+  return {
+    work: work.id,
+    waves: waves.map((wave) => wave.map(({ id }) => id)),
+    matrix: { include: (waves[0] ?? []).map(({ id, title }) => ({ slice: id, title, branch: branchOf(work.id, id) })) },
+  };
+}
