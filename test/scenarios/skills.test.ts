@@ -47,7 +47,7 @@ test("loaded twice, each skill is there once; the user's wins; a clone's is off 
   box.write(`${box.agentDir}/skills/planning/SKILL.md`, skillText("planning", "My own way."));
   const pi = await box.rpc();
   const skills = await skillsIn(pi);
-  expect(skills).toHaveLength(9);
+  expect(skills).toHaveLength(BUNDLED.length);
   expect(skills.find(({ name }) => name === "skill:planning").description).toBe("My own way.");
   await pi.prompt("Hello");
   expect(systemOf(pi)).not.toContain("tea-brewing");
