@@ -19,7 +19,7 @@ import { reviewPlan } from "../work/planning.ts";
 import { positionLocked } from "../work/position.ts";
 import type { Work } from "../work/state.ts";
 import type { ExitCode } from "../work/status.ts";
-import { readWork, record } from "../work/store.ts";
+import { readWork } from "../work/store.ts";
 import { awaitsTrust, look, type View } from "../work/view.ts";
 import { clearWriter, readWriter, rivalWriter, setWriter } from "../work/writer.ts";
 import { Halt, type Run } from "./context.ts";
@@ -93,7 +93,6 @@ export async function admit(project: Project, actor: Actor, auto: boolean): Prom
     return waits(
       `The setup command has not been confirmed on this machine: ${setup}\nRun \`belay run\` at a terminal to confirm it, or add --auto.`,
     );
-  if (view.work?.step.held.length) await record(project, work, { type: "held", slices: [] });
   return view;
 }
 

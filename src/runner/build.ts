@@ -6,6 +6,7 @@ import { plural } from "../system/wording.ts";
 import { failAttempt } from "../work/attempts.ts";
 import { firstOf, obstaclesOf } from "../work/obstacles.ts";
 import type { Slice } from "../work/plan/schema.ts";
+import { settlePlan } from "../work/planning.ts";
 import type { Work } from "../work/state.ts";
 import { readWork, record } from "../work/store.ts";
 import { look, type View } from "../work/view.ts";
@@ -33,6 +34,7 @@ export async function build(run: Run, crew: Crew, lane: Project, slice: Slice): 
     return { state: "parked", reason, next, folder, attempts: [...step.earlier, ...step.attempts] };
   };
 
+  const began = performance.now();
   for (let stopped = false; ; ) {
     const done = finishedIn(run, lane, id);
     if (done) return done;
@@ -40,6 +42,11 @@ export async function build(run: Run, crew: Crew, lane: Project, slice: Slice): 
     const { work } = view;
     if (readWork(lane, run.work, "closed")) continue;
     if (run.signal.aborted) throw new Halt("Interrupted.");
+    if (work?.step.finishing && performance.now() - began < ORPHAN_MS) {
+      await sleep(100);
+      continue;
+    }
+    if (view.planWaits && run.auto && !(await settlePlan(view, { kind: "model", auto: true }))) continue;
     const broken = firstOf(view, ["problem", "off", "away", "finishing"]);
     if (broken || !work?.accepted) {
       const next = `${there}: ${broken?.person ?? "see `belay status`."} Then run \`belay run\`.`;

@@ -3,7 +3,7 @@ import { isOwnFile } from "../proof/own-files.ts";
 import { belayCommits } from "../proof/trailers.ts";
 import { readTexts } from "../proof/trees.ts";
 import { Fault } from "../system/fault.ts";
-import { git, onPaths, resolveCommit, tryGit } from "../system/git.ts";
+import { git, onPaths, tryGit } from "../system/git.ts";
 import { readStatus } from "../system/git-status.ts";
 import { type Project, toProjectPath, toRepoPath } from "../system/project.ts";
 import { listOf } from "../system/wording.ts";
@@ -130,8 +130,7 @@ async function carryWidening(run: Run, work: Work, slice: Slice, { source, lane 
  * git command moves the files and the branch. It outlives a kill, and itself refuses to overwrite the user's work.
  */
 async function advance(project: Project, commit: string, own: readonly string[]): Promise<string | undefined> {
-  const head = await resolveCommit(project.repo, "HEAD");
-  const differing = own.length > 0 && head ? await entriesBetween(project, head, commit) : undefined;
+  const differing = own.length > 0 ? await entriesBetween(project, "HEAD", commit) : undefined;
   const paths = own.filter((path) => differing?.has(path)).map((path) => toRepoPath(project, path));
   await untilIndexIsFree(project);
   if (paths.length > 0) {

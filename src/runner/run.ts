@@ -104,6 +104,7 @@ async function carryOn(
   };
   for (const slice of (order.resume ?? []).map((name) => sliceNamed(first, name)))
     await resume(run, slice.id, order.message);
+  if (first.step.held.length > 0) await record(project, first, { type: "held", slices: [] });
 
   const holds = new Map<string, Hold>();
   const taken = new Set<string>();

@@ -144,7 +144,7 @@ async function attemptFinish(project: Project, actor: Actor, order: FinishOrder)
   if (view.settings.style === "pair" && actor.kind === "model" && view.slice && !landing.complete) {
     await record(project, view.work, { type: "paused" });
   }
-  const next = view.slice && actor.kind === "model" ? await introduceSlice(project, actor) : "";
+  const next = view.slice && !view.work.lane && actor.kind === "model" ? await introduceSlice(project, actor) : "";
   return { ...done([describeSealed(landing, !!view.work.lane), next].filter(Boolean).join("\n\n")), sealed: landing };
 }
 

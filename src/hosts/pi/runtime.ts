@@ -164,7 +164,7 @@ export class Runtime {
   async afterTool(event: ToolResultEvent, ctx: ExtensionContext): Promise<ToolResultEventResult | undefined> {
     const desk = this.desk;
     if (event.parentToolCallId) this.tools.noteNestedResult(event.parentToolCallId);
-    if (!desk.watch.isWatching(event.toolCallId)) return undefined;
+    if (!desk.watch.isWatching(event.toolCallId) || this.tools.handedBack) return undefined;
     await desk.scoping.afterCall(event.toolCallId, event.isError);
     const note = await desk.watch.observe().catch((fault) => `Belay cannot prove anything now: ${errorText(fault)}`);
     desk.show(ctx, await desk.watch.current().catch((fault: unknown) => ({ fault })));
@@ -182,7 +182,7 @@ export class Runtime {
 
   async beforeSettle(event: AgentBeforeSettleEvent, ctx: ExtensionContext): Promise<BoundaryResult | undefined> {
     const desk = this.desk;
-    if (this.#wasJustTalk()) return undefined;
+    if (this.#hasNothingToSettle()) return undefined;
     // With a person present, a reply that changed nothing is just conversation.
     if (event.outcome !== "completed" || event.continue || desk.watch.rival() || (ctx.hasUI && !desk.watch.writing))
       return undefined;
@@ -228,7 +228,7 @@ export class Runtime {
       process.exitCode = 3;
       return;
     }
-    if (this.#wasJustTalk()) return;
+    if (this.#hasNothingToSettle()) return;
     const report = await desk.refresh(ctx);
     await desk.watch.rest().catch((fault: unknown) => desk.show(ctx, { fault }));
     desk.scoping.rest();
@@ -237,8 +237,9 @@ export class Runtime {
     if (ctx.mode === "tui" && desk.state !== "idle") void this.start(ctx);
   }
 
-  #wasJustTalk(): boolean {
+  #hasNothingToSettle(): boolean {
     const { watch, state, project } = this.desk;
+    if (this.tools.handedBack) return true;
     return !watch.writing && !this.#run.fault && !this.#run.shutOut && state === "idle" && !mayHaveWork(project);
   }
 
@@ -251,7 +252,7 @@ export class Runtime {
     clearTimeout(this.#poll);
     await this.desk.close();
     // If this fails, the lock is recovered once this process is gone.
-    await this.desk.watch.rest({ leaving: true }).catch(() => {});
+    if (!this.tools.handedBack) await this.desk.watch.rest({ leaving: true }).catch(() => {});
   }
 }
 

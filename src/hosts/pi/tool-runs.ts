@@ -39,6 +39,8 @@ export class ToolRuns {
   readonly #ranNested = new Set<string>();
 
   #delegation: Delegation | undefined;
+  /** The slice that `belay run` started this process for is finished, so nothing here needs another look. */
+  handedBack = false;
 
   constructor(desk: Desk, manner: MannerKeeper) {
     this.#desk = desk;
@@ -60,6 +62,7 @@ export class ToolRuns {
     return this.#run(call, async (actor) => {
       const outcome = await finish(this.#desk.project, actor, { summary, message });
       if (outcome.sealed) this.#desk.finished(call.ctx, outcome.sealed);
+      this.handedBack = outcome.sealed !== undefined && isUnattended(this.#desk.project);
       return outcome;
     });
   }
@@ -113,7 +116,7 @@ export class ToolRuns {
     );
     const report = await desk.refresh(call.ctx);
     if (workerSlice()) report.move = workerMove(report);
-    const over = isUnattended(desk.project) && (desk.parked || "sealed" in outcome);
+    const over = isUnattended(desk.project) && (desk.parked || this.handedBack);
     // `terminate` alone holds only when every call of the message says so.
     if (over) call.ctx.abort();
     return {
