@@ -61,6 +61,28 @@ describe("real runners", () => {
     });
   });
 
+  test.each(["spec", "tap", "junit"])("a suite with nothing in it is no test, with Node's %s", async (reporter) => {
+    const source = `const { test, describe } = require("node:test");
+describe("C1: rings", () => {});
+describe("sum", () => { describe('C2: hums', () => {}); test("sum", () => {}); });`;
+    const box = await sandbox({ files: { "a.test.js": source } });
+    const { tests, ran } = await runIn(box, `node --test --test-reporter=${reporter}`);
+    expect([tests, ran]).toEqual([[expect.stringMatching(/^passed (sum > )?sum$/)], 1]);
+  });
+
+  test("an empty report is zero tests from a runner, and a pass from a linter", async () => {
+    const box = await sandbox({ files: { empty: '<?xml version="1.0"?><testsuites></testsuites>' } });
+    const run = "cp empty test-results.xml";
+    expect((await runIn(box, run, { name: "lint" })).status).toBe("passed");
+    expect((await runIn(box, run)).status).toBe("failed");
+  });
+
+  test("a log that lost its middle gives the tests that are left, and no count", async () => {
+    const run = "echo 'ok 1 - first'; head -c 17000000 /dev/zero | tr '\\0' x | fold -w 999; echo; echo 1..9";
+    const { status, tests, ran } = await runIn(await sandbox(), run);
+    expect([status, tests, ran]).toEqual(["passed", ["passed first"], undefined]);
+  });
+
   test("a linter is no run of tests, and a report counts only if this run wrote it", async () => {
     const report = '<testsuite name="s"><testcase name="old"/></testsuite>';
     const box = await sandbox({ files: { "junit.xml": report, "deep/saved": report } });
@@ -80,6 +102,7 @@ test.each([
   ],
   ["go test with no names", "?   \ttea/cmd\t[no test files]\nok  \ttea\t0.002s", undefined, undefined],
   ["go test with no tests", "?   \ttea\t[no test files]", [], 0],
+  ["go test -json with no tests", JSON.stringify({ Action: "output", Output: "?   \ttea\t[no test files]\n" }), [], 0],
   ["pytest's summary", "..s\n2 passed, 1 skipped in 0.01s", [], 2],
   ["Jest's summary", "Tests:       1 failed, 1 skipped, 4 passed, 6 total", [], 5],
   ["Mocha's summary", "  3 passing (5ms)\n  1 failing", [], 4],

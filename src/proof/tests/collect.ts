@@ -5,6 +5,7 @@ import { join, resolve } from "node:path";
 import { lazily } from "../../system/lazily.ts";
 import type { Project } from "../../system/project.ts";
 import type { Check } from "../../system/settings-schema.ts";
+import { withoutEmptySuites } from "./empty-suites.ts";
 import type { TestRun } from "./read.ts";
 import { askForNames } from "./reporters.ts";
 
@@ -17,13 +18,18 @@ const USUAL_REPORTS = [
   "{,*/}build/test-results/*/*.xml",
 ];
 /** Spares a noisy build the cost of having its whole log read. */
-const SPEAKS_OF_TESTS = /test|pass|fail|^\s*(?:not )?ok\b|^1\.\./im;
+const SPEAKS_OF_TESTS = /test|pass|fail|^[ \t]*(?:not )?ok\b|^1\.\./im;
+
+const CUT = /^\[… \d+ bytes omitted …\]$/m;
+
+/** `ran` is unknown where the middle of the log was lost. */
+export type Collected = Pick<TestRun, "tests"> & { ran: number | undefined };
 
 export interface Collector {
   /** The check's command, asked to name its tests. */
   command: string;
   /** `output` is the start and the end of the log. */
-  read(output: string, log: string): Promise<TestRun | undefined>;
+  read(output: string, log: string): Promise<Collected | undefined>;
 }
 
 export function collectTests(project: Project, check: Check, cwd: string): Collector {
@@ -51,13 +57,25 @@ export function collectTests(project: Project, check: Check, cwd: string): Colle
       );
       rmSync(own, { force: true });
       if (reports.length === 0 && !SPEAKS_OF_TESTS.test(output)) return undefined;
-      const { matchedNothing, readTestRun } = await lazily(() => import("./read.ts"));
-      const whole = /^\[… \d+ bytes omitted …\]$/m.test(output) ? readFileSync(log, "utf8") : output;
-      const run = readTestRun(whole, reports);
-      if (!run) return undefined;
-      // A file's path must read the same from any checkout.
-      const tests = run.tests.map((test) => ({ ...test, name: test.name.replaceAll(`${cwd}/`, "") }));
-      return matchedNothing(text, run) ? { ran: 0, tests: [] } : { ran: run.ran, tests };
+      return interpret(CUT.test(output) ? readFileSync(log, "utf8") : output, reports, { check, text, cwd });
     },
   };
+}
+
+/** `text` is the command with the package script that it runs. */
+async function interpret(
+  output: string,
+  reports: readonly string[],
+  { check, text, cwd }: { check: Check; text: string; cwd: string },
+): Promise<Collected | undefined> {
+  const { matchedNothing, readTestRun } = await lazily(() => import("./read.ts"));
+  const read = readTestRun(output, reports, {
+    ofTests: /test|spec|jest|mocha/i.test(`${check.name} ${text.replace(/\S*\.xml/g, "")}`),
+  });
+  if (!read) return undefined;
+  const run = await withoutEmptySuites(read, [output, ...reports], cwd);
+  // A file's path must read the same from any checkout.
+  const tests = run.tests.map((test) => ({ ...test, name: test.name.replaceAll(`${cwd}/`, "") }));
+  if (reports.length === 0 && CUT.test(output)) return { ran: undefined, tests };
+  return matchedNothing(text, run) ? { ran: 0, tests: [] } : { ran: run.ran, tests };
 }

@@ -120,10 +120,17 @@ const SUMMARIES: [line: RegExp, ran: RegExp][] = [
   [/^1\.\.0\b|^No tests? (?:files )?found|^(?:ok|\?) *\t\S+\t.*\[no test(?: files|s to run)\]$/, /^$/g],
 ];
 
+/** `go test -json` wraps its summaries too. */
+function printedBy(line: string): string {
+  if (!line.startsWith("{") || !/"Output": ?"(?:ok|FAIL|\?) *\\t/.test(line)) return line;
+  return String(parseObject(line).Output).trimEnd();
+}
+
 /** How many tests ran, by the runners' own summaries. Undefined when there is none, or one runner does not count. */
 export function countIn(lines: readonly string[]): number | undefined {
   let count: number | undefined;
-  for (const line of lines) {
+  for (const event of lines) {
+    const line = printedBy(event);
     const ran = SUMMARIES.find(([pattern]) => pattern.test(line))?.[1];
     if (ran) count = (line.match(ran) ?? []).reduce((sum, number) => sum + Number(number), count ?? 0);
     else if (/^(?:ok|FAIL) *\t\S+\t/.test(line)) return undefined;

@@ -24,15 +24,22 @@ function testsIn(text: string, lines: readonly string[]): TestCase[] {
   return xml.length > 0 ? xml : [readTap(lines), readNodeSpec(lines), readGo(lines), readLines(lines)].flat();
 }
 
-/** Undefined when nothing looks like a run of tests, as with a linter. */
-export function readTestRun(output: string, reports: readonly string[] = []): TestRun | undefined {
+/**
+ * Undefined when nothing looks like a run of tests, as with a linter. A linter that finds nothing writes an empty JUnit
+ * report too, so that means zero tests only where the check is `ofTests`.
+ */
+export function readTestRun(
+  output: string,
+  reports: readonly string[] = [],
+  { ofTests = true } = {},
+): TestRun | undefined {
   const lines = linesOf(output.replace(/^\uFEFF/, ""));
   const written = reports.map((text) => text.replace(/^\uFEFF/, "")).flatMap((text) => testsIn(text, linesOf(text)));
   // A runner may report each test both ways.
   const titles = new Set(written.map(({ name }) => titleOf(name)));
   const tests = [...written, ...testsIn(output, lines).filter(({ name }) => !titles.has(titleOf(name)))];
   const counted = countIn(lines);
-  const isEmptyReport = [output, ...reports].some((text) => /^\s*<testsuites?[\s>/]/m.test(text));
+  const isEmptyReport = ofTests && [output, ...reports].some((text) => /(?:^|\?>)[ \t]*<testsuites?[\s>/]/m.test(text));
   if (tests.length === 0 && counted === undefined && !isEmptyReport) return undefined;
   // Node lists a suite with nothing in it as if it were a test.
   if (counted === 0 && written.length === 0 && lines.includes("ℹ tests 0")) return { ran: 0, tests: [] };
