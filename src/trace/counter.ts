@@ -14,7 +14,7 @@ import { worstOfEach } from "../work/criteria/judge.ts";
 import type { BranchWork } from "../work/pull-request.ts";
 import { readWork } from "../work/store.ts";
 import { look } from "../work/view.ts";
-import { confirmedChecks } from "./trace.ts";
+import { confirmedChecks } from "./now.ts";
 
 export interface Counter {
   /** The new tests that fail on the old source, or cannot load there, as they should. */
@@ -35,7 +35,9 @@ export async function counterProof(
   const results = readResults(project, tree);
   const named = checks.filter((check) => results[checkKey(check)]?.tests);
   if (named.length === 0)
-    throw new Fault("No check names its tests. See the docs on tracing for the runners and reports that Belay reads.");
+    throw new Fault(
+      "No check names its tests. Run `belay verify --all` to see whether they run; a runner must print TAP or write JUnit XML.",
+    );
 
   const changed = await changedPaths(project, old, tree);
   // The new tests may need a new script or dependency to run at all.

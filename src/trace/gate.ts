@@ -11,8 +11,8 @@ import { pathMatcher } from "../system/globs.ts";
 import type { Project } from "../system/project.ts";
 import type { Check } from "../system/settings-schema.ts";
 import { listOf } from "../system/wording.ts";
-import { fallFlag, lossFlags, type Runs } from "../work/criteria/losses.ts";
-import { readRecords } from "../work/criteria/record.ts";
+import { flagsOfRuns, type Runs } from "../work/criteria/losses.ts";
+import { asRecorded, type Recorded, readRecords } from "../work/criteria/record.ts";
 import type { BranchWork } from "../work/pull-request.ts";
 import { type BranchPlans, branchPlans } from "./branch-plans.ts";
 import { findFork } from "./fork.ts";
@@ -52,44 +52,26 @@ export async function runGate(project: Project, order: GateOrder, watcher: Watch
   if (dirty.length > 0) notes.push(`Uncommitted, and checked with the rest: ${listOf(dirty, 5)}`);
 
   const ofBase = await checksAt(project, tip, base);
-  const checks: GateCheck[] = [];
-  for (const [check, origin] of [
-    ...ofBase.map((one) => [one, "base"] as const),
-    ...checksOfPlans(works, ofBase).map((one) => [one, "plan"] as const),
-  ]) {
-    // There is no telling which check runs a plan's tests.
-    const owed = works.length > 0 || !check.paths || changed.length === 0 || changed.some(pathMatcher(check.paths));
-    checks.push({
-      check,
-      from: origin,
-      result: owed ? await runWithRetry(project, check, check.name, watcher) : undefined,
-    });
-  }
+  const checks = await runOwed(project, ofBase, works, changed, watcher);
   if (checks.length === 0 && changed.length > 0)
     problems.push(`${base} has no checks, so nothing can be proven. Add them there with \`belay init\`.`);
-  const rewritten = (await diffTrees(project, tree, (await captureContent(project)).tree)).filter(
-    ({ kind }) => kind !== "added",
-  );
-  if (rewritten.length > 0)
-    problems.push(
-      `The checks changed ${listOf(rewritten.map(({ path }) => path))}, so they did not run on what was committed.`,
-    );
+  problems.push(...(await rewrites(project, tree)));
 
-  const planned = pathMatcher(
-    works.flatMap(({ plan }) => plan.slices.flatMap(({ files }) => files.filter((file) => !file.startsWith("!")))),
-  );
-  const read = (await branchFlags(project, from, tree, ofBase)).filter(
-    ({ kind, path }) => kind !== "test-edited" || !planned(path),
-  );
+  const recorded = readRecords(project).flatMap(({ witnesses }) => witnesses);
+  const runs = changed.length > 0 ? await runsOnBase(project, from, checks, recorded, watcher) : [];
+  const read = unplanned(await branchFlags(project, from, tree, ofBase), works);
   const explained = read.some(({ kind }) => kind === "test-removed");
-  const flags = [...read, ...(changed.length > 0 ? await runFlags(project, from, checks, explained, watcher) : [])];
+  const flags = [...read, ...flagsOfRuns(runs, () => recorded, explained)];
 
   const ran = checks.flatMap(({ check, result }) => (result ? { check, result } : []));
+  const before = runs.flatMap((one) => one.before.tests);
   const traced = await traceWorks(project, works, {
     tree,
     since: from,
     tests: ran.flatMap(({ result }) => testsOf(project, result)),
-    checks: new Map(ran.map(({ check, result }) => [check.run, result.status === "passed"])),
+    checks: new Map(ran.map(({ check, result }) => [asRecorded(check.run), result.status === "passed"])),
+    passedBefore:
+      before.length > 0 ? new Set(before.flatMap(({ name, status }) => (status === "passed" ? name : []))) : undefined,
   });
   const unmet = traced.some(({ criteria }) =>
     criteria.some(({ broken, state }) => broken || (order.requireTests && state === "uncovered")),
@@ -98,6 +80,36 @@ export async function runGate(project: Project, order: GateOrder, watcher: Watch
     unmet || unfinished.length + problems.length > 0 || ran.some(({ result }) => result.status !== "passed");
   const code = failed ? 1 : flags.length > 0 && !order.acceptFlags ? 3 : 0;
   return { code, base, checks, flags, flagsAccepted: !!order.acceptFlags, unfinished, problems, works: traced, notes };
+}
+
+async function runOwed(
+  project: Project,
+  ofBase: readonly Check[],
+  works: readonly BranchWork[],
+  changed: readonly string[],
+  watcher: Watcher,
+): Promise<GateCheck[]> {
+  const checks: GateCheck[] = [];
+  for (const check of [...ofBase, ...checksOfPlans(works, ofBase)]) {
+    // There is no telling which check runs a plan's tests.
+    const owed = works.length > 0 || !check.paths || changed.length === 0 || changed.some(pathMatcher(check.paths));
+    const result = owed ? await runWithRetry(project, check, check.name, watcher) : undefined;
+    checks.push({ check, from: ofBase.includes(check) ? "base" : "plan", result });
+  }
+  return checks;
+}
+
+async function rewrites(project: Project, tree: string): Promise<string[]> {
+  const changes = await diffTrees(project, tree, (await captureContent(project)).tree);
+  const paths = changes.flatMap(({ kind, path }) => (kind === "added" ? [] : path));
+  return paths.length > 0 ? [`The checks changed ${listOf(paths)}, so they did not run on what was committed.`] : [];
+}
+
+/** An edited assertion in a plan's files is no flag. */
+function unplanned(flags: readonly Flag[], works: readonly BranchWork[]): Flag[] {
+  const files = works.flatMap(({ plan }) => plan.slices.flatMap((slice) => slice.files));
+  const planned = pathMatcher(files.filter((file) => !file.startsWith("!")));
+  return flags.filter(({ kind, path }) => kind !== "test-edited" || !planned(path));
 }
 
 /** Neither the branch's settings nor this machine's have a say. */
@@ -119,18 +131,17 @@ function checksOfPlans(works: readonly BranchWork[], known: readonly Check[]): C
 }
 
 /** The base's own run is the measure. It is made where it is short, or where an earlier criterion's test did not run. */
-async function runFlags(
+async function runsOnBase(
   project: Project,
   from: string,
   checks: readonly GateCheck[],
-  explained: boolean,
+  recorded: readonly Recorded[],
   watcher: Watcher,
-): Promise<Flag[]> {
+): Promise<Runs[]> {
   const counted = checks.flatMap(({ check, from: origin, result }) => {
     const after = origin === "base" && result?.status === "passed" ? runOf(project, result) : undefined;
     return after && result ? { check, after, ms: result.ms } : [];
   });
-  const recorded = readRecords(project).flatMap(({ witnesses }) => witnesses);
   const running = new Set(
     checks
       .flatMap(({ result }) => testsOf(project, result))
@@ -146,10 +157,8 @@ async function runFlags(
     "the base",
     watcher,
   );
-  const runs = wanted.flatMap(({ check, after }, at): Runs[] => {
+  return wanted.flatMap(({ check, after }, at): Runs[] => {
     const before = runOf(project, old[at]);
     return before ? [{ check: check.name, before, after }] : [];
   });
-  const lost = lossFlags(runs, recorded);
-  return lost.length > 0 || explained ? lost : runs.flatMap(fallFlag).slice(0, 1);
 }

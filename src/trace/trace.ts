@@ -1,23 +1,20 @@
 /** Each criterion of each work, with its tests and its commit. */
 
-import { lastDuration, readResults, SHORT_RUN_MS, testsOf } from "../proof/results.ts";
-import { runChecks, type Watcher } from "../proof/run-checks.ts";
 import type { TestCase } from "../proof/tests/test-case.ts";
 import { belayCommits } from "../proof/trailers.ts";
-import { captureContent } from "../proof/trees.ts";
-import { readTrust } from "../proof/trust.ts";
 import { Fault, unlessFault } from "../system/fault.ts";
 import { resolveCommit } from "../system/git.ts";
 import type { Project } from "../system/project.ts";
-import type { Check } from "../system/settings-schema.ts";
 import { listOf } from "../system/wording.ts";
-import { claimOf } from "../work/criteria/claim.ts";
-import { judge, worstOfEach } from "../work/criteria/judge.ts";
-import { withoutTestsNamed } from "../work/criteria/naming.ts";
-import { readRecords, type SliceRecord, workFolders } from "../work/criteria/record.ts";
+import { claimOf, readPlanWords } from "../work/criteria/claim.ts";
+import { judge, tiedTo, worstOfEach } from "../work/criteria/judge.ts";
+import { successorAmong } from "../work/criteria/losses.ts";
+import { testsBearing, withoutTestsNamed } from "../work/criteria/naming.ts";
+import { type Recorded, readRecords, type SliceRecord, workFolders } from "../work/criteria/record.ts";
 import { type BranchWork, branchWork } from "../work/pull-request.ts";
 import { goneAmong } from "./gone.ts";
-import { type TracedTest, testsOfCriterion, type Verdict, verdictOf } from "./verdict.ts";
+import type { Now } from "./now.ts";
+import { type Present, type TracedTest, testsOfCriterion, type Verdict, verdictOf } from "./verdict.ts";
 
 export interface TracedCriterion extends Verdict {
   id: string;
@@ -33,16 +30,6 @@ export interface TracedWork {
   title: string;
   archived: boolean;
   criteria: TracedCriterion[];
-}
-
-/** What ran on the present content. */
-export interface Now {
-  tree: string;
-  tests: readonly TestCase[];
-  /** Set where every check that the works name has just run, with whether each passed, and nothing recorded is trusted. */
-  checks?: ReadonlyMap<string, boolean>;
-  /** Where the works began, if that is known better than their commits say. */
-  since?: string;
 }
 
 /** A plan that does not parse is reported, and the others are still read. */
@@ -68,74 +55,68 @@ export function workCalled(works: readonly BranchWork[], word: string): BranchWo
   );
 }
 
-export function confirmedChecks(project: Project): readonly Check[] {
-  const { confirmed } = readTrust(project);
-  if (!confirmed) throw new Fault("The project's checks have not been confirmed on this machine. Run `belay trust`.");
-  return confirmed;
-}
-
-/** Without `run`, only what is known already. `short` runs the confirmed checks if that will not keep anyone waiting. */
-export async function testsNow(project: Project, run?: { when: "short" | "always"; watcher: Watcher }): Promise<Now> {
-  const checks = run?.when === "always" ? confirmedChecks(project) : (readTrust(project).confirmed ?? []);
-  const quick = checks.filter((check) => (lastDuration(project, [check]) ?? SHORT_RUN_MS) < SHORT_RUN_MS);
-  if (run) await runChecks(project, run.when === "always" ? checks : quick, run.watcher);
-  const { tree } = await captureContent(project);
-  return { tree, tests: Object.values(readResults(project, tree)).flatMap((result) => testsOf(project, result)) };
+/** What is the same for every work, and so is read once. */
+interface Ground {
+  now: Now;
+  records: readonly SliceRecord[];
+  recorded: readonly Recorded[];
+  planWords: ReadonlyMap<string, readonly string[]>;
+  tests: Present["tests"];
+  /** The tests that no record holds. */
+  fresh: readonly TestCase[];
+  successor: Present["successor"];
 }
 
 export async function traceWorks(project: Project, works: readonly BranchWork[], now: Now): Promise<TracedWork[]> {
+  if (works.length === 0) return [];
   const records = readRecords(project);
+  const recorded = records.flatMap(({ witnesses }) => witnesses);
+  const known = new Set(recorded.map(({ name }) => name));
+  const tests = new Map(worstOfEach(now.tests).map((test) => [test.name, test]));
+  const fresh = [...tests.values()].filter(({ name }) => !known.has(name));
+  const successor = successorAmong(fresh.filter(({ name }) => !now.passedBefore?.has(name)));
+  const ground = { now, records, recorded, planWords: await readPlanWords(project), tests, fresh, successor };
   const archived = new Set(workFolders(project).flatMap(({ id, folder }) => (folder.includes("/archive/") ? id : [])));
   const traced: TracedWork[] = [];
   for (const work of works) {
-    const criteria = await traceCriteria(project, work, records, now);
+    const criteria = await traceCriteria(project, work, ground);
     traced.push({ id: work.id, title: work.plan.title, archived: archived.has(work.id), criteria });
   }
   return traced;
 }
 
-async function traceCriteria(
-  project: Project,
-  work: BranchWork,
-  records: readonly SliceRecord[],
-  now: Now,
-): Promise<TracedCriterion[]> {
+async function traceCriteria(project: Project, work: BranchWork, ground: Ground): Promise<TracedCriterion[]> {
   const { id, plan, steps, ticked } = work;
-  const own = records.filter(
-    (record) => record.work === id && (ticked.includes(record.slice) || steps.has(record.slice)),
-  );
-  const commits = [...steps.values()].flatMap(({ commit }) => commit ?? []);
-  const spans = now.since ? [[now.since, now.tree] as const] : await spansOf(project, commits);
+  const { now, tests, successor } = ground;
+  const own = ground.records.filter((one) => one.work === id && (ticked.includes(one.slice) || steps.has(one.slice)));
+  const witnesses = own.flatMap((record) => record.witnesses);
+  // Only a test that no record holds needs the work's diffs to say whose it is.
+  const inDoubt = plan.criteria.some((criterion) => testsBearing(ground.fresh, criterion.id).length > 0);
   const claim = await claimOf(
     project,
     work,
-    records.flatMap(({ witnesses }) => witnesses),
-    now.tests.length > 0 ? spans : [],
+    ground.recorded,
+    inDoubt ? await spansOf(project, work, now) : [],
+    ground.planWords,
   );
-  const tests = new Map(worstOfEach(now.tests).map((test) => [test.name, test]));
-  const unseen = own
-    .flatMap(({ witnesses }) => witnesses)
-    .filter(({ kind, name }) => kind === "test" && !tests.has(name));
-  const gone = now.checks ? new Set(unseen) : await goneAmong(project, work, unseen, now.tree);
-
-  const labelOf = (slice: string): string | undefined => {
-    const step = steps.get(slice);
-    // A squash drops the trailers, and leaves the log.
-    if (!step)
-      return ticked.includes(slice)
-        ? (own.find((record) => record.slice === slice)?.label ?? (now.checks && "ticked"))
-        : undefined;
-    return step.proof === "taken back since" ? undefined : step.proof?.split(";")[0];
+  const unseen = witnesses.filter((one) => one.kind === "test" && !tests.has(one.name) && !successor(one));
+  const gone = await goneOf(project, work, unseen, now);
+  const present = {
+    tests,
+    successor,
+    isGone: (test: Recorded) => gone.has(test),
+    checks: now.checks,
+    passedBefore: now.passedBefore,
   };
+
   return plan.criteria.map((criterion) => {
     const slices = plan.slices
       .filter(({ criteria }) => criteria.includes(criterion.id))
-      .map((slice) => ({ id: slice.id, label: labelOf(slice.id) }));
-    const recorded = own.flatMap(({ witnesses }) => witnesses).filter((one) => one.criterion === criterion.id);
+      .map((slice) => ({ id: slice.id, label: labelOf(work, slice.id, own, now) }));
     const judged = judge(criterion, now.tests, claim);
     // Only where every check has run does a name that nothing answers to mean that the test is missing.
     const found = { ...judged, missing: now.checks ? judged.missing : [] };
-    const listed = testsOfCriterion(recorded, found, { tests, isGone: (test) => gone.has(test), checks: now.checks });
+    const listed = testsOfCriterion(tiedTo(criterion, plan.slices, witnesses), found, present);
     return {
       id: criterion.id,
       text: withoutTestsNamed(criterion.text),
@@ -147,7 +128,32 @@ async function traceCriteria(
   });
 }
 
-async function spansOf(project: Project, commits: readonly string[]): Promise<[string, string][]> {
+function labelOf(
+  { steps, ticked }: BranchWork,
+  slice: string,
+  own: readonly SliceRecord[],
+  now: Now,
+): string | undefined {
+  const step = steps.get(slice);
+  if (step) return step.proof === "taken back since" ? undefined : step.proof?.split(";")[0];
+  // A squash drops the trailers, and leaves the log.
+  const logged = own.find((record) => record.slice === slice)?.label;
+  return ticked.includes(slice) ? (logged ?? (now.checks && "ticked")) : undefined;
+}
+
+/** Of the recorded tests that did not run, those that no check left out could have run. */
+async function goneOf(project: Project, work: BranchWork, unseen: Recorded[], now: Now): Promise<Set<Recorded>> {
+  if (now.checks || now.whole?.testsFailed) return new Set(unseen);
+  const withOwnChecks = new Set(work.plan.slices.flatMap(({ id, checks }) => (checks.length > 0 ? id : [])));
+  const { sure = [], unsure = [] } = Object.groupBy(unseen, ({ slice }) =>
+    now.whole && !withOwnChecks.has(slice) ? "sure" : "unsure",
+  );
+  return new Set([...sure, ...(await goneAmong(project, work, unsure, now.tree))]);
+}
+
+async function spansOf(project: Project, { steps }: BranchWork, now: Now): Promise<[string, string][]> {
+  if (now.since) return [[now.since, now.tree]];
+  const commits = [...steps.values()].flatMap(({ commit }) => commit ?? []);
   const parents = await Promise.all(commits.map((commit) => resolveCommit(project.repo, `${commit}^`)));
   return commits.flatMap((commit, at): [string, string][] => (parents[at] ? [[parents[at], commit]] : []));
 }

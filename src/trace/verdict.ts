@@ -1,7 +1,6 @@
 /** Where one criterion stands, from what was recorded and what ran just now. These rules are pure. */
 import type { TestCase } from "../proof/tests/test-case.ts";
 import type { Judgement } from "../work/criteria/judge.ts";
-import { standsIn } from "../work/criteria/losses.ts";
 import { testsCalled } from "../work/criteria/naming.ts";
 import type { Recorded } from "../work/criteria/record.ts";
 
@@ -17,37 +16,37 @@ export interface TracedTest {
 export interface Present {
   /** Every test that ran on the present content, by name. */
   tests: ReadonlyMap<string, TestCase>;
+  /** What a recorded test that did not run has been moved or reworded to. */
+  successor(test: Recorded): TestCase | undefined;
   /** Whether a recorded test that did not run is gone, and not merely run by a check that was left out. */
   isGone(test: Recorded): boolean;
-  /** Whether a recorded check passed just now, where it was run. */
-  checks?: ReadonlyMap<string, boolean>;
+  /** Whether each check passed just now, where they were all run. */
+  checks: ReadonlyMap<string, boolean> | undefined;
+  /** The tests that passed before the work, where that is known. */
+  passedBefore: ReadonlySet<string> | undefined;
 }
 
-/** The recorded tests as they now stand, and those found since. Only a recorded one can have been seen to fail before. */
+function standingNow(one: Recorded, now: Present): Pick<TracedTest, "name" | "status"> {
+  const { name, kind } = one;
+  if (kind === "test")
+    return now.tests.get(name) ?? now.successor(one) ?? { name, status: now.isGone(one) ? "missing" : "passed" };
+  const passed = now.checks ? now.checks.get(name) : true;
+  return { name, status: passed === undefined ? "missing" : passed ? "passed" : "failed" };
+}
+
+/** The recorded tests as they now stand, and those found since. */
 export function testsOfCriterion(recorded: readonly Recorded[], found: Judgement, now: Present): TracedTest[] {
   const tests = new Map<string, TracedTest>();
-  const known = new Set(recorded.map(({ name }) => name));
   for (const one of recorded) {
-    const { kind } = one;
-    const ran =
-      kind === "test"
-        ? (now.tests.get(one.name) ??
-          [...now.tests.values()].find(({ name }) => !known.has(name) && standsIn(name, one)))
-        : undefined;
-    const name = ran?.name ?? one.name;
-    const failedCheck = kind === "check" && now.checks?.get(name) === false;
-    const status = failedCheck
-      ? "failed"
-      : (ran?.status ?? (kind === "test" && now.isGone(one) ? "missing" : "passed"));
-    tests.set(name, {
-      name,
-      kind,
-      status,
-      regressionOnly: one.regressionOnly && (tests.get(name)?.regressionOnly ?? true),
-    });
+    const { name, status } = standingNow(one, now);
+    const regressionOnly = one.regressionOnly && (tests.get(name)?.regressionOnly ?? true);
+    tests.set(name, { name, kind: one.kind, status, regressionOnly });
   }
+  // A long record is cut, and keeps its new tests first. So where it has none, the rest were not new either.
+  const allOld = recorded.length > 0 && recorded.every(({ kind, regressionOnly }) => kind === "test" && regressionOnly);
   for (const { name, status } of found.tests)
-    if (!tests.has(name)) tests.set(name, { name, kind: "test", status, regressionOnly: false });
+    if (!tests.has(name))
+      tests.set(name, { name, kind: "test", status, regressionOnly: now.passedBefore?.has(name) ?? allOld });
   const listed = [...tests.values()].map(({ name }) => ({ name, status: "passed" as const }));
   const missing = found.missing.filter((name) => testsCalled(listed, name).length === 0);
   return [

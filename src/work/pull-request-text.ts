@@ -5,6 +5,7 @@ import { bodyOf } from "../memory/entries.ts";
 import { saidLines } from "../memory/prose.ts";
 import { markdownLine as text } from "../system/markdown.ts";
 import { shorten } from "../system/wording.ts";
+import { withoutTestsNamed } from "./criteria/naming.ts";
 import type { Branch, BranchWork, Step } from "./pull-request.ts";
 
 /** `traces` holds each work's table of criteria and tests. */
@@ -42,7 +43,7 @@ function describeWork({ plan, steps, ticked }: BranchWork, several: boolean, tra
   const box = (done: boolean): string => (done ? "[x]" : "[ ]");
   const criteria = plan.criteria.map(({ id, text: words }) => {
     const serving = plan.slices.filter((slice) => slice.criteria.includes(id)).map((slice) => slice.id);
-    return `${box(serving.every((slice) => isProven(steps.get(slice))))} ${id}: ${text(words)} (${serving.join(", ")})`;
+    return `${box(serving.every((slice) => isProven(steps.get(slice))))} ${id}: ${text(trace ? withoutTestsNamed(words) : words)} (${serving.join(", ")})`;
   });
   const slices = plan.slices.map(({ id, title }) => {
     const step = steps.get(id);

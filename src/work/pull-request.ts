@@ -120,17 +120,7 @@ export async function branchWork(
     if (slice && !commit) steps.set(slice, { commit, subject: "", proof: label });
   }
   const own = proven.filter(({ work }) => work === id);
-  const reverts =
-    own.length > 0
-      ? await git(project.repo, [
-          "log",
-          "--no-show-signature",
-          "--format=%b",
-          "--grep=^This reverts commit",
-          "HEAD",
-          "--",
-        ])
-      : "";
+  const reverts = own.length > 0 ? await revertsBeside(project, proven) : "";
   for (const { commit, slices, subject, checks } of own) {
     for (const slice of slices) {
       // A revert unticks the plan, also where a rebase has since changed the commit's id.
@@ -141,6 +131,16 @@ export async function branchWork(
   // What was proven is the plan as it then was, whatever the file has been changed to since.
   const committed = journal?.accepted ? undefined : await planAt(project, id, own.at(-1)?.commit);
   return { id, plan: journal?.accepted?.plan ?? committed ?? file.plan, steps, ticked: file.ticked };
+}
+
+const revertTexts = new WeakMap<readonly BelayCommit[], string>();
+
+/** It walks the whole history, so it is done once for all the works that are read from one list of commits. */
+async function revertsBeside(project: Project, proven: readonly BelayCommit[]): Promise<string> {
+  const log = ["log", "--no-show-signature", "--format=%b", "--grep=^This reverts commit", "HEAD", "--"];
+  const text = revertTexts.get(proven) ?? (await git(project.repo, log));
+  revertTexts.set(proven, text);
+  return text;
 }
 
 async function planAt(project: Project, id: string, commit: string | undefined): Promise<Plan | undefined> {

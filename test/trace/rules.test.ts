@@ -1,6 +1,8 @@
 import fc from "fast-check";
-import { expect, test } from "vitest";
-import { judge } from "../../src/work/criteria/judge.ts";
+import { describe, expect, test } from "vitest";
+import { testsOfCriterion, verdictOf } from "../../src/trace/verdict.ts";
+import { judge, tiedTo } from "../../src/work/criteria/judge.ts";
+import { flagsOfRuns } from "../../src/work/criteria/losses.ts";
 import { idPattern, testsCalled, testsNamedIn } from "../../src/work/criteria/naming.ts";
 import { parseRecord, recordLines } from "../../src/work/criteria/record.ts";
 import { normalisePlan } from "../../src/work/plan/normalise.ts";
@@ -62,14 +64,14 @@ test.each([
 });
 
 test("the record of a slice's tests reads back, and fits its entry however many there are", () => {
-  const witness = fc.record({
+  const witnesses = fc.record({
     criterion: fc.constant("C1"),
     kind: fc.constant("test"),
     name: title.map((text) => `${text}\`x`),
     regressionOnly: fc.constant(false),
   });
   fc.assert(
-    fc.property(witness, (one) => void expect(parseRecord(recordLines([one]).join("\r\n"))).toEqual([one])),
+    fc.property(witnesses, (one) => void expect(parseRecord(recordLines([one]).join("\r\n"))).toEqual([one])),
     { seed: 7 },
   );
   const many = Array.from({ length: 5_000 }, (_, n) => ({
@@ -91,4 +93,51 @@ test("an id that another plan has too counts only in a test that this work added
   expect(judge({ id: "C1", text: "" }, passed("C1: rings", "C1: pours green"), claim).tests).toEqual(
     passed("C1: pours green"),
   );
+});
+
+test("a command after `Test:` says how to run the tests, and names none", () => {
+  const commands = ["npm test", "npm run unit", "node --test a.js", "pytest tests/a.py", "go test ./...", "npx jest"];
+  const titles = ["make tea", "node is removed", "go test yourself", "jest mocks are reset"];
+  expect([...commands, ...titles].flatMap((name) => testsNamedIn(`It rings. Test: \`${name}\``))).toEqual(titles);
+});
+
+const witness = (name, more = {}) => ({
+  work: "a",
+  slice: "S1",
+  criterion: "C1",
+  kind: "test",
+  name,
+  regressionOnly: false,
+  ...more,
+});
+
+test("a line in the log counts only for a test or a check that the plan ties to the criterion", () => {
+  const slices = [{ id: "S1", criteria: ["C1"], checks: ["make\nmake ring"] }];
+  const tied = [witness("C1: starts"), witness("bell > rings"), witness("make make ring", { kind: "check" })];
+  const others = [witness("adds"), witness("true", { kind: "check" })];
+  expect(tiedTo({ id: "C1", text: "Test: `rings`" }, slices, [...tied, ...others])).toEqual(tied);
+});
+
+test("old tests that did not fit in the record do not make a criterion proven", () => {
+  const tests = passed("bell > one", "bell > two");
+  const now = { tests: new Map(tests.map((one) => [one.name, one])) };
+  const listed = testsOfCriterion([witness("bell > one", { regressionOnly: true })], { tests, missing: [] }, now);
+  expect(verdictOf([{ id: "S1", label: "exact" }], listed).state).toBe("regression-only");
+});
+
+describe("two runs of a check", () => {
+  const flags = (before, after, recorded = []) => {
+    const [old, now] = [before, after].map((names) => ({ ran: names.length, tests: passed(...names) }));
+    return flagsOfRuns([{ check: "test", before: old, after: now }], () => recorded, false);
+  };
+
+  test("raise the same flag for a loss after a further test is added", () => {
+    expect(flags(["a", "b", "c"], ["a", "d"])[0].key).toBe(flags(["a", "b", "c"], ["a"])[0].key);
+  });
+
+  test("miss a criterion's test that is replaced, and not one that is moved or reworded", () => {
+    const old = "a.js > C1: rings at zero";
+    const lost = (name) => flags([old], [name], [witness(old)]).length;
+    expect(["b.js > C1: rings at zero", "a.js > C1: rings at nought", "a.js > C1: pours"].map(lost)).toEqual([0, 0, 1]);
+  });
 });

@@ -1,7 +1,8 @@
 import { Fault } from "../../system/fault.ts";
 import { bullets } from "../../system/wording.ts";
 import { traceTable } from "../../trace/describe.ts";
-import { testsNow, traceWorks } from "../../trace/trace.ts";
+import { testsNow } from "../../trace/now.ts";
+import { traceWorks } from "../../trace/trace.ts";
 import { archiveWorks } from "../../work/archive.ts";
 import { readBranch } from "../../work/pull-request.ts";
 import { describeBranch } from "../../work/pull-request-text.ts";

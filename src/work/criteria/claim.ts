@@ -12,24 +12,30 @@ import type { Claim } from "./judge.ts";
 import { idPattern } from "./naming.ts";
 import { type Recorded, workFolders } from "./record.ts";
 
+/** For each word, a few of the works whose plan holds it. Parsing every plan would cost far more, and a doubt only asks for better evidence. */
+export async function readPlanWords(project: Project): Promise<Map<string, string[]>> {
+  const holders = new Map<string, string[]>();
+  for (const { id, folder } of workFolders(project)) {
+    const text = await unlessFault(() => readOptional(join(project.root, folder, "PLAN.md"), PLAN_LIMITS.bytes));
+    if (text instanceof Fault) continue;
+    for (const word of new Set(text?.toLowerCase().match(/[a-z\d]+(?:[._-][a-z\d]+)*/g)))
+      holders.set(word, [...(holders.get(word) ?? []).slice(-2), id]);
+  }
+  return holders;
+}
+
 /** `spans` are the pairs of trees or commits between which the work made its changes. */
 export async function claimOf(
   project: Project,
   work: { id: string; plan: Plan },
   recorded: readonly Recorded[],
   spans: readonly (readonly [string, string])[],
+  planWords?: ReadonlyMap<string, readonly string[]>,
 ): Promise<Claim> {
-  let others = "";
-  for (const { id, folder } of workFolders(project)) {
-    const text =
-      id === work.id
-        ? ""
-        : await unlessFault(() => readOptional(join(project.root, folder, "PLAN.md"), PLAN_LIMITS.bytes));
-    others += text instanceof Fault ? "" : `${text ?? ""}\n`;
-  }
-  // Parsing every plan would cost far more, and a doubt here only asks for better evidence.
-  const words = new Set(others.toLowerCase().match(/[a-z\d]+(?:[._-][a-z\d]+)*/g));
-  const ids = work.plan.criteria.map(({ id }) => id).filter((id) => words.has(idKey(id)));
+  const words = planWords ?? (await readPlanWords(project));
+  const ids = work.plan.criteria
+    .map(({ id }) => id)
+    .filter((id) => words.get(idKey(id))?.some((one) => one !== work.id));
   const patterns = ids.map(idPattern);
   const added: string[] = [];
   for (const [from, to] of ids.length > 0 ? spans : []) {

@@ -1,9 +1,9 @@
 /** Which of the tests that ran belong to a criterion, and whether they let it through. These rules are pure. */
 import type { TestCase } from "../../proof/tests/test-case.ts";
 import { idKey } from "../plan/normalise.ts";
-import type { Criterion } from "../plan/schema.ts";
-import { declares, idPattern, testsCalled, testsNamedIn } from "./naming.ts";
-import type { Recorded } from "./record.ts";
+import type { Criterion, Slice } from "../plan/schema.ts";
+import { declares, idPattern, testsBearing, testsCalled, testsNamedIn } from "./naming.ts";
+import { asRecorded, type Recorded } from "./record.ts";
 
 export interface Claim {
   work: string;
@@ -31,11 +31,26 @@ export function judge({ id, text }: Criterion, tests: readonly TestCase[], claim
   const lines = claim.added.filter((line) => pattern.test(line));
   const isOurs = (test: TestCase): boolean =>
     ours.has(test.name) ||
-    (pattern.test(test.name) &&
-      !theirs.has(test.name) &&
+    (!theirs.has(test.name) &&
       (!claim.contested.has(idKey(id)) || lines.some((line) => declares(line, pattern, test))));
-  const found = [...named.flatMap(({ found }) => found), ...tests.filter(isOurs)];
+  const found = [...named.flatMap(({ found }) => found), ...testsBearing(tests, id).filter(isOurs)];
   return { tests: worstOfEach(found), missing: named.flatMap(({ name, found }) => (found.length > 0 ? [] : name)) };
+}
+
+/** A log is a file that anyone can edit, so its line counts only for a test or a check that the plan ties to the criterion. */
+export function tiedTo({ id, text }: Criterion, slices: readonly Slice[], recorded: readonly Recorded[]): Recorded[] {
+  const own = recorded.filter(({ criterion }) => idKey(criterion) === idKey(id));
+  const listed = own.map(({ name }) => ({ name, status: "passed" as const }));
+  const tests = [...testsBearing(listed, id), ...testsNamedIn(text).flatMap((name) => testsCalled(listed, name))];
+  const names = new Set(tests.map(({ name }) => name));
+  const isOwnCheck = (one: Recorded): boolean =>
+    slices.some(
+      (slice) =>
+        slice.id === one.slice &&
+        slice.criteria.join() === id &&
+        slice.checks.some((run) => asRecorded(run) === one.name),
+    );
+  return own.filter((one) => (one.kind === "test" ? names.has(one.name) : isOwnCheck(one)));
 }
 
 /** Several checks may run one test. A failure anywhere counts; a skip counts only where it never passed. */

@@ -5,12 +5,16 @@ import { codeSpan } from "../../system/markdown.ts";
 const QUOTED = String.raw`(?:\x60\x60 .+? \x60\x60|\x60[^\x60]+\x60|"[^"]+"|“[^”]+”)`;
 const NAMING = new RegExp(String.raw`\btests?\**:[\s*+•-]*(${QUOTED}(?:(?:[\s,;*+•-]|and\b)*${QUOTED})*)`, "gi");
 
+/** "Test: `npm test`" says how to run the tests, and names none. */
+const COMMAND =
+  /^(?:(?:npm|pnpm|yarn|bun|go|cargo|make|mvn|gradle|dotnet|deno) test(?:$|:| [-./])|(?:npm|pnpm|yarn|bun|uv|poetry) run |npx |(?:node|python3?|bash|sh) (?:-|\S+\.\w+(?: |$))|(?:pytest|vitest|jest)(?:$| run\b| -| \S*[./]))/;
+
 /** The names are part of the criterion's text, as in "It rings. Tests: `rings at zero`", so acceptance covers them. */
 export function testsNamedIn(text: string): string[] {
   const lists = [...text.matchAll(NAMING)].flatMap(([, list = ""]) => list.match(new RegExp(QUOTED, "g")) ?? []);
   return [
     ...new Set(lists.map((name) => (name.startsWith("``") ? name.slice(2, -2) : name.slice(1, -1)).trim())),
-  ].filter(Boolean);
+  ].filter((name) => name && !COMMAND.test(name));
 }
 
 export function withTestsNamed(text: string, tests: readonly string[]): string {
@@ -20,7 +24,8 @@ export function withTestsNamed(text: string, tests: readonly string[]): string {
 }
 
 export function withoutTestsNamed(text: string): string {
-  return text.replace(NAMING, "").replace(/[\s*]+$/, "");
+  const bare = text.replace(NAMING, (list) => (testsNamedIn(list).length > 0 ? "" : list));
+  return bare.replace(/(?<![\s*])[\s*]+$/, "");
 }
 
 /** Runners respell names: Go turns spaces into underscores, and pytest turns a path into a dotted class. */
@@ -29,17 +34,46 @@ function wordsOf(text: string): string {
   return ` ${bare.match(/[\p{L}\p{N}]+/gu)?.join(" ") ?? bare} `;
 }
 
+interface Index {
+  byTitle: Map<string, TestCase[]>;
+  words: string[];
+  lowered: string[];
+}
+
+const indexes = new WeakMap<readonly TestCase[], Index>();
+
+/** Hundreds of criteria may each search tens of thousands of tests, so a list's names are prepared once. */
+function indexOf(tests: readonly TestCase[]): Index {
+  const index = indexes.get(tests) ?? {
+    byTitle: Map.groupBy(tests, ({ name }) => titleOf(name)),
+    words: tests.map(({ name }) => wordsOf(name)),
+    lowered: tests.map(({ name }) => name.toLowerCase()),
+  };
+  indexes.set(tests, index);
+  return index;
+}
+
+export function testsTitled(tests: readonly TestCase[], title: string): TestCase[] {
+  return indexOf(tests).byTitle.get(title) ?? [];
+}
+
 /** A test of exactly that title, else all whose full name holds it, such as those of a suite or a file. */
-export function testsCalled<T extends TestCase>(tests: readonly T[], wanted: string): T[] {
-  const exact = tests.filter(({ name }) => name === wanted || titleOf(name) === wanted);
+export function testsCalled(tests: readonly TestCase[], wanted: string): TestCase[] {
+  const endingIn = (end: string): TestCase[] =>
+    testsTitled(tests, titleOf(end)).filter(({ name }) => name === end || name.endsWith(SEPARATOR + end));
+  const exact = endingIn(wanted);
   if (exact.length > 0) return exact;
-  const holding = (words: string): T[] => tests.filter(({ name }) => wordsOf(name).includes(words));
-  const found = holding(wordsOf(wanted));
+  const [{ words }, sought] = [indexOf(tests), wordsOf(wanted)];
+  const found = tests.filter((_, at) => words[at]?.includes(sought));
   // Some runners do not say which file a test is in.
   const [, title] = /^\S+\.\w+(?: > |::|: )(.+)$/.exec(wanted) ?? [];
-  return found.length === 0 && title
-    ? tests.filter(({ name }) => name === title || name.endsWith(SEPARATOR + title))
-    : found;
+  return found.length === 0 && title ? endingIn(title) : found;
+}
+
+export function testsBearing(tests: readonly TestCase[], id: string): TestCase[] {
+  const [{ lowered }, pattern] = [indexOf(tests), idPattern(id)];
+  const piece = id.toLowerCase().split(/[._-]/).at(-1) ?? "";
+  return tests.filter(({ name }, at) => lowered[at]?.includes(piece) && pattern.test(name));
 }
 
 /** Finds `C1` in `C1: rings`, `[c1]`, `test_c1_rings` and `TestC1Rings`, but not in `C10`, `ABC1` or `C1.2`. */

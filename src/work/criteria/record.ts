@@ -27,7 +27,15 @@ export interface Recorded extends Witness {
 
 /** The rest of an entry needs room too. */
 const MAX_CHARS = 11_000;
-const LINE = /^\s*[-*+]\s+(Test|Check) of (\S+?)( \(regression-only\))?: (`+)(.+)\4\s*$/gim;
+const LINE = /^[ \t]*(?:[-*+]|\d+[.)])\s+(Test|Check) of (\S+?)( \(regression-only\))?: (`+)(.+)\4[^\S\n]*$/gim;
+
+/** A name or a command as its line in the log reads back. */
+export function asRecorded(name: string): string {
+  return name
+    .slice(0, 500)
+    .replace(/[\r\n]+/g, " ")
+    .trim();
+}
 
 /** Each criterion gets its turn, so that one with a thousand tests does not crowd out the others. */
 export function recordLines(witnesses: readonly Witness[]): string[] {
@@ -37,7 +45,7 @@ export function recordLines(witnesses: readonly Witness[]): string[] {
       .map((witness, turn) => ({ witness, turn })),
   );
   const lineOf = ({ kind, criterion, regressionOnly, name }: Witness): string =>
-    `- ${kind === "test" ? "Test" : "Check"} of ${criterion}${regressionOnly ? " (regression-only)" : ""}: ${codeSpan(name.slice(0, 500))}`;
+    `- ${kind === "test" ? "Test" : "Check"} of ${criterion}${regressionOnly ? " (regression-only)" : ""}: ${codeSpan(asRecorded(name))}`;
   const kept = new Set<string>();
   let chars = 0;
   for (const { witness } of ranked.toSorted((a, b) => a.turn - b.turn)) {
@@ -80,7 +88,7 @@ export function readRecords(project: Project): SliceRecord[] {
     return [...new Map(finishes.map((entry) => [entry.task, entry])).values()].map((entry) => {
       // The model's summary comes first, and must not be able to speak for Belay.
       const body = bodyOf(entry);
-      const proof = [...body.matchAll(/^\s*[-*+]\s+Proof: (\w+)/gim)].at(-1);
+      const proof = [...body.matchAll(/^[ \t]*(?:[-*+]|\d+[.)])\s+Proof: (\w+)/gim)].at(-1);
       const witnesses = proof ? parseRecord(body.slice(proof.index)) : [];
       return {
         work,

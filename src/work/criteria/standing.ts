@@ -7,12 +7,12 @@ import type { Change } from "../../proof/trees.ts";
 import { digest } from "../../system/digest.ts";
 import type { Project } from "../../system/project.ts";
 import { type DueCheck, isFailing } from "../due-checks.ts";
-import type { Slice } from "../plan/schema.ts";
+import type { Criterion, Slice } from "../plan/schema.ts";
 import { remainingSlices, type Work } from "../state.ts";
 import { claimOf } from "./claim.ts";
 import { faultsOf, judge } from "./judge.ts";
-import { fallFlag, goneIn, lossFlags, type Runs } from "./losses.ts";
-import { idPattern, testsCalled, testsNamedIn } from "./naming.ts";
+import { flagsOfRuns, type Runs } from "./losses.ts";
+import { testsBearing, testsCalled, testsNamedIn } from "./naming.ts";
 import { type Recorded, readRecords, type Witness } from "./record.ts";
 
 export interface Standing {
@@ -34,7 +34,8 @@ export interface Facts {
   explained: boolean;
 }
 
-export const NO_NAMES =
+const NO_FILES = "This runner does not say which file a test is in, so name the test by its title";
+const NO_NAMES =
   "No check names its tests. Give the slice a check that prints TAP or JUnit XML, or the runner's verbose output";
 
 let last: { key: string; standing: Standing } | undefined;
@@ -72,51 +73,58 @@ function flagsOf({ project, checks, changes, explained }: Facts, recorded: () =>
       changes.length > 0 && state === "passed" ? [baseline, result].map((one) => runOf(project, one)) : [];
     return before && after ? [{ check: check.name, before, after }] : [];
   });
-  const lost = runs.some((one) => goneIn(one).length > 0) ? lossFlags(runs, recorded()) : [];
-  return lost.length > 0 || explained ? lost : runs.flatMap(fallFlag).slice(0, 1);
+  return flagsOfRuns(runs, recorded, explained);
+}
+
+/** A check that could not even start on the baseline says nothing of tests, and is not the model's to mend. */
+function isUnsettled(due: DueCheck): boolean {
+  return due.state === "pending" || (isFailing(due) && !(due.inherited && due.result?.tests));
 }
 
 async function criteriaOf(facts: Facts, recorded: () => Recorded[]): Promise<Omit<Standing, "flags">> {
   const { project, work, slice, checks, tree } = facts;
   const plan = work.accepted?.plan;
-  const unsettled = checks.some((due) => due.state === "pending" || (isFailing(due) && !due.inherited));
-  if (!plan || !slice || unsettled) return { faults: [], witnesses: [] };
+  if (!plan || !slice || checks.some(isUnsettled)) return { faults: [], witnesses: [] };
 
   const tests = checks.flatMap(({ result }) => testsOf(project, result));
   const later = remainingSlices(work).filter(({ id }) => id !== slice.id);
   const deferred = checks.some(({ state }) => state === "deferred");
+  // What only a deferred check runs could not be seen until now.
   const ranAtEnd = later.length === 0 && checks.some(({ check }) => check.when === "end");
-  const criteria = plan.criteria.filter(({ id, text }) => {
-    const isTested = testsNamedIn(text).length > 0 || tests.some(({ name }) => idPattern(id).test(name));
-    // What only a deferred check runs could not be seen until now.
-    const isOwed = (): boolean =>
-      ranAtEnd && !recorded().some((one) => one.work === work.id && one.criterion === id && one.kind === "test");
-    return isTested && (slice.criteria.includes(id) || isOwed());
-  });
-  const start = work.finished.find(({ before }) => before)?.before ?? work.baseline;
+  const isTested = ({ id, text }: Criterion): boolean =>
+    testsNamedIn(text).length > 0 || testsBearing(tests, id).length > 0;
+  const criteria = plan.criteria.filter((one) => (ranAtEnd || slice.criteria.includes(one.id)) && isTested(one));
   if (criteria.length === 0) return { faults: [], witnesses: ownChecks(facts, []) };
+
+  const start = work.finished.find(({ before }) => before)?.before ?? work.baseline;
   const claim = await claimOf(project, { id: work.id, plan }, recorded(), [[start, tree]]);
+  const earlier = recorded().filter((one) => one.work === work.id && one.slice !== slice.id);
   const faults: string[] = [];
   const witnesses: Witness[] = [];
   const passedBefore = regressionTest(facts);
   for (const criterion of criteria) {
     const { id } = criterion;
     const found = judge(criterion, tests, claim);
-    if (!later.some(({ criteria }) => criteria.includes(id))) {
-      // An earlier slice's own check may have run it.
-      const seen = recorded().flatMap((one) =>
-        one.work === work.id && one.criterion === id && one.slice !== slice.id
-          ? { name: one.name, status: "passed" as const }
-          : [],
-      );
-      const missing = deferred ? [] : found.missing.filter((name) => testsCalled(seen, name).length === 0);
-      faults.push(...faultsOf(id, { ...found, missing }));
-    }
-    for (const test of found.tests.filter(({ status }) => status === "passed"))
+    // An earlier slice's own check may have run it.
+    const seen = earlier.flatMap(({ criterion, name }) =>
+      criterion === id ? { name, status: "passed" as const } : [],
+    );
+    const missing = deferred ? [] : found.missing.filter((name) => testsCalled(seen, name).length === 0);
+    if (!later.some(({ criteria }) => criteria.includes(id)))
+      faults.push(...faultsOf(id, { ...found, missing }), ...hintsFor(missing, tests));
+    const known = new Set(slice.criteria.includes(id) ? [] : seen.map(({ name }) => name));
+    for (const test of found.tests.filter(({ name, status }) => status === "passed" && !known.has(name)))
       witnesses.push({ criterion: id, kind: "test", name: test.name, regressionOnly: passedBefore(test) });
   }
-  if (faults.length > 0 && tests.length === 0) faults.push(NO_NAMES);
-  return { faults, witnesses: [...witnesses, ...ownChecks(facts, witnesses)] };
+  return { faults: [...new Set(faults)], witnesses: [...witnesses, ...ownChecks(facts, witnesses)] };
+}
+
+/** Why a test that is there may not be found. */
+function hintsFor(missing: readonly string[], tests: readonly TestCase[]): string[] {
+  if (missing.length === 0) return [];
+  if (tests.length === 0) return [NO_NAMES];
+  const namesFiles = tests.some(({ name }) => /^\S+\.[cm]?[jt]sx? > /.test(name));
+  return !namesFiles && missing.some((name) => /^\S+\.(?:[cm]?[jt]sx?|go|rs)$/.test(name)) ? [NO_FILES] : [];
 }
 
 /** Where the baseline's run is unknown, a test is taken to be old unless the slice changed a test. */

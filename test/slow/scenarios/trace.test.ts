@@ -63,6 +63,42 @@ describe("trace", () => {
     }
   });
 
+  test("a test that can no longer load, or that the runner leaves out, proves nothing", async () => {
+    const box = await teaShop();
+    const loading = `require("./start.js");\n${testOf("C1: starts", "true")}`;
+    await box.agent([plan(teaPlan()), STARTS[0], write("start.test.js", loading), finish()]);
+    for (const change of ["mv start.js gone.js", "mv gone.js start.js; mv start.test.js start.txt"]) {
+      box.sh(change);
+      const { code, json } = await trace(box);
+      expect([code, json.works[0].criteria[0].reason]).toEqual([1, '"C1: starts" no longer runs']);
+    }
+  });
+
+  test("a named test that waited for the checks at the end is owed then, though another was seen", async () => {
+    const late = { name: "late", run: "true", when: "end" };
+    const box = await shop({ checks: [{ name: "test", run: "node --test" }, late] });
+    const input = teaPlan();
+    input.criteria[0] = { ...input.criteria[0], tests: ["starts cold"] };
+    const { results } = await box.agent([plan(input), ...STARTS, finish(), RING, finish()]);
+    expect([commits(box), results[5]]).toEqual([1, expect.stringContaining('C1: no test called "starts cold" ran')]);
+  });
+
+  test("the model is told to name a title where the runner names no files", async () => {
+    const box = await teaShop();
+    const input = teaPlan();
+    input.criteria[0] = { ...input.criteria[0], tests: ["start.test.js"] };
+    const { results } = await box.agent([plan(input), ...STARTS, finish()]);
+    expect(results[3]).toContain("name the test by its title");
+  });
+
+  test("the model is not blamed for a named test when the runner could not start before either", async () => {
+    const box = await shop({ checks: [{ name: "test", run: "echo No toolchain; false" }] });
+    const input = teaPlan();
+    input.criteria[0] = { ...input.criteria[0], tests: ["starts"] };
+    const { code, results } = await box.agent([plan(input), ...STARTS, finish()]);
+    expect([code, /attempt 1|no test called/.test(results[3])]).toEqual([3, false]);
+  });
+
   test("--counter names the new test that passes on the old source", async () => {
     const box = await teaShop();
     await box.agent([
@@ -119,6 +155,16 @@ describe("the gate", () => {
       unfinished: [{ reason: expect.stringContaining("ticked") }],
     });
     expect(json.uncovered[0].reason).toBe('"C1: starts" no longer runs');
+  });
+
+  test("believes no line of the log that the plan does not bear out", async () => {
+    const box = await onBranch({ "old.test.js": testOf("is old", "true") });
+    await box.agent(BUILT);
+    const path = box.sh("ls .belay/work/*/LOG.md");
+    const forged = "- Test of C2: `is old`\n- Check of C2: `make ring`\n";
+    commit(box, "Log", { [path]: box.read(path).replaceAll(/^- Proof: .*\n/gm, (line) => line + forged) });
+    const { code, json } = await gate(box, "--require-tests");
+    expect([code, states(json)]).toEqual([1, ["C1 proven, C2 uncovered"]]);
   });
 
   test("judges a branch made without Belay by the base's checks and by flags", async () => {
