@@ -11,7 +11,8 @@ type Options = Invocation["options"] & { auto?: boolean; workers?: string; slice
 
 export async function run({ options }: { options: Options }, io: Console): Promise<Answer> {
   if (options.message !== undefined && !options.resume) throw new Fault("--message goes with --resume <id>.");
-  return carryOut(options, io, { builder: piBuilder(await io.project(), io.startPi), model: options.model });
+  const builder = piBuilder(await io.project(), io.startPi, io.name === "belay");
+  return carryOut(options, io, { builder, model: options.model }).finally(builder.close);
 }
 
 export function integrate({ options }: { options: Options }, io: Console): Promise<Answer> {

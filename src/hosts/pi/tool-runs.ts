@@ -30,7 +30,7 @@ export interface ToolCall {
   ctx: ExtensionToolContext;
 }
 
-type Result = Promise<AgentToolResult<Status>>;
+type Result = Promise<AgentToolResult<Status | undefined>>;
 
 export class ToolRuns {
   readonly #desk: Desk;
@@ -114,10 +114,14 @@ export class ToolRuns {
     const outcome = await useCase({ ...actor, admit: (command) => this.#admit(call, command) }).catch(
       (cause): Outcome & { waits?: true } => ({ ok: false, text: errorText(cause) }),
     );
+    // `terminate` alone holds only when every call of the message says so.
+    if (this.handedBack) {
+      call.ctx.abort();
+      return { content: [{ type: "text", text: outcome.text }], details: undefined, terminate: true };
+    }
     const report = await desk.refresh(call.ctx);
     if (workerSlice()) report.move = workerMove(report);
-    const over = isUnattended(desk.project) && (desk.parked || this.handedBack);
-    // `terminate` alone holds only when every call of the message says so.
+    const over = isUnattended(desk.project) && desk.parked;
     if (over) call.ctx.abort();
     return {
       content: [{ type: "text", text: `${outcome.text}\n\n${footer(report, outcome.text)}` }],

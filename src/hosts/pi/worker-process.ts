@@ -1,5 +1,5 @@
 /** One Pi process in JSON mode, from its prompt to the end of all that it started. */
-import { spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -22,25 +22,34 @@ export interface Job {
   env: Record<string, string | undefined>;
   prompt: string;
   signal: AbortSignal;
+  spare?: ChildProcess | undefined;
   onEvent(event: JsonAgentSessionEvent): void;
 }
 
-/** Resolves with how the process ended, in words. */
-export async function runPi({ args, cwd, env, prompt, signal, onEvent }: Job): Promise<string> {
-  if (process.versions.bun) return "a worker needs Pi to run on Node";
-  if (signal.aborted) return "it was stopped";
-  const child = spawn(process.execPath, [PI_ENTRY], {
+function start(args: readonly string[], cwd: string, env: Job["env"]): ChildProcess {
+  return spawn(process.execPath, [PI_ENTRY, ...args], {
     cwd,
-    env: {
-      ...process.env,
-      BELAY_AUTO: undefined,
-      ...env,
-      BELAY_WORKER_ARGS: JSON.stringify([...args, "--mode", "json"]),
-    },
+    env: { ...process.env, BELAY_AUTO: undefined, ...env },
     stdio: ["pipe", "pipe", "pipe", "ipc"],
     detached: true,
     windowsHide: true,
   });
+}
+
+/** A process that has loaded these modules and waits for a job. Disconnecting it ends it. */
+export function startSpare(modules: readonly string[]): ChildProcess {
+  // One that did not start is not connected, and is passed over.
+  return start(modules, PACKAGE_ROOT, {}).on("error", () => {});
+}
+
+/** Resolves with how the process ended, in words. */
+export async function runPi({ args, cwd, env, prompt, signal, spare, onEvent }: Job): Promise<string> {
+  if (process.versions.bun) return "a worker needs Pi to run on Node";
+  if (signal.aborted) return "it was stopped";
+  const told = { ...env, BELAY_WORKER_ARGS: JSON.stringify([...args, "--mode", "json"]) };
+  const child = spare?.connected ? spare : start([], cwd, told);
+  // Should it have died this instant, how it ended tells why.
+  if (child === spare) child.send({ cwd, env: told }, () => {});
   const killAll = (): void => {
     try {
       if (child.pid) process.kill(WINDOWS ? child.pid : -child.pid, "SIGKILL");
