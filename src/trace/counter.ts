@@ -49,13 +49,23 @@ export async function counterProof(
     worstOfEach(runs.flatMap((result) => testsOf(project, result))).flatMap(({ name, status }) =>
       !passing || status === "passed" ? name : [],
     );
-  const before = new Set(namesIn(await runInScratch(project, old, named, "the old source and tests", watcher), false));
+  const untouched = await runInScratch(project, old, named, "the old source and tests", watcher);
+  const before = new Set(namesIn(untouched, false));
   const fresh = namesIn(
     named.map((check) => results[checkKey(check)]),
     true,
   ).filter((name) => !before.has(name));
   const inline = changed.some((path) => path.endsWith(".rs") && !isTestFile(path));
-  const notes = inline ? ["Tests inside a Rust source file leave with it, so they count as failing."] : [];
+  // A slice's own check is expected to fail there, and so is a project that had no tests yet.
+  const confirmed = new Set(confirmedChecks(project).map(({ run }) => run));
+  const broken = untouched.find(
+    ({ exitCode, ran }, at) => exitCode !== 0 && ran !== 0 && confirmed.has(named[at]?.run ?? ""),
+  );
+  const notes = [
+    inline && "Tests inside a Rust source file leave with it, so they count as failing.",
+    broken &&
+      `The old source fails its own tests in a scratch checkout, so a failure there may say nothing: ${broken.log}`,
+  ].filter((note) => typeof note === "string");
   if (fresh.length === 0) return { telling: [], passAnyway: [], notes };
 
   const mixed = await runInScratch(project, await graft(project, old, tree, moved), named, "the old source", watcher);

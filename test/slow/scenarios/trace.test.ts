@@ -112,6 +112,13 @@ describe("trace", () => {
     expect((await trace(box, "--counter")).json).toMatchObject({ telling: ["C1: starts"], passAnyway: ["C2: rings"] });
     expect(box.git("status", "--porcelain")).toBe("");
   });
+
+  test("--counter says so when nothing can pass in a scratch checkout", async () => {
+    const box = await teaShop({ ".gitignore": "built.js\n", "built.test.js": 'require("./built.js");\n' });
+    box.write("built.js", "");
+    await box.agent(BUILT);
+    expect((await trace(box, "--counter")).json.notes).toEqual([expect.stringContaining("fails its own tests")]);
+  });
 });
 
 describe("the gate", () => {
