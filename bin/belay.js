@@ -4,7 +4,7 @@ import module from "node:module";
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { PACKAGE_ROOT } from "./places.js";
-import { route } from "./route.js";
+import { route, withLeadingAuto } from "./route.js";
 
 const PI_PACKAGE = "@earendil-works/pi-coding-agent";
 
@@ -50,7 +50,7 @@ async function runSubcommand({ args, agentDir }) {
   const { enableTypeScript } = await import("./typescript.js");
   enableTypeScript();
   const { main } = await import("../src/hosts/cli/main.ts");
-  await main(args);
+  await main(withLeadingAuto(process.argv.slice(2), args));
 }
 
 async function restart() {

@@ -37,11 +37,6 @@ Run it without --auto, or ask the user to run it.`;
 export function route(argv, env) {
   const { command, agentDir } = splitLeadingOptions(argv);
   const [word, ...rest] = command;
-  if (TAKE_AUTO.includes(word) && argv.includes("--auto")) {
-    if (env.PI_SESSION_ID || env.BELAY_CHECK) return { to: "message", text: AUTO_REFUSED, code: 2 };
-    const leading = argv.slice(0, argv.length - command.length).includes("--auto");
-    return { to: "belay", args: leading ? [word, "--auto", ...rest] : command, agentDir };
-  }
   if (BELAY_WORDS.includes(word)) return { to: "belay", args: command, agentDir };
   if (word === "update" && !leavesPiAlone(rest)) {
     return { to: "message", text: UPDATE_USAGE, code: rest.some((arg) => HELP.includes(arg)) ? 0 : 2 };
@@ -54,6 +49,13 @@ export function route(argv, env) {
   const auto = args.length < argv.length;
   if (auto && (env.PI_SESSION_ID || env.BELAY_CHECK)) return { to: "message", text: AUTO_REFUSED, code: 2 };
   return { to: "pi", args, extension: true, auto };
+}
+
+/** A subcommand's arguments, with an `--auto` from before its name if it takes one. Both refuse an agent's shell. */
+export function withLeadingAuto(argv, args) {
+  const [word, ...rest] = args;
+  const given = argv.slice(0, argv.length - args.length).includes("--auto");
+  return given && TAKE_AUTO.includes(word) ? [word, "--auto", ...rest] : args;
 }
 
 /** An alias may put `--auto` or `--agent-dir` before a subcommand, which must not then become a prompt. */

@@ -12,7 +12,7 @@ import { addSliceFiles } from "../work/plan/edit.ts";
 import type { Slice } from "../work/plan/schema.ts";
 import { parsePlanFile, showProgress, writePlanFile } from "../work/plan-file.ts";
 import { finishedSlices, remainingSlices, type Work } from "../work/state.ts";
-import { record } from "../work/store.ts";
+import { readWork, record } from "../work/store.ts";
 import { lookAtPlan, untilIndexIsFree } from "./admission.ts";
 import type { Delivery, Hold, Run } from "./context.ts";
 import { laneWork } from "./lane.ts";
@@ -48,7 +48,7 @@ export async function integrate(run: Run, slice: Slice, delivery: Delivery): Pro
     run.ledger.add(slice.id, { type: "delivering", source: delivery.source, commit });
     const objection = await advance(project, commit, ours.own);
     const after = await lookAtPlan(run);
-    if (after) await showProgress(project, after);
+    await showProgress(project, after ?? readWork(project, work.id, "closed") ?? work);
     if (objection && after && !finishedSlices(after).includes(slice.id))
       return waiting(`It is proven, but git would not move the branch: ${objection}`);
     run.say(slice.id, `landed as ${commit.slice(0, 7)}`);

@@ -47,4 +47,6 @@ test("a clone's plan, checks and setup command wait for a person, and the model'
   for (const args of [["run"], ["run", "--auto"], ["--auto", "run"]])
     expect((await box.belay(args, { env: { PI_SESSION_ID: "1" } })).code).toBe(2);
   expect(box.exists("ran")).toBe(false);
+  await box.belay(["--auto", "run", "--model", "nobody/nothing"]);
+  expect(box.exists("ran")).toBe(true);
 });
