@@ -33,6 +33,8 @@ export interface CheckFacts {
   changed: readonly string[];
   /** Run every project check, whatever its `when` and `paths` say. */
   all: boolean;
+  /** The change removes or skips a test, and is flagged for that. */
+  removesTests: boolean;
   results: Readonly<Record<string, Result>>;
   baselineResults: Readonly<Record<string, Result>>;
   waivers: Trust["waivers"];
@@ -74,7 +76,9 @@ function standing(facts: CheckFacts, check: Check, owner: DueCheck["owner"], def
     excusable && result !== undefined && known !== undefined && isSameFailure(result, known);
   const failed = result !== undefined && result.status !== "passed";
   const waivedHere = failed && step?.waived.some((waiver) => waiver.check === key && isSameFailure(result, waiver));
-  const waived = failed && (waivedHere || failsAs(facts.waivers.get(key)));
+  // Whether the last test may go is the flag's question. Either way, what is left proves nothing.
+  const emptied = facts.removesTests && result?.exitCode === 0 && result.ran === 0;
+  const waived = failed && (emptied || waivedHere || failsAs(facts.waivers.get(key)));
   const admission = facts.work?.admitted.find(({ slice, run }) => slice === facts.slice?.id && run === check.run);
   return {
     check,

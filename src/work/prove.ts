@@ -1,3 +1,4 @@
+import { isSource } from "../map/languages/names.ts";
 import { isTestFile } from "../proof/file-kinds.ts";
 import { SHORT_RUN_MS, swapCount } from "../proof/results.ts";
 import { runChecks } from "../proof/run-checks.ts";
@@ -102,12 +103,17 @@ async function tryBaseline({ project, work, changes, checks }: View, actor: Acto
  */
 async function countBaseline({ project, work, changes, checks, tests }: View, actor: Actor): Promise<boolean> {
   if (!work || changes.length === 0) return false;
+  // With no count to go by, a second run is worth its time only after a change of the kind that loses tests unseen.
+  const suspect = changes.some(
+    ({ path, kind }) => kind === "deleted" || (kind === "modified" && (isTestFile(path) || !isSource(path))),
+  );
   let tried = false;
   for (const { check, state, result, baseline, owner } of checks) {
     if (state !== "passed" || result?.ran === undefined) continue;
     const last = swapCount(project, check, result.ran);
     const fell = last !== undefined && last > result.ran;
-    const telling = (owner === "project" && last === undefined) || tests.witnesses.some(({ kind }) => kind === "test");
+    const telling =
+      (owner === "project" && last === undefined && suspect) || tests.witnesses.some(({ kind }) => kind === "test");
     if (baseline || !(result.ms < SHORT_RUN_MS ? fell || telling : fell && !actor.dialog)) continue;
     await tryInScratch(project, work.baseline, check, actor);
     tried = true;

@@ -118,6 +118,7 @@ export async function look(project: Project, { all = false } = {}): Promise<View
     slice,
     changed,
     all,
+    removesTests: explained,
     results: readResults(project, content.tree),
     baselineResults: work
       ? { ...readResults(project, work.baseline, "scratch"), ...readResults(project, work.baseline) }
