@@ -17,6 +17,7 @@ const SUITES = [
   "review",
   "audit",
   "runner",
+  "diff",
 ];
 
 const [chosen, ...args] = process.argv.slice(2);

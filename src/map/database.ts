@@ -1,9 +1,11 @@
 /** The index's file. It is only a cache, so one that is damaged is thrown away. */
+
 import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { DatabaseSync, SQLInputValue, StatementSync } from "node:sqlite";
 import { errorCode } from "../system/fault.ts";
 import type { Project } from "../system/project.ts";
+import { unwarned } from "../system/unwarned.ts";
 import { indexFolder } from "./places.ts";
 
 /** Raise it when the tables, the outlines or the terms change. Each format has its own file. */
@@ -122,12 +124,5 @@ export function discardIndex(project: Project): void {
 }
 
 function loadSqlite(): typeof import("node:sqlite") {
-  const { emitWarning } = process;
-  // Node 22 warns that the module is experimental, which is nothing a user can act on.
-  process.emitWarning = () => {};
-  try {
-    return process.getBuiltinModule("node:sqlite");
-  } finally {
-    process.emitWarning = emitWarning;
-  }
+  return unwarned(() => process.getBuiltinModule("node:sqlite"));
 }

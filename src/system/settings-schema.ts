@@ -1,4 +1,5 @@
 import { type Static, Type } from "typebox";
+import { CommandsSchema } from "./settings-commands.ts";
 import {
   type AgentSettings,
   mergeRoles,
@@ -70,7 +71,7 @@ export const SettingsFileSchema = Type.Object({
   ),
   planReview: Type.Optional(
     Type.Enum(["terminal", "browser", "off"], {
-      description: "`off` accepts the model's plans by policy. `browser` reviews in the terminal in this version.",
+      description: "`browser` also opens each plan there. `off` accepts the model's plans by policy.",
     }),
   ),
   style: Type.Optional(
@@ -111,6 +112,15 @@ export const SettingsFileSchema = Type.Object({
       { additionalProperties: false },
     ),
   ),
+  look: Type.Optional(
+    Type.Enum(["belay", "plain"], {
+      description: "`plain` leaves Pi's own header, editor, messages and footer as they are.",
+    }),
+  ),
+  rtk: Type.Optional(
+    Type.Boolean({ description: "Whether the model's shell commands go through RTK when it is on the PATH." }),
+  ),
+  commands: Type.Optional(CommandsSchema),
   roles: Type.Optional(RolesSchema),
   readers: Type.Optional(ReadersSchema),
   run: Type.Optional(RunSchema),
@@ -141,6 +151,9 @@ export const DEFAULT_SETTINGS: Settings = {
   planReview: "terminal",
   style: "drive",
   strict: false,
+  look: "belay",
+  rtk: true,
+  commands: { commit: {}, push: {} },
   smallChange: { files: 3, lines: 80 },
   maxAttempts: 3,
   map: { tokens: 1000 },

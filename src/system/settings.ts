@@ -72,6 +72,10 @@ export function mergeSettings(user: SettingsFile, project: SettingsFile): Settin
     smallChange: { ...DEFAULT_SETTINGS.smallChange, ...user.smallChange, ...project.smallChange },
     map: { ...DEFAULT_SETTINGS.map, ...user.map, ...project.map },
     memory: { ...DEFAULT_SETTINGS.memory, ...user.memory, ...project.memory },
+    commands: {
+      commit: { ...user.commands?.commit, ...project.commands?.commit },
+      push: { ...user.commands?.push, ...project.commands?.push },
+    },
     roles: mergeRoles(user.roles, project.roles),
     readers: { ...DEFAULT_SETTINGS.readers, ...user.readers, ...project.readers },
     run: { ...DEFAULT_SETTINGS.run, ...user.run, ...project.run },

@@ -3,6 +3,7 @@ import type { Crew } from "../roles/crew.ts";
 import type { Scope } from "../scope/declared.ts";
 import type { KnownSkill } from "../skills/places.ts";
 import type { Dialog } from "../system/dialog.ts";
+import type { Browser } from "./browser.ts";
 
 export type Admission = { ran: true; passed: boolean } | { ran: false; reason: string };
 
@@ -17,6 +18,8 @@ export interface Actor extends Watcher {
   kind: "model" | "person";
   /** Absent when nobody is there to answer. */
   dialog?: Dialog | undefined;
+  /** Used only beside a dialog. */
+  browser?: Browser;
   /** `--auto`: the project's checks, plans and commits are authorised in advance. */
   auto?: boolean;
   /** Absent where the host has no models. */

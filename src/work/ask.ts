@@ -1,13 +1,20 @@
-import type { Dialog } from "../system/dialog.ts";
 import { withLock } from "../system/lock.ts";
 import type { Project } from "../system/project.ts";
 import { type Actor, done, type Outcome, refused } from "./actor.ts";
+import { firstAnswer } from "./browser.ts";
+import {
+  type AskInput,
+  askInTerminal,
+  describeAnswers,
+  describeForm,
+  type Form,
+  type FormAnswers,
+  formOf,
+  problemOf,
+} from "./form.ts";
 import { openWorkLocked, positionLocked } from "./position.ts";
 import { noteClarified } from "./requests.ts";
 import { recordLocked } from "./store.ts";
-
-export const MAX_QUESTION_CHARS = 4_000;
-export const MAX_OPTIONS = 12;
 
 export interface Asked extends Outcome {
   /** Nobody answered, so the run should end here. */
@@ -16,20 +23,12 @@ export interface Asked extends Outcome {
 }
 
 /** `belay_ask`. With a person present it needs no state, so it works whatever else is broken. */
-export async function ask(
-  project: Project,
-  actor: Actor,
-  question: string,
-  options: readonly string[] = [],
-): Promise<Asked> {
-  const choices = [...new Set(options.map((option) => option.trim()).filter(Boolean))];
-  const whole = [question.trim(), ...choices.map((choice, index) => `  ${index + 1}. ${choice}`)].join("\n");
-  if (!question.trim() || whole.length > MAX_QUESTION_CHARS || choices.length > MAX_OPTIONS) {
-    return refused(
-      `Ask one question, in at most ${MAX_QUESTION_CHARS} characters and with at most ${MAX_OPTIONS} options.`,
-    );
-  }
-  const answer = actor.dialog && (await put(actor.dialog, question.trim(), choices));
+export async function ask(project: Project, actor: Actor, input: AskInput): Promise<Asked> {
+  const form = formOf(input);
+  const problem = problemOf(form);
+  if (problem) return refused(problem);
+  const whole = describeForm(form);
+  const answer = describeAnswers(form, (await put(actor, form)) ?? []);
   if (answer) {
     await noteClarified(project, "answer");
     return { ...done(`The user answered: ${answer}`), answer };
@@ -43,14 +42,12 @@ export async function ask(
   return { ...done("No answer yet. The work waits."), waits: true };
 }
 
-async function put(dialog: Dialog, title: string, choices: readonly string[]): Promise<string | undefined> {
-  if (choices.length > 0) {
-    const options = Object.fromEntries([
-      ...choices.map((label, index) => [`option ${index}`, label]),
-      ["other", "Something else…"],
-    ]);
-    const picked = await dialog.choose<string>({ title, options });
-    if (picked !== "other") return picked && options[picked];
-  }
-  return (await dialog.input(title))?.trim();
+/** A plain question is quicker to answer where it is asked, so only a form or a preview opens a page too. */
+function put({ dialog, browser }: Actor, form: Form): Promise<FormAnswers | undefined> | undefined {
+  if (!dialog) return undefined;
+  if (!browser || (!form.preview && form.fields.length === 1)) return askInTerminal(dialog, form);
+  return firstAnswer(
+    (signal) => askInTerminal(dialog, form, signal),
+    (signal) => browser.fillIn(form, signal),
+  );
 }

@@ -3,13 +3,17 @@
 import { isAbsolute } from "node:path";
 import { lintCheck } from "../proof/check-lint.ts";
 import { describeFinding } from "../roles/findings.ts";
+import { Fault } from "../system/fault.ts";
 import { pathMatcher } from "../system/globs.ts";
 import { toRepoPath } from "../system/project.ts";
+import type { Check } from "../system/settings-schema.ts";
 import { bullets } from "../system/wording.ts";
+import type { PlanSheet } from "./browser.ts";
 import { testsNamedIn } from "./criteria/naming.ts";
 import { contractOf, describeAmendment, sameSlice } from "./plan/contract.ts";
 import type { Plan } from "./plan/schema.ts";
-import { finishedSlices } from "./state.ts";
+import { readPlanFile } from "./plan-file.ts";
+import { finishedSlices, type Work } from "./state.ts";
 import type { View } from "./view.ts";
 
 export function objectionsTo(plan: Plan, { project, work, changes, checks }: View): string[] {
@@ -81,7 +85,7 @@ export function approvalScreen(plan: Plan, view: View): string {
     ].join("\n");
 
   const finished = view.work ? finishedSlices(view.work) : [];
-  const project = view.confirmedChecks?.length ? view.confirmedChecks : (view.proposedChecks ?? []);
+  const project = projectChecks(view);
   const part = (name: string, lines: readonly string[]): string[] =>
     lines.length > 1
       ? [`${name}:`, ...lines.map((line) => `  ${line}`)]
@@ -115,6 +119,25 @@ export function approvalScreen(plan: Plan, view: View): string {
       project.length > 0 ? project.map(({ run }) => run) : ["none; only the slices' own can prove this work"],
     ),
   ].join("\n");
+}
+
+function projectChecks({ confirmedChecks, proposedChecks }: View): readonly Check[] {
+  return confirmedChecks?.length ? confirmedChecks : (proposedChecks ?? []);
+}
+
+/** The plan as its file has it now, since a person may edit that while a page shows it. */
+export async function planSheet(view: View, work: Work, advice: string[]): Promise<PlanSheet> {
+  const file = await readPlanFile(view.project, work);
+  if (!file?.ok) throw new Fault(file?.problem ?? "The plan's file is gone.");
+  const { plan, path, text } = file;
+  return {
+    ...{ plan, path, text, advice },
+    hash: contractOf(plan),
+    accepted: work.accepted && { text: work.accepted.markdown, changes: describeAmendment(work.accepted.plan, plan) },
+    finished: finishedSlices(work),
+    projectChecks: projectChecks(view).map(({ run }) => run),
+    objections: objectionsTo(plan, view),
+  };
 }
 
 /** The plan-reviewer's last word. Empty when there was none. */

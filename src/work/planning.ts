@@ -11,6 +11,7 @@ import { prompt } from "../system/prompts.ts";
 import type { Check } from "../system/settings-schema.ts";
 import { bullets } from "../system/wording.ts";
 import { type Actor, done, type Outcome, refused } from "./actor.ts";
+import { type Browser, firstAnswer, type PlanSheet } from "./browser.ts";
 import { describeSlice } from "./describe.ts";
 import type { WorkEvent } from "./events.ts";
 import { firstOf } from "./obstacles.ts";
@@ -24,6 +25,7 @@ import {
   describeCritique,
   dropsBindingCheck,
   objectionsTo,
+  planSheet,
   withFinishedSlices,
 } from "./plan-review.ts";
 import { openWorkLocked, positionLocked } from "./position.ts";
@@ -129,7 +131,14 @@ export async function reviewPlan(view: View, actor: Actor): Promise<Verdict> {
     await accept(view, work, planFile, "policy");
     return accepted("The plan is accepted, by policy.");
   }
-  if (actor.dialog) return askApproval(view, work, planFile, actor.dialog);
+  if (actor.dialog)
+    return askApproval(
+      view,
+      work,
+      planFile,
+      actor.dialog,
+      settings.planReview === "browser" ? actor.browser : undefined,
+    );
   if (actor.kind === "person") {
     await accept(view, work, planFile, "person");
     return accepted(`${approvalScreen(planFile.plan, view)}\n\nThe plan is accepted.`);
@@ -140,30 +149,50 @@ export async function reviewPlan(view: View, actor: Actor): Promise<Verdict> {
   return refused(`The plan is saved. ${why} Stop, and tell the user to run \`belay approve\`.`);
 }
 
-async function askApproval(view: View, work: Work, file: Draft & { path: string }, dialog: Dialog): Promise<Verdict> {
+async function askApproval(
+  view: View,
+  work: Work,
+  file: Draft & { path: string },
+  dialog: Dialog,
+  browser: Browser | undefined,
+): Promise<Verdict> {
   const undecided = refused("The user has not decided on the plan. Stop here; do not start on it.");
   let draft: Draft = file;
   for (;;) {
     const advice = [describeCritique(view), await companionsOf(view, draft.plan)];
     dialog.show([approvalScreen(draft.plan, view), ...advice].filter(Boolean).join("\n"));
-    const answer = await dialog.choose({
-      title: work.accepted ? "Accept this change to the plan?" : `Accept the plan "${draft.plan.title}"?`,
-      options: { accept: "Accept", edit: "Edit the Markdown", reject: "Reject, with a reason" },
-    });
+    const title = work.accepted ? "Accept this change to the plan?" : `Accept the plan "${draft.plan.title}"?`;
+    const options = { accept: "Accept", edit: "Edit the Markdown", reject: "Reject, with a reason" };
+    const choose = (signal?: AbortSignal) => dialog.choose({ title, options, signal });
+    const sheet = (): Promise<PlanSheet> => planSheet(view, work, advice.filter(Boolean));
+    const answer = await (browser ? firstAnswer(choose, (signal) => browser.reviewPlan(sheet, signal)) : choose());
     if (answer === undefined) return { ...undecided, answer: "none" };
+    if (typeof answer === "object") {
+      if (!answer.approved) return rejectPlan(view, answer.comments, answer.sheet.text);
+      return acceptDraft(view, work, file, answer.sheet, answer.comments);
+    }
     if (answer === "reject") {
       const reason = await dialog.input("What should change?");
       if (reason !== undefined) return rejectPlan(view, reason, draft.text);
     } else if (answer === "edit") {
       draft = (await editDraft(view, file.path, draft.text, dialog)) ?? draft;
       if (draft !== file) writePlanFile(view.project, work.id, draft.text);
-    } else {
-      await accept(view, work, draft, "person");
-      const edits = draft === file ? [] : describeAmendment(file.plan, draft.plan);
-      const edited = draft === file ? "" : ` They edited it first; read ${file.path}.\n${bullets(edits)}`;
-      return accepted(`The user accepted the plan.${edited}`.trim());
-    }
+    } else return acceptDraft(view, work, file, draft, "");
   }
+}
+
+async function acceptDraft(
+  view: View,
+  work: Work,
+  file: Draft & { path: string },
+  draft: Draft,
+  comments: string,
+): Promise<Verdict> {
+  await accept(view, work, draft, "person");
+  const edited =
+    draft.text !== file.text &&
+    ` They edited it first; read ${file.path}.\n${bullets(describeAmendment(file.plan, draft.plan))}`;
+  return accepted(`The user accepted the plan.${edited || ""}`.trim() + (comments && `\nThey add: ${comments}`));
 }
 
 /** Reopens the editor on the person's own text until it parses, so that a slip costs them nothing. */

@@ -5,6 +5,7 @@ import { lazily } from "../../system/lazily.ts";
 import { PACKAGE_ROOT } from "../../system/package.ts";
 import { findProject, type Project } from "../../system/project.ts";
 import { runProgram } from "../commands/program.ts";
+import { webBrowser } from "../web/browser.ts";
 import { showProgress, terminalDialog, writeLine } from "./terminal.ts";
 
 const LAUNCHER = join(PACKAGE_ROOT, "bin", "belay.js");
@@ -28,10 +29,26 @@ export async function main(argv: string[]): Promise<void> {
       const { piReaders } = await lazily(() => import("../pi/readers.ts"));
       return piReaders(await projectOf(), await standaloneModels(process.cwd()), model);
     },
-    actor: { kind: "person", dialog: terminalDialog(), signal: interrupt.signal, progress: showProgress },
+    actor: {
+      kind: "person",
+      dialog: terminalDialog(),
+      browser: webBrowser((text) => writeLine(process.stderr, `\n${text}`)),
+      signal: interrupt.signal,
+      progress: showProgress,
+    },
     out: (text) => writeLine(process.stdout, text),
     err: (text) => writeLine(process.stderr, text),
     relaunch: async (words) => ({ file: process.execPath, args: [LAUNCHER, ...words] }),
+    async visit(what, page, { open, json }) {
+      const { showPage } = await lazily(() => import("../web/server.ts"));
+      const { invitation } = await lazily(() => import("../web/open.ts"));
+      const announce = (url: string, opened: boolean): void => {
+        // Stdout holds one document under --json, and otherwise begins with the bare URL.
+        if (!json) writeLine(process.stdout, url);
+        if (json || process.env.SSH_CONNECTION) writeLine(process.stderr, invitation(what, url, opened));
+      };
+      return showPage(page, { signal: interrupt.signal, open, announce });
+    },
     piVersion,
     startPi: [LAUNCHER],
   });

@@ -33,10 +33,10 @@ export function writeLine(stream: NodeJS.WriteStream, text: string): void {
 }
 
 /** Ctrl-C and Ctrl-D are no answer. */
-async function readLine(query: string): Promise<string | undefined> {
+async function readLine(query: string, signal?: AbortSignal): Promise<string | undefined> {
   const lines = createInterface({ input: stdin, output: stderr });
   try {
-    return await lines.question(query);
+    return await lines.question(query, { signal });
   } catch (cause) {
     if (errorCode(cause) !== "ABORT_ERR") throw cause;
     stderr.write("\n");
@@ -50,17 +50,17 @@ export function terminalDialog(): Dialog | undefined {
   if (!stdin.isTTY || !stderr.isTTY) return undefined;
   return {
     show: (text) => writeLine(stderr, `${printable(text)}\n`),
-    async choose<T extends string>({ title, body, options }: Question<T>): Promise<T | undefined> {
+    async choose<T extends string>({ title, body, options, signal }: Question<T>): Promise<T | undefined> {
       const answers = Object.keys(options) as T[];
       const list = answers.map((answer, index) => `  ${index + 1}) ${options[answer]}`);
       writeLine(stderr, printable([title, ...(body ? [body, ""] : []), ...list].join("\n")));
       for (;;) {
-        const typed = await readLine(`Choose 1-${answers.length}: `);
+        const typed = await readLine(`Choose 1-${answers.length}: `, signal);
         const answer = answers[Number(typed) - 1];
         if (typed === undefined || answer) return answer;
       }
     },
-    input: (title) => readLine(`${printable(title)} `),
+    input: (title, signal) => readLine(`${printable(title)} `, signal),
     async edit(title, text) {
       writeLine(stderr, printable(title));
       const folder = mkdtempSync(join(tmpdir(), "belay-edit-"));

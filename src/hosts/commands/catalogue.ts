@@ -8,6 +8,8 @@ const IGNORE = [
   "repeats",
 ] as const;
 
+const NO_OPEN = ["--no-open", "only print the URL"] as const;
+
 export const COMMANDS = {
   status: { summary: "Show the work, its proof and the next move" },
   verify: {
@@ -214,6 +216,31 @@ export const COMMANDS = {
     ],
   },
   ...RUN_COMMANDS,
+  diff: {
+    summary: "Review changes in the browser, and comment on lines",
+    details: "It prints its URL, serves until you are done, and then prints your comments.",
+    argument: ["[target]", "a slice's id, a branch, a commit or a range (default: the uncommitted work)"],
+    options: [["--base <ref>", "show what the target adds to this"], NO_OPEN],
+  },
+  view: {
+    summary: "Watch the work in the browser: slices, checks, criteria, log and cost",
+    details: "It prints its URL, and serves until the page is closed.",
+    options: [NO_OPEN],
+  },
+  settings: {
+    summary: "Show or change the settings",
+    details: "At a terminal or inside Pi, with no key, it opens an editor of every preference.",
+    argument: [
+      "[key-and-value...]",
+      "a key such as `smallChange.files`, to show it; then a value, or `default`, to set it",
+    ],
+    options: [["--project", "write to .belay/settings.json, and not to your own settings"]],
+  },
+  push: {
+    summary: "Prove the branch and push it",
+    details: "If the push is rejected it fetches, rebases, proves again and tries once more. It never forces.",
+    human: true,
+  },
   off: { summary: "Switch Belay off in this project", human: true },
   on: { summary: "Switch Belay on again", human: true },
   doctor: { summary: "Look for what would stop Belay here, and say how to fix it" },

@@ -4,6 +4,7 @@ import type { JobStatus, Program } from "../../system/jobs.ts";
 import type { Project } from "../../system/project.ts";
 import type { Actor } from "../../work/actor.ts";
 import type { ExitCode } from "../../work/status.ts";
+import type { Page } from "../web/page.ts";
 
 /** What a host gives the commands. */
 export interface Console {
@@ -21,6 +22,10 @@ export interface Console {
   relaunch(words: readonly string[]): Promise<Program>;
   /** Asks now and then for as long as the host lives, and tells the person the first answer. */
   follow?(poll: () => Answer | undefined): void;
+  /** Shows a page, and tells the person its address. Undefined is no answer. */
+  visit<T>(what: string, page: Page<T>, options: Invocation["options"]): Promise<T | undefined>;
+  /** Puts text where the person is typing. Absent outside Pi. */
+  draft?(text: string): void;
   piVersion(): Promise<string | undefined>;
   /** Node's arguments for starting Pi with Belay. */
   startPi: readonly string[];
@@ -64,6 +69,7 @@ export interface Invocation {
     ignoreContext?: boolean;
     background?: boolean;
     wait?: boolean;
+    open?: boolean;
     run?: boolean;
     counter?: boolean;
     acceptFlags?: boolean;

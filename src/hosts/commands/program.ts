@@ -115,6 +115,14 @@ async function perform(name: CommandName, entry: CommandEntry, invocation: Invoc
     case "waves":
     case "integrate":
       return (await lazily(() => import("./run.ts")))[name](invocation, io);
+    case "diff":
+      return (await lazily(() => import("./diff.ts"))).diff(invocation, io);
+    case "view":
+      return (await lazily(() => import("./view.ts"))).view(invocation, io);
+    case "settings":
+      return (await lazily(() => import("./settings.ts"))).settings(invocation, io);
+    case "push":
+      return (await lazily(() => import("./push.ts"))).push(invocation, io);
     default:
       return (await lazily(() => import("./workflow.ts"))).runWorkflow(name, invocation, io);
   }

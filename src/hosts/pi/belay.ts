@@ -10,7 +10,9 @@ import { prompt } from "../../system/prompts.ts";
 import { mayHaveWork, mayRestrict } from "../../work/places.ts";
 import { registerContext } from "./context.ts";
 import { registerRenderers, showStatus, tell } from "./display.ts";
+import { registerEveryday } from "./everyday.ts";
 import { registerImportOffer } from "./import-offer.ts";
+import { registerLook } from "./look.ts";
 import { registerMap } from "./map.ts";
 import { registerMemory } from "./memory.ts";
 import { MANNER_ENTRY, SCOPE_ENTRY } from "./messages.ts";
@@ -24,6 +26,7 @@ import { registerWorkflows } from "./workflows.ts";
 const CLAIM = "belay:claim";
 const READERS = new Set(["read", "grep", "find", "ls", "belay_ask", "belay_map", "belay_note"]);
 const BINDING_ENTRIES = [MANNER_ENTRY, SCOPE_ENTRY];
+const ALIASES = { "ged-agents": "roles", "ged-settings": "settings", "diff-review": "diff" };
 const VERIFY_KEY = "alt+k";
 
 export default function belay(pi: ExtensionAPI): void {
@@ -120,6 +123,8 @@ export default function belay(pi: ExtensionAPI): void {
   pi.on("session_tree", (_event, ctx) => loaded?.restore(ctx));
   pi.on("session_shutdown", () => loaded?.shutdown());
 
+  registerLook(pi, projectOf, () => loaded);
+  registerEveryday(pi, projectOf, load);
   registerRoles(pi, projectOf, load);
   registerStandards(pi, projectOf);
   registerContext(pi, projectOf);
@@ -139,10 +144,12 @@ export default function belay(pi: ExtensionAPI): void {
     description: "The same as /belay, for module notes, review and audit",
     handler: (args, ctx) => command(args.trim() || "menu", ctx),
   });
-  pi.registerCommand("ged-agents", {
-    description: "The same as /belay roles",
-    handler: (args, ctx) => command(`roles ${args}`, ctx),
-  });
+  for (const [name, words] of Object.entries(ALIASES)) {
+    pi.registerCommand(name, {
+      description: `The same as /belay ${words}`,
+      handler: (args, ctx) => command(`${words} ${args}`, ctx),
+    });
+  }
   pi.registerCommand("scope", {
     description: "Declare what the agent may change, and see what strayed",
     getArgumentCompletions: async (typed) =>

@@ -15,6 +15,7 @@ import { Scoping } from "../../work/scoping.ts";
 import { faultReport, type Report, reportOf, type State } from "../../work/status.ts";
 import type { View } from "../../work/view.ts";
 import { Watch } from "../../work/watch.ts";
+import { webBrowser } from "../web/browser.ts";
 import type { PiCrew } from "./crew.ts";
 import { dialogOf } from "./dialog.ts";
 import { showStatus, type Tone, tell } from "./display.ts";
@@ -34,6 +35,8 @@ export class Desk {
   job: AbortController | undefined;
   /** After shutdown, Pi's context throws when touched. */
   closed = false;
+  readonly #ending = new AbortController();
+  readonly closing: AbortSignal = this.#ending.signal;
   readonly #auto: boolean;
   #crew: Promise<PiCrew> | undefined;
   #line = "";
@@ -75,6 +78,7 @@ export class Desk {
     return {
       kind,
       dialog,
+      browser: webBrowser((text) => this.tell(ctx, text)),
       auto: this.#auto && kind === "model",
       signal,
       progress,
@@ -91,6 +95,7 @@ export class Desk {
 
   async close(): Promise<void> {
     this.closed = true;
+    this.#ending.abort();
     this.job?.abort();
     await (await this.#crew)?.close();
   }

@@ -4,16 +4,19 @@ import { printable } from "../../system/wording.ts";
 import { tell } from "./display.ts";
 
 /** Without a UI, Pi's dialogs answer "no" at once, which is not a person's answer. So there is no dialog at all. */
-export function dialogOf(pi: ExtensionAPI, ctx: ExtensionContext, signal: AbortSignal | undefined): Dialog | undefined {
+export function dialogOf(pi: ExtensionAPI, ctx: ExtensionContext, outer: AbortSignal | undefined): Dialog | undefined {
   if (!ctx.hasUI) return undefined;
   // Over RPC a client sees only the dialog, so what is being decided must be in it.
   let shown = "";
+  const orOuter = (own?: AbortSignal): AbortSignal | undefined =>
+    own && outer ? AbortSignal.any([own, outer]) : (own ?? outer);
   return {
     show(text) {
       if (ctx.mode === "tui") tell(pi, ctx, text);
       else shown = text;
     },
-    async choose<T extends string>({ title, body, options }: Question<T>): Promise<T | undefined> {
+    async choose<T extends string>({ title, body, options, signal: own }: Question<T>): Promise<T | undefined> {
+      const signal = orOuter(own);
       const answers = Object.keys(options) as T[];
       const labels = answers.map((answer) => printable(options[answer] ?? ""));
       const detail = printable([shown, body].filter(Boolean).join("\n\n"));
@@ -23,7 +26,11 @@ export function dialogOf(pi: ExtensionAPI, ctx: ExtensionContext, signal: AbortS
         : ctx.ui.select(`${printable(title)}\n\n${detail}`.trim(), labels, { signal }));
       return picked === undefined ? undefined : answers[labels.indexOf(picked)];
     },
-    input: (title) => ctx.ui.input(printable(title), undefined, { signal }),
+    input(title, own) {
+      const whole = [title, shown].filter(Boolean).join("\n\n");
+      shown = "";
+      return ctx.ui.input(printable(whole), undefined, { signal: orOuter(own) });
+    },
     edit: (title, text) => ctx.ui.editor(printable(title), text),
   };
 }

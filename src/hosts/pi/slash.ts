@@ -3,6 +3,7 @@
 import { type ExtensionContext, VERSION } from "@earendil-works/pi-coding-agent";
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { errorText, Fault, unlessFault } from "../../system/fault.ts";
+import { lazily } from "../../system/lazily.ts";
 import { inModelShell, PACKAGE_ROOT } from "../../system/package.ts";
 import { COMMANDS, PI_ONLY } from "../commands/catalogue.ts";
 import type { Answer } from "../commands/console.ts";
@@ -22,6 +23,7 @@ const SHORT_FORMS = {
   audit: "Audit the code for clones, dead code and complexity",
   doctor: "Look for what would stop Belay here",
 };
+const PAGES = ["diff", "view"];
 const OF_CONTEXT = ["build", "update", "mode"];
 
 export function completions(prefix: string): AutocompleteItem[] | null {
@@ -81,12 +83,30 @@ export async function runWords(desk: Desk, words: readonly string[], ctx: Extens
       readers: async (model) => (await desk.crew()).readers(ctx, model),
       relaunch: async (again) => (await desk.crew()).relaunch(ctx, again),
       follow: ctx.hasUI ? (poll) => follow(desk, ctx, poll) : undefined,
+      async visit(what, page, { open }) {
+        const { showPage } = await lazily(() => import("../web/server.ts"));
+        const { invitation } = await lazily(() => import("../web/open.ts"));
+        const announce = (url: string, opened: boolean): void => desk.tell(ctx, invitation(what, url, opened));
+        return showPage(page, { signal: desk.closing, open, announce });
+      },
+      draft: ctx.hasUI ? (text) => desk.closed || draft(ctx, text) : undefined,
       piVersion: async () => VERSION,
       startPi: [process.argv[1] ?? "", "-e", PACKAGE_ROOT],
     });
+  const report = (code: number): void => {
+    if (output.length > 0) say(desk, ctx, { code, text: output.join("\n").trim() });
+  };
+  // A page stays open beside the conversation, which goes on meanwhile.
+  if (ctx.hasUI && PAGES.includes(words[0] ?? ""))
+    return void run(desk.closing).then((code) => desk.closed || report(code));
   const code = await (desk.job || !ctx.isIdle() ? run() : desk.cancellable(ctx, run));
-  say(desk, ctx, { code, text: output.join("\n").trim() });
+  report(code);
   if (!ctx.hasUI) process.exitCode = code;
+}
+
+/** Keeps what the person has typed already. */
+function draft(ctx: ExtensionContext, text: string): void {
+  ctx.ui.setEditorText([ctx.ui.getEditorText().trimEnd(), text].filter(Boolean).join("\n\n"));
 }
 
 function say(desk: Desk, ctx: ExtensionContext, { code, text }: { code: number; text: string }): void {

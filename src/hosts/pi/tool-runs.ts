@@ -15,6 +15,7 @@ import { ask } from "../../work/ask.ts";
 import type { Delegation } from "../../work/delegate.ts";
 import { footer, workerMove } from "../../work/describe.ts";
 import { finish } from "../../work/finish.ts";
+import type { AskInput } from "../../work/form.ts";
 import type { PlanInput } from "../../work/plan/schema.ts";
 import { proposePlan } from "../../work/planning.ts";
 import { verify } from "../../work/prove.ts";
@@ -67,12 +68,12 @@ export class ToolRuns {
     });
   }
 
-  ask(call: ToolCall, { question, options }: { question: string; options?: string[] }): Result {
+  ask(call: ToolCall, input: AskInput): Result {
     // The process that started a worker reads its question from this call, and brings the answer.
     if (workerSlice()) return this.#run(call, async () => ({ ...done("The main agent will answer."), waits: true }));
     return this.#run(call, async (actor) => {
-      const asked = await ask(this.#desk.project, actor, question, options);
-      if (asked.answer) this.#manner.answered(call.ctx, question, asked.answer);
+      const asked = await ask(this.#desk.project, actor, input);
+      if (asked.answer) this.#manner.answered(call.ctx, input.question, asked.answer);
       return asked;
     });
   }

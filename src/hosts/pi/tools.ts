@@ -13,6 +13,7 @@ export function heading(theme: Theme, verb: string, subject = ""): Text {
   return new Text(`${theme.fg("toolTitle", theme.bold(`belay ${verb}`))} ${theme.fg("accent", line)}`, 0, 0);
 }
 
+const OPTIONS = Type.Optional(Type.Array(Type.String()));
 const COLLAPSED_LINES = 12;
 
 /** The last line tells the model its next move; the person has the status line for that. */
@@ -83,7 +84,16 @@ export function registerTools(pi: ExtensionAPI, load: (ctx: ExtensionContext) =>
     name: "belay_ask",
     label: "Ask",
     description: prompt("tool-ask"),
-    parameters: Type.Object({ question: Type.String(), options: Type.Optional(Type.Array(Type.String())) }),
+    parameters: Type.Object({
+      question: Type.String(),
+      options: OPTIONS,
+      fields: Type.Optional(
+        Type.Array(Type.Object({ label: Type.String(), options: OPTIONS }), {
+          description: "For several short answers at once",
+        }),
+      ),
+      preview: Type.Optional(Type.String({ description: "Markdown to show with it" })),
+    }),
     executionMode: "sequential",
     renderCall: ({ question }, theme) => heading(theme, "ask", question),
     renderResult,
