@@ -1,6 +1,7 @@
-import { Fault } from "../../system/fault.ts";
+import { workPage } from "../web/work-page.ts";
 import type { Answer, Console, Invocation } from "./console.ts";
 
-export async function view(_invocation: Invocation, _io: Console): Promise<Answer> {
-  throw new Fault("Not built yet.");
+export async function view({ options }: Invocation, io: Console): Promise<Answer> {
+  await io.visit("The work", workPage(await io.project()), options);
+  return { code: 0, text: "", json: { ok: true } };
 }

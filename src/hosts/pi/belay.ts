@@ -4,8 +4,8 @@ import { existsSync } from "node:fs";
 import { type ExtensionAPI, type ExtensionContext, getAgentDir, VERSION } from "@earendil-works/pi-coding-agent";
 import { errorText } from "../../system/fault.ts";
 import { lazily } from "../../system/lazily.ts";
-import { inModelShell, packageVersions } from "../../system/package.ts";
-import { findProject, type Project } from "../../system/project.ts";
+import { inModelShell, packageVersions, workerSlice } from "../../system/package.ts";
+import { findProject, isLane, type Project } from "../../system/project.ts";
 import { prompt } from "../../system/prompts.ts";
 import { mayHaveWork, mayRestrict } from "../../work/places.ts";
 import { registerContext } from "./context.ts";
@@ -19,6 +19,7 @@ import { MANNER_ENTRY, SCOPE_ENTRY } from "./messages.ts";
 import { registerRoles } from "./roles.ts";
 import type { Runtime } from "./runtime.ts";
 import { registerSkills } from "./skills.ts";
+import type { Bookkeeper } from "./spending.ts";
 import { registerStandards } from "./standards.ts";
 import { registerTools } from "./tools.ts";
 import { registerWorkflows } from "./workflows.ts";
@@ -117,6 +118,14 @@ export default function belay(pi: ExtensionAPI): void {
   });
   pi.on("tool_result", (event, ctx) => loaded?.afterTool(event, ctx));
   pi.on("tool_execution_end", (event) => loaded?.endTool(event.toolCallId));
+  let books: Promise<Bookkeeper> | undefined;
+  pi.on("turn_end", async (_event, ctx) => {
+    const desk = loaded?.desk;
+    // The agent or the run that started a worker books its cost.
+    if (!desk || workerSlice() || isLane(desk.project) || !(books || mayHaveWork(desk.project))) return;
+    books ??= lazily(() => import("./spending.ts")).then(({ Bookkeeper }) => new Bookkeeper(desk));
+    await (await books).afterTurn(ctx);
+  });
   pi.on("agent_before_settle", (event, ctx) => loaded?.beforeSettle(event, ctx));
   pi.on("agent_settled", (event, ctx) => loaded?.settled(event.aborted, ctx));
   pi.on("session_compact", (event, ctx) => loaded?.afterCompaction(event.willRetry, ctx));

@@ -51,7 +51,10 @@ function dataOf({ plan, text, accepted, finished, ...sheet }: PlanSheet): PlanDa
   return {
     ...sheet,
     title: printable(plan.title),
-    html: renderMarkdown(text),
+    html: renderMarkdown(text).replace(
+      /(<li>\s*(?:<p>)?)\[([ xX])\] /g,
+      (_box, start, mark) => `${start}${mark === " " ? "☐" : "☑"} `,
+    ),
     picture: pictureOf(steps),
     sliceChecks: plan.slices.flatMap(({ id, checks }) => checks.map((run) => printable(`${id}: ${run}`))),
     projectChecks: sheet.projectChecks.map(printable),

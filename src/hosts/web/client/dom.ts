@@ -48,3 +48,7 @@ export function topBar(kind: string, title: string, ...end: Child[]): HTMLElemen
 export function isSend(event: KeyboardEvent): boolean {
   return event.key === "Enter" && (event.ctrlKey || event.metaKey);
 }
+
+export function card(title: string, ...children: Child[]): HTMLElement {
+  return h("section", { class: "card" }, h("h2", {}, title), ...children);
+}

@@ -1,5 +1,5 @@
 import type { PlanAnswer, PlanData } from "../plan-page.ts";
-import { badge, type Child, h, isSend, topBar, trusted } from "./dom.ts";
+import { badge, card, h, isSend, topBar, trusted } from "./dom.ts";
 import { drawSlices } from "./graph.ts";
 import { answer, tell, watch } from "./link.ts";
 
@@ -14,10 +14,6 @@ const commentsCard = card(
   note,
 );
 let shown: PlanData | undefined;
-
-function card(title: string, ...children: Child[]): HTMLElement {
-  return h("section", { class: "card" }, h("h2", {}, title), ...children);
-}
 
 /** A list item's own words, without those of the items under it. */
 function wordsOf(passage: HTMLElement): string {

@@ -1,0 +1,94 @@
+/** The work as it goes on: slices, checks, criteria, log and cost. It changes nothing. */
+import { asEdited, readCatalogue } from "../../memory/catalogue.ts";
+import { bodyOf } from "../../memory/entries.ts";
+import { withoutComments } from "../../memory/prose.ts";
+import { spendingOn } from "../../runner/spending.ts";
+import { errorText } from "../../system/fault.ts";
+import type { Project } from "../../system/project.ts";
+import { tokensIn, totalOf } from "../../system/usage.ts";
+import { printable, shorten } from "../../system/wording.ts";
+import { testsNow } from "../../trace/now.ts";
+import { type TracedCriterion, traceWorks } from "../../trace/trace.ts";
+import { headline } from "../../work/describe.ts";
+import { type BranchWork, readBranch } from "../../work/pull-request.ts";
+import { faultReport, reportOf, type Status } from "../../work/status.ts";
+import { look, type View } from "../../work/view.ts";
+import { type Picture, pictureOf, type Step } from "./graph.ts";
+import { renderMarkdown } from "./markdown.ts";
+import type { Page } from "./page.ts";
+
+export interface WorkData {
+  title: string;
+  goal: string;
+  headline: string;
+  status: Status;
+  picture: Picture | null;
+  /** What each failing check said, by its name. */
+  excerpts: Record<string, string>;
+  criteria: TracedCriterion[];
+  log: { ref: string; type: string; title: string; at: string; html: string }[];
+  cost: { name: string; tokens: number; dollars: number }[];
+}
+
+const MAX_ENTRIES = 30;
+const NOTHING = { title: "No work is open", goal: "", picture: null, excerpts: {}, criteria: [], log: [], cost: [] };
+
+export function workPage(project: Project): Page<never> {
+  const work = (): Promise<WorkData> =>
+    dataOf(project).catch((cause) => ({
+      ...NOTHING,
+      headline: "cannot be read",
+      status: faultReport(errorText(cause)).status,
+    }));
+  return { name: "work", title: "The work", reads: { work } };
+}
+
+async function dataOf(project: Project): Promise<WorkData> {
+  const view = await look(project);
+  const { status } = reportOf(view);
+  // With nothing open, the work that ended last is still worth seeing.
+  const wanted = view.work && view.planFile?.ok ? { work: view.work.id } : status.work ? undefined : {};
+  const work = wanted && (await readBranch(project, wanted)).works.at(-1);
+  const notes = readCatalogue(project, { archived: 1 }).notes.filter(
+    (note) => note.work === work?.id && note.type !== "INBOX",
+  );
+  const spent = work ? Map.groupBy(spendingOn(project, work.id), ({ slice }) => slice ?? "Planning") : [];
+  return {
+    title: printable(work?.plan.title ?? (status.work ? "A small change" : NOTHING.title)),
+    goal: printable(work?.plan.goal ?? ""),
+    headline: headline(status),
+    status,
+    picture: work ? pictureOf(stepsOf(work, view, status)) : null,
+    excerpts: Object.fromEntries(
+      view.checks.map(({ check, result }) => [check.name, printable(result?.excerpt ?? "")]),
+    ),
+    criteria: work ? ((await traceWorks(project, [work], await testsNow(project)))[0]?.criteria ?? []) : [],
+    log: notes
+      .slice(-MAX_ENTRIES)
+      .reverse()
+      .map((note) => {
+        const { ref, type, title, at } = note;
+        return {
+          ref,
+          type,
+          title: printable(title),
+          at,
+          html: renderMarkdown(shorten(withoutComments(bodyOf(asEdited(note))), 4_000)),
+        };
+      }),
+    cost: [...spent].map(([name, all]) => ({ name, tokens: tokensIn(totalOf(all)), dollars: totalOf(all).dollars })),
+  };
+}
+
+function stepsOf({ plan, steps }: BranchWork, { work, slice }: View, { state }: Status): Step[] {
+  return plan.slices.map(({ id, title, dependsOn }): Step => {
+    const held = work?.step.held.find((one) => one.slice === id);
+    const step = steps.get(id);
+    const label = step?.proof === "taken back since" ? undefined : step?.proof?.split(";")[0];
+    const as = (tone: Step["tone"], state: string): Step => ({ id, title, dependsOn, tone, state });
+    if (label) return label === "exact" || label === "local" ? as("good", "proven") : as("warn", label);
+    if (held) return held.waits ? as("warn", "waiting") : as("bad", "parked");
+    if (id !== slice?.id) return as("muted", "to do");
+    return as(state === "failed" || state === "parked" ? "bad" : state === "waiting" ? "warn" : "accent", state);
+  });
+}

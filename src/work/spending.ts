@@ -1,0 +1,32 @@
+/** What conversations have spent on a planned work. An unattended run keeps its own ledger, which its limits count. */
+import { join } from "node:path";
+import { type Static, Type } from "typebox";
+import { appendToJournal, readJournal } from "../system/journal.ts";
+import type { Project } from "../system/project.ts";
+import { UsageSchema } from "../system/usage.ts";
+
+const SpentSchema = Type.Object({
+  model: Type.String(),
+  role: Type.String(),
+  /** Null outside any slice, as while planning. */
+  slice: Type.Union([Type.String(), Type.Null()]),
+  ...UsageSchema.properties,
+});
+
+export type Spent = Static<typeof SpentSchema>;
+
+function pathOf(project: Project, work: string): string {
+  return join(project.local, "spending", `${work}.jsonl`);
+}
+
+export function recordSpending(project: Project, work: string, spent: readonly Spent[]): void {
+  if (spent.length > 0)
+    appendToJournal(
+      pathOf(project, work),
+      spent.map((one) => ({ type: "spent", ...one })),
+    );
+}
+
+export function readSpending(project: Project, work: string): Spent[] {
+  return readJournal(pathOf(project, work), { spent: SpentSchema });
+}

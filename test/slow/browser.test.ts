@@ -1,0 +1,142 @@
+import { globSync } from "node:fs";
+import { describe, expect, test, vi } from "vitest";
+import { BROKEN, commits, shop, status, twoSlices } from "../scenarios/shop.ts";
+import { expectFit, hasChromium, openPage, urlIn } from "../support/browser.ts";
+import { finish, note, plan, verify, write } from "../support/steps.ts";
+import { RING, STARTS, teaPlan, teaShop } from "../trace/tea.ts";
+
+const PATIENT = { timeout: 60_000 };
+const HOSTILE = '<img src=x onerror="document.title=1"><!-- hidden --> [a](javascript:alert(1))';
+const never = () => new Promise(() => {});
+const planPath = (box) => globSync(".belay/work/*/PLAN.md", { cwd: box.dir })[0];
+
+/** Nobody answers in the terminal, unless the test says so. */
+async function converse(box, steps, answer = never) {
+  const pi = await box.rpc(steps, { answer });
+  const settled = pi.prompt("Time the tea");
+  const pageAt = async (at) =>
+    openPage(await vi.waitUntil(() => pi.notices.flatMap((text) => urlIn(text) ?? [])[at], PATIENT));
+  return { pi, settled, pageAt };
+}
+
+describe.runIf(hasChromium)("a plan in the browser", () => {
+  test("is shown as text, goes back with its comments, and shows what changed when it is amended", async () => {
+    const box = await shop({ planReview: "browser" });
+    const first = { ...twoSlices({ checks: ["test -f start.js"] }), constraints: [HOSTILE] };
+    const { pi, settled, pageAt } = await converse(box, [
+      plan(first),
+      plan(first),
+      plan(twoSlices({}, { files: ["ring.js", "bell.js"] })),
+    ]);
+
+    let page = await pageAt(0);
+    await page.getByText("C2: It rings").click();
+    await page.keyboard.type("Say how loudly");
+    expect(await page.locator(".plan").innerText()).toContain(HOSTILE);
+    expect([await page.locator(".graph rect").count(), await page.locator(".edge").count()]).toEqual([2, 1]);
+    await expectFit(page, "plan");
+    await page.getByRole("button", { name: "Send back" }).click();
+
+    page = await pageAt(1);
+    expect(pi.results[0]).toMatch(/rejected the plan.*On "C2: It rings": Say how loudly/s);
+    await page.getByRole("button", { name: "Approve" }).click();
+
+    page = await pageAt(2);
+    await page.getByText("S2: adds file `bell.js`").waitFor();
+    await expectFit(page, "amendment");
+    await page.getByRole("button", { name: "Approve" }).click();
+    await settled;
+    expect(await status(box)).toMatchObject({ state: "working", work: { slice: "S1" } });
+  });
+
+  test("an approval holds only for the plan that was shown", async () => {
+    const box = await shop({ planReview: "browser" });
+    const { settled, pageAt } = await converse(box, [plan(twoSlices())]);
+    const page = await pageAt(0);
+    await page.getByText("It rings").waitFor();
+    await page.route("**/api/plan*", never);
+    box.write(planPath(box), box.read(planPath(box)).replace("`ring.js`", "`**`"));
+    await page.getByRole("button", { name: "Approve" }).click();
+    await page.getByText("has changed since this page showed it").waitFor();
+    expect((await status(box)).state).toBe("waiting");
+
+    await page.unrouteAll();
+    await page.reload();
+    await page.getByRole("button", { name: "Approve" }).click();
+    await settled;
+    expect((await status(box)).state).toBe("working");
+  });
+
+  test("closing the tab is no answer, and the terminal still takes one", async () => {
+    const box = await shop({ planReview: "browser" });
+    const terminal = Promise.withResolvers();
+    const { pi, settled, pageAt } = await converse(box, [plan(twoSlices())], () => terminal.promise);
+    const page = await pageAt(0);
+    await page.getByText("It rings").waitFor();
+    await page.close();
+    await vi.waitUntil(() => pi.notices.some((text) => text.includes("closed with no answer")), PATIENT);
+    expect((await status(box)).state).toBe("waiting");
+    terminal.resolve("Accept");
+    await settled;
+    expect((await status(box)).state).toBe("working");
+  });
+});
+
+const FORM = {
+  tool: "belay_ask",
+  args: {
+    question: "How should the timer end?",
+    preview: `## The bell\n\n| Tea | Minutes |\n|---|---|\n| Green | 2 |\n\n${HOSTILE}`,
+    fields: [{ label: "Sound", options: ["Bell", "Gong"] }, { label: "Message" }],
+  },
+};
+
+test.runIf(hasChromium)("a form with a preview is answered in the browser", async () => {
+  const { pi, settled, pageAt } = await converse(await shop(), [FORM]);
+  const page = await pageAt(0);
+  await page.getByLabel("Gong").check();
+  await page.getByLabel("Message").fill("Tea is ready");
+  expect(await page.getByLabel("Preview").innerText()).toContain(HOSTILE);
+  await expectFit(page, "form");
+  await page.keyboard.press("Control+Enter");
+  await settled;
+  expect(pi.results[0]).toContain("- Sound: Gong\n- Message: Tea is ready");
+});
+
+test("the same form is answered in the terminal, and with nobody there it waits", async () => {
+  const box = await shop();
+  const { pi, settled } = await converse(box, [FORM], ({ options }) => (options ? "Bell" : "Done"));
+  await settled;
+  expect([pi.dialogs[0].title, pi.results[0]]).toEqual([
+    expect.stringContaining("| Green | 2 |"),
+    expect.stringContaining("- Sound: Bell\n- Message: Done"),
+  ]);
+  expect(await box.agent([FORM])).toMatchObject({ code: 3, stderr: expect.stringContaining("- Sound (Bell / Gong)") });
+});
+
+test.runIf(hasChromium)("the live view follows the work, and ends when its page is closed", async () => {
+  const box = await teaShop();
+  const server = box.startBelay(["view", "--no-open"]);
+  const page = await openPage(
+    await new Promise((resolve) => server.child.stdout.once("data", (text) => resolve(urlIn(String(text))))),
+  );
+  await page.getByText("No work is open").waitFor();
+
+  const priced = (reply, dollars) => ({ reply, dollars });
+  const gate = Promise.withResolvers();
+  const steps = [priced(plan(teaPlan()), 0.25), ...STARTS.map((step) => priced(step, 1)), priced(finish("Start"), 0)];
+  const second = [note("DECISION", "A bell, not a gong"), RING, write("sum.js", BROKEN), verify(), () => gate.promise];
+  const agent = box.start([...steps, ...second, finish("Ring")], { args: ["--auto", "--model", "scripted/second"] });
+  await page.locator(".excerpt").waitFor();
+  const text = await page.locator("main").innerText();
+  expect(text).toMatch(
+    /failed\s+test.*proven\s+C1 It starts.*uncovered\s+C2.*A bell, not a gong.*Planning.*\$0\.25.*S1.*\$2\.00/s,
+  );
+  await expectFit(page, "work");
+
+  gate.resolve({ tool: "bash", args: { command: "git checkout sum.js" } });
+  await agent.done;
+  await page.getByText("S2 · proven").waitFor();
+  await page.close();
+  expect([(await server.done).code, commits(box)]).toEqual([0, 2]);
+});
