@@ -3,11 +3,16 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { PACKAGE_ROOT } from "../src/system/package.ts";
 import { commandsPage } from "./reference/commands.ts";
+import { settingsJsonSchema } from "./reference/json-schema.ts";
 import { settingsPage } from "./reference/settings.ts";
 
 /** Each page's text, by its path in the package. */
 export async function referencePages(): Promise<Record<string, string>> {
-  return { "docs/commands.md": await commandsPage(), "docs/settings.md": settingsPage() };
+  return {
+    "docs/commands.md": await commandsPage(),
+    "docs/settings.md": settingsPage(),
+    "settings.schema.json": settingsJsonSchema(),
+  };
 }
 
 if (import.meta.main) {

@@ -1,31 +1,31 @@
 import { MAX_SETTINGS_BYTES } from "../../src/system/settings.ts";
+import type { Schema } from "../../src/system/settings-keys.ts";
 import { ROLES } from "../../src/system/settings-roles.ts";
 import { DEFAULT_SETTINGS, SettingsFileSchema } from "../../src/system/settings-schema.ts";
 import { code, page, table } from "./markdown.ts";
-
-/** The part of JSON Schema that the page shows. */
-interface Schema {
-  type?: string;
-  description?: string;
-  default?: unknown;
-  const?: unknown;
-  enum?: unknown[];
-  anyOf?: Schema[];
-  items?: Schema;
-  properties?: Record<string, Schema>;
-  patternProperties?: Record<string, Schema>;
-  required?: string[];
-  minimum?: number;
-  exclusiveMinimum?: number;
-  maximum?: number;
-  maxItems?: number;
-  maxLength?: number;
-}
 
 export function settingsPage(): string {
   return page("Settings", "src/system/settings-schema.ts", [
     "`.belay/settings.json` in the project overrides `belay/settings.json` in Pi's agent folder (`~/.pi/agent`), key by key. Both files are optional.",
     `Comments and trailing commas are accepted and kept. A file may be up to ${MAX_SETTINGS_BYTES / 1024} KB of UTF-8. One that does not parse is reported with its line, and never rewritten.`,
+    "## Changing them",
+    table(
+      ["Command", "Does"],
+      [
+        [
+          "`/belay settings`, `belay settings`",
+          "Opens an editor of every key. Without a terminal, or with `--json`, lists them.",
+        ],
+        ["`belay settings smallChange`", "Shows a key or a group, with the file that each value comes from"],
+        ["`belay settings commit on`", "Sets a key in your own file"],
+        ["`belay settings commit on --project`", "Sets it in the project's"],
+        ["`belay settings commit default`", "Removes a key or a group from the file"],
+      ],
+    ),
+    "A list of words is given with commas between them, and `checks` as JSON. Each change is saved at once. Changing a setting is refused in the agent's shell. Your change to the project's file stays out of the agent's commit and raises no flag, unless the agent has edited that file too.",
+    "## JSON Schema",
+    "[settings.schema.json](../settings.schema.json), at the root of the package, gives an editor completion and validation. Name it by its path from the settings file:",
+    '```json\n{ "$schema": "../node_modules/pi-belay/settings.schema.json" }\n```',
     "## Keys",
     "`a.b` is the key `b` of the object `a`, and `a[].b` is the key `b` of each item in the list `a`.",
     `\`<role>\` is one of ${ROLES.map(code).join(", ")}.`,

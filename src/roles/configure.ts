@@ -1,10 +1,9 @@
 /** The roles' settings as a person reads and changes them. */
 import { join } from "node:path";
 import { Fault } from "../system/fault.ts";
-import { readOptional } from "../system/files.ts";
 import { type Project, SETTINGS_PATH } from "../system/project.ts";
-import { MAX_SETTINGS_BYTES, parseSettings, readSettingsFile } from "../system/settings.ts";
-import { withSetting, writeSettings } from "../system/settings-edit.ts";
+import { readSettingsFile } from "../system/settings.ts";
+import { changeSettings, valueAt } from "../system/settings-edit.ts";
 import { mergeRoles, ROLES, type Role, type RolesSettings } from "../system/settings-roles.ts";
 import { listOf } from "../system/wording.ts";
 import { splitThinking } from "./models.ts";
@@ -65,7 +64,7 @@ export function modelsLike(text: string, models: readonly string[]): string[] {
   return models.filter((model) => words.every((word) => model.toLowerCase().includes(word)));
 }
 
-function knownModel(name: string, models: readonly string[] | undefined): string {
+export function knownModel(name: string, models: readonly string[] | undefined): string {
   if (!models) {
     if (/^[^/\s]+\/\S+$/.test(name)) return name;
     throw new Fault(
@@ -86,14 +85,11 @@ function knownModel(name: string, models: readonly string[] | undefined): string
 
 /** Writes all the changes or none, and returns the keys for which the other file has the last word. */
 export function applyChanges(project: Project, place: Place, changes: readonly Change[]): string[] {
-  const path = settingsPath(project, place);
   readConfiguration(project);
-  const source = readOptional(path, MAX_SETTINGS_BYTES) ?? "{}\n";
-  let text = source;
-  for (const { key, value } of changes)
-    if (valueAt(parseSettings(text, path).roles, key) !== value) text = withSetting(text, ["roles", ...key], value);
-  parseSettings(text, path);
-  if (text !== source) writeSettings(path, text);
+  changeSettings(
+    settingsPath(project, place),
+    changes.map(({ key, value }) => ({ key: ["roles", ...key], value })),
+  );
 
   const { files } = readConfiguration(project);
   const overridden = changes.filter(({ key, value }) => {
@@ -109,8 +105,4 @@ export function placesOf({ files }: Configuration, role: Role): Place[] {
   return (["user", "project"] as const).filter(
     (place) => Object.keys(files[place][role] ?? {}).length > 0 || files[place].model !== undefined,
   );
-}
-
-function valueAt(settings: unknown, key: readonly string[]): unknown {
-  return key.reduce((value, step) => Object(value)[step], settings);
 }

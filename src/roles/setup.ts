@@ -81,7 +81,7 @@ async function setUpRole(
   };
 }
 
-async function pickModel(
+export async function pickModel(
   dialog: Dialog,
   title: string,
   body: string,

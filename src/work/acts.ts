@@ -44,9 +44,15 @@ function projectChecks(project: Project): { checks: Check[]; written: boolean } 
   return { checks: checks ?? detectChecks(project.root, project.repo.top), written: !!file.checks?.length };
 }
 
-/** Settings that the user edited by hand are theirs, and no part of the agent's change. */
-function claimSettings(project: Project): Promise<unknown> {
-  return claim(project, "person", (path, { work }) => path === SETTINGS_PATH && !work?.step.touched.includes(path));
+/** Settings that the user edited are theirs, and no part of the agent's change. False if the agent edited them too. */
+export async function claimSettings(project: Project): Promise<boolean> {
+  let theirs = true;
+  await claim(project, "person", (path, { work }) => {
+    if (path !== SETTINGS_PATH) return false;
+    theirs = !work?.step.touched.includes(path);
+    return theirs;
+  });
+  return theirs;
 }
 
 export async function trust(project: Project, actor: Actor, yes: boolean): Promise<Unconfirmed> {

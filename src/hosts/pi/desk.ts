@@ -29,6 +29,8 @@ export class Desk {
   readonly sessionScope: SessionScope;
   readonly scoping: Scoping;
   state: State = "idle";
+  /** Of the open plan. */
+  title = "";
   /** Out of attempts, as opposed to parked by a switch of branch. */
   parked = false;
   /** Set while checks run outside a tool call, where Pi offers no signal of its own. */
@@ -121,6 +123,7 @@ export class Desk {
   show(ctx: ExtensionContext, source: View | { fault: unknown }): Report {
     const report = "fault" in source ? faultReport(errorText(source.fault)) : reportOf(source);
     this.state = report.status.state;
+    this.title = report.status.work?.title ?? "";
     const { scope } = this.scoping;
     this.showMode(ctx, "scope", scope ? `scope${scope.uncertain ? " uncertain" : ""}` : "");
     this.parked = report.status.obstacles.some(({ code }) => code === "parked");

@@ -1,4 +1,4 @@
-import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext, Theme, ThemeColor } from "@earendil-works/pi-coding-agent";
 import { Text } from "@earendil-works/pi-tui";
 import { printable } from "../../system/wording.ts";
 import type { State } from "../../work/status.ts";
@@ -11,7 +11,7 @@ interface Note {
   tone: Tone;
 }
 
-const COLOURS = {
+export const COLOURS = {
   idle: "dim",
   working: "accent",
   unproven: "warning",
@@ -21,9 +21,18 @@ const COLOURS = {
   proven: "success",
 } as const;
 
+/** The state behind the status line. Pi keeps only the text, in the colours of the theme of that moment. */
+export const statusShown: { state: State } = { state: "idle" };
+
+/** Pi's themes take no notice of NO_COLOR. */
+export function paint(theme: Theme, colour: ThemeColor, text: string): string {
+  return process.env.NO_COLOR ? text : theme.fg(colour, text);
+}
+
 export function showStatus(ctx: ExtensionContext, text: string, state: State): void {
+  statusShown.state = state;
   const line = `belay: ${printable(text).replace(/\s+/g, " ")}`;
-  if (ctx.hasUI) ctx.ui.setStatus("belay", ctx.mode === "tui" ? ctx.ui.theme.fg(COLOURS[state], line) : line);
+  if (ctx.hasUI) ctx.ui.setStatus("belay", ctx.mode === "tui" ? paint(ctx.ui.theme, COLOURS[state], line) : line);
 }
 
 /** Names commands as they are typed inside Pi. */
@@ -42,14 +51,14 @@ export function registerRenderers(pi: ExtensionAPI): void {
   pi.registerEntryRenderer<Note>("belay-note", ({ data }, _options, theme) => {
     if (!data) return undefined;
     const [first = "", ...rest] = data.text.split("\n");
-    return new Text([theme.fg(data.tone === "info" ? "accent" : data.tone, first), ...rest].join("\n"), 1, 0);
+    return new Text([paint(theme, data.tone === "info" ? "accent" : data.tone, first), ...rest].join("\n"), 1, 0);
   });
-  pi.registerMessageRenderer(MESSAGE_TYPE, ({ content }, { expanded, keyHint }, theme) => {
+  pi.registerMessageRenderer(MESSAGE_TYPE, ({ content }, { expanded, keyText }, theme) => {
     const [first = "", ...rest] = printable(String(content)).split("\n");
     const shown = expanded ? rest : rest.slice(0, 12);
-    const more = shown.length < rest.length ? [`… ${keyHint("app.tools.expand", "to expand")}`] : [];
+    const more = shown.length < rest.length ? [`… ${keyText("app.tools.expand")} to expand`] : [];
     return new Text(
-      [theme.fg("warning", first), ...shown.map((line) => theme.fg("muted", line)), ...more].join("\n"),
+      [paint(theme, "warning", first), ...shown.map((line) => paint(theme, "muted", line)), ...more].join("\n"),
       1,
       0,
     );

@@ -10,7 +10,6 @@ import { prompt } from "../../system/prompts.ts";
 import type { MapFeed } from "./map-feed.ts";
 import { textOf } from "./messages.ts";
 import type { Runtime } from "./runtime.ts";
-import { heading, renderResult } from "./tools.ts";
 
 const WRITERS = new Set(["write", "edit", "belay_finish"]);
 
@@ -40,8 +39,6 @@ export function registerMap(
     description: prompt("tool-map"),
     parameters: Type.Object({ query: Type.Optional(Type.String()), paths: Type.Optional(Type.Array(Type.String())) }),
     annotations: { readOnlyHint: true },
-    renderCall: ({ query, paths }, theme) => heading(theme, "map", [query ?? [], paths ?? []].flat().join(" ")),
-    renderResult,
     execute: async (id, input, signal, update, ctx) =>
       (await runtimeOf(ctx)).tools.other({ id, signal, update, ctx }, async () => (await load(ctx)).lookUp(ctx, input)),
   });

@@ -8,7 +8,6 @@ import { prompt } from "../../system/prompts.ts";
 import type { Role } from "../../system/settings-roles.ts";
 import { settingsMention } from "../../work/places.ts";
 import type { Runtime } from "./runtime.ts";
-import { heading, renderResult } from "./tools.ts";
 
 const TOOL = "belay_delegate";
 const ROLES: Role[] = ["explorer", "planner", "plan-reviewer", "verifier", "worker"];
@@ -26,8 +25,6 @@ export function registerRoles(
       label: "Delegate",
       description: prompt("tool-delegate"),
       parameters: Type.Object({ role: Type.Unsafe<Role>({ type: "string", enum: ROLES }), task: Type.String() }),
-      renderCall: ({ role, task }, theme) => heading(theme, role ?? "delegate", task),
-      renderResult,
       execute: async (id, input, signal, update, ctx) =>
         (await load(ctx)).tools.delegate({ id, signal, update, ctx }, input),
     });
