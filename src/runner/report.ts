@@ -59,8 +59,7 @@ export function accountOf(
   slice: string,
   { state, reason, next, folder, attempts = [] }: Hold,
 ): EventNamed<"held">["slices"][number] {
-  const where = `\`belay run\` left ${slice}${folder ? ` in ${folder}` : ""}`;
-  const account = [attempts.at(-1), `${where}: ${reason}`, next].filter(Boolean).join("\n");
+  const account = [reason, folder && `Its edits are in ${folder}`, next].filter(Boolean).join("\n");
   return { slice, waits: state === "waiting", account, attempts: [...attempts] };
 }
 

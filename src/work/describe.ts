@@ -59,7 +59,8 @@ export function describeStatus(status: Status, alreadySaid = ""): string {
   const marks = { done: "[x]", open: "[>]", todo: "[ ]" };
   const slices = (work?.slices ?? []).map(({ id, title, state, ticked, commit }) => {
     const note = commit?.slice(0, 7) ?? (ticked && state !== "done" ? "ticked, but not proven" : "");
-    return `  ${marks[state]} ${id} ${title}${note && `  (${note})`}`;
+    const held = work?.held.find(({ slice }) => slice === id)?.state;
+    return held ? `  [!] ${id} ${title}  (${held})` : `  ${marks[state]} ${id} ${title}${note && `  (${note})`}`;
   });
   const checks = (proof?.checks ?? []).map(({ name, result, flaky, regressionOnly }) =>
     [name, result.replace("-", " "), flaky && "(flaky)", regressionOnly && "(regression-only)"]
@@ -82,6 +83,9 @@ export function describeStatus(status: Status, alreadySaid = ""): string {
     ...reasons,
     work?.attempts.length &&
       `Tried:\n${work.attempts.map((account, index) => `  ${index + 1}. ${account}`).join("\n")}`,
+    ...(work?.held ?? []).map(
+      ({ slice, state, account }) => `${slice} is ${state}:\n${account.replace(/^(?=.)/gm, "  ")}`,
+    ),
     `Next: ${status.next}`,
   ]
     .filter(Boolean)

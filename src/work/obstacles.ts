@@ -10,7 +10,7 @@ import { quoteShell } from "../system/shell-syntax.ts";
 import { bullets, listOf, plural } from "../system/wording.ts";
 import { describeCheck, isFailing } from "./due-checks.ts";
 import { describeReview, isFinal, reviewOf } from "./review.ts";
-import type { Work } from "./state.ts";
+import { standingHold, type Work } from "./state.ts";
 import { isStrict, strictNeed } from "./strict.ts";
 import { awaitsTrust, commits, type View } from "./view.ts";
 
@@ -28,6 +28,8 @@ type Found = Omit<Obstacle, "code"> | false | undefined;
 
 const ASK = "Call belay_finish when the change is complete; it asks the user. If it still waits, stop and say so.";
 const waiting = (reason: string, person: string, model = ASK): Found => ({ reason, person, model, waits: true });
+
+const resuming = (slice: string): string => `Run \`belay run --resume ${slice}\`, with --message to give advice`;
 
 /** In the order in which they are best dealt with. */
 const RULES = {
@@ -63,22 +65,34 @@ const RULES = {
     return { reason: `A ${operation ?? "merge"} is in progress${where}.`, model: move, person: move };
   },
 
-  parked: ({ work, slice }: View): Found =>
-    work?.step.parked && {
+  parked: ({ work, slice }: View): Found => {
+    if (!work?.step.parked) return false;
+    const model = "Stop. Tell the user what you tried and what you think is wrong.";
+    const held = standingHold(work)?.slice;
+    if (held) return { reason: `\`belay run\` parked slice ${held}.`, model, person: `${resuming(held)}.` };
+    const takeOver = "Or take over: edit, then `belay verify` and `belay finish`.";
+    return {
       reason: `${slice ? `Slice ${slice.id}` : "The change"} is parked after ${plural(work.step.attempts.length, "failed attempt")}. The edits are kept.`,
-      model: "Stop. Tell the user what you tried and what you think is wrong.",
-      person:
-        "Send a new message to resume: ask to split it or to replan, or first pick a stronger model (`/model`, `--model`). " +
-        "Or take over: edit, then `belay verify` and `belay finish`.",
-    },
+      model,
+      person: work.lane
+        ? `${resuming(work.lane.slice)}, in your own checkout. ${takeOver}`
+        : `Send a new message to resume: ask to split it or to replan, or first pick a stronger model (\`/model\`, \`--model\`). ${takeOver}`,
+    };
+  },
 
-  question: ({ work }: View): Found =>
-    work?.question !== undefined &&
-    waiting(
-      `A question waits for an answer: ${work.question}`,
-      'Answer in a new message, for example `belay -c -p "your answer"`.',
-      "Stop here. The answer will come as the user's next message.",
-    ),
+  question: ({ work }: View): Found => {
+    if (work?.question === undefined) return false;
+    const model = "Stop here. The answer will come as the user's next message.";
+    const held = standingHold(work)?.slice;
+    if (held) {
+      const person = `Settle it and run \`belay run\`, or reply with \`belay run --resume ${held} --message "…"\`.`;
+      return waiting(`\`belay run\` left slice ${held} waiting for you.`, person, model);
+    }
+    const person = work.lane
+      ? `In your own checkout, run \`belay run --resume ${work.lane.slice} --message "your answer"\`.`
+      : 'Answer in a new message, for example `belay -c -p "your answer"`.';
+    return waiting(`A question waits for an answer: ${work.question}`, person, model);
+  },
 
   paused: ({ work, settings }: View): Found =>
     work?.paused &&
@@ -120,8 +134,9 @@ const RULES = {
     const leave = work.found ? " If this plan is not yours to carry on, run `belay abandon`." : "";
     return {
       reason: `Changed outside slice ${slice?.id}: ${listOf(drift)}.${careFor(view, drift)}`,
-      model:
-        "If you changed them, restore them or add them to this slice with belay_plan. If you did not, leave them as they are and call belay_finish, which asks the user.",
+      model: work.lane
+        ? "Restore them, or add those that the slice needs to it with belay_plan; then call belay_finish. Every edit in this worktree is yours, even one from before this conversation."
+        : "If you changed them, restore them or add them to this slice with belay_plan. If you did not, leave them as they are and call belay_finish, which asks the user.",
       person: `Add them to the slice in the plan, restore them, or claim them as yours with \`belay waive <path>\`.${leave}`,
     };
   },
@@ -177,9 +192,12 @@ const RULES = {
     hasSubstance(view) &&
     view.tests.faults.length > 0 && {
       reason: describeUnmet(view),
-      model:
-        "Write or enable that test, then call belay_finish. If it has another title, correct the name with belay_plan.",
-      person: "Have that test written or enabled, or correct its name in the plan; then run `belay verify`.",
+      model: view.work?.lane
+        ? "Write or enable that test, or give yours that exact title; then call belay_finish. The name in the plan cannot change in this run, so if it is wrong, say so with belay_ask."
+        : "Write or enable that test, then call belay_finish. If it has another title, correct the name with belay_plan.",
+      person: view.work?.lane
+        ? "Write or enable that test, then run `belay finish`. Or correct its name in the plan in your own checkout."
+        : "Have that test written or enabled, or correct its name in the plan; then run `belay verify`.",
     },
 
   refused: ({ work, content }: View): Found =>

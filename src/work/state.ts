@@ -72,6 +72,8 @@ export interface Work {
   clarified?: boolean;
   trivial?: boolean;
   lane?: EventNamed<"assigned">;
+  /** `belay run` has taken up this plan, so a slice's edits may be in a lane. */
+  ran?: boolean;
   undos: number;
   paused?: boolean;
   question?: string | undefined;
@@ -212,7 +214,7 @@ function changeOf(work: Work, event: Stamped<WorkEvent>): Partial<Work> {
         question: undefined,
         rejection: undefined,
         spent: NO_SIZE,
-        ...inStep({ held: [], ...(step.parked && { parked: false, attempts: [] }) }),
+        ...(step.parked && inStep({ parked: false, attempts: [] })),
       };
     case "assigned":
       return { lane: event };
@@ -233,8 +235,9 @@ function changeOf(work: Work, event: Stamped<WorkEvent>): Partial<Work> {
       // The open slice stands here as it does in its lane.
       const open = event.slices.find(({ slice }) => slice === openSlice(work)?.id);
       const parked = open !== undefined && !open.waits;
-      const attempts = parked ? [...open.attempts.slice(0, -1), open.account] : [];
-      return { question: open?.waits ? open.account : undefined, ...inStep({ held: event.slices, parked, attempts }) };
+      const attempts = parked ? [...open.attempts, open.account] : [];
+      const question = open?.waits ? open.account : undefined;
+      return { ran: true, question, ...inStep({ held: event.slices, parked, attempts }) };
     }
     case "finish-requested":
       return inStep({ request: event });
@@ -253,7 +256,7 @@ function changeOf(work: Work, event: Stamped<WorkEvent>): Partial<Work> {
         dirt: commit ? without(work.dirt, changed) : work.dirt,
         detected: event.detected,
         question: undefined,
-        step: NEW_STEP,
+        step: { ...NEW_STEP, held: step.held },
       };
     }
     case "recovered":
@@ -299,6 +302,18 @@ export function openSlice(work: Work): Slice | undefined {
     return slice && { ...slice, checks: [...new Set([...slice.checks, ...also])] };
   }
   return remaining.find(({ dependsOn }) => !remaining.some(({ id }) => dependsOn.includes(id)));
+}
+
+/** The unfinished slices that `belay run` left in their lanes. */
+export function heldSlices(work: Work): Step["held"] {
+  const done = finishedSlices(work);
+  return work.step.held.filter(({ slice }) => !done.includes(slice));
+}
+
+/** The hold that the open slice is parked or waits for, unless the user has since taken the slice up here. */
+export function standingHold(work: Work): Step["held"][number] | undefined {
+  const { parked, attempts } = work.step;
+  return heldSlices(work).find(({ account }) => account === work.question || (parked && account === attempts.at(-1)));
 }
 
 export function isComplete(work: Work): boolean {

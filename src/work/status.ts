@@ -7,7 +7,7 @@ import { type CheckState, isFailing } from "./due-checks.ts";
 import type { ProofLabel } from "./events.ts";
 import { hasNoChecks, type Obstacle, obstaclesOf } from "./obstacles.ts";
 import { type Review, reviewOf } from "./review.ts";
-import { remainingSlices } from "./state.ts";
+import { heldSlices, remainingSlices, standingHold } from "./state.ts";
 import { strictNeed } from "./strict.ts";
 import { omittedFiles, type View } from "./view.ts";
 
@@ -38,6 +38,8 @@ export interface WorkStatus {
   slices: { id: string; title: string; state: "done" | "open" | "todo"; ticked: boolean; commit: string | null }[];
   changed: string[];
   attempts: string[];
+  /** The slices that `belay run` left in their worktrees. `account` says where, why, and what to do. */
+  held: { slice: string; state: "parked" | "waiting"; account: string }[];
   /** The latest run or stand-in of each role. */
   roles: { role: Role; outcome: "completed" | "failed" | "fallback"; model: string | null; reason: string | null }[];
 }
@@ -130,7 +132,9 @@ function clearWay(view: View, changed: boolean, requested: boolean): Pick<Obstac
     const { id } = view.slice;
     return {
       model: `Build slice ${id}, then call belay_finish.`,
-      person: `Ask the agent to continue, or build slice ${id} yourself and run \`belay finish\`.`,
+      person: view.work?.ran
+        ? "Run `belay run` to go on, unless it is running. What it has begun is in its worktrees."
+        : `Ask the agent to continue, or build slice ${id} yourself and run \`belay finish\`.`,
     };
   }
   const yours = view.project.hasGit && view.uncommitted.length > 0;
@@ -165,7 +169,12 @@ function workOf(view: View): WorkStatus | null {
     slice: view.slice?.id ?? null,
     slices,
     changed: view.changes.map(({ path }) => path),
-    attempts: [...work.step.attempts],
+    attempts: [...(standingHold(work) ?? work.step).attempts],
+    held: heldSlices(work).map(({ slice, waits, account }) => ({
+      slice,
+      state: waits ? "waiting" : "parked",
+      account,
+    })),
     roles: [...new Map(work.consulted.map((run) => [run.role, run])).values()].map(
       ({ role, outcome, model, reason }) => ({ role, outcome, model: model ?? null, reason: reason ?? null }),
     ),
