@@ -11,13 +11,12 @@ import { tryGit } from "../system/git.ts";
 import { withLock } from "../system/lock.ts";
 import { isLane, type Project } from "../system/project.ts";
 import { readSettingsFile } from "../system/settings.ts";
-import { listOf } from "../system/wording.ts";
 import type { Actor } from "../work/actor.ts";
 import { confirmChecks } from "../work/confirm-checks.ts";
 import { firstOf } from "../work/obstacles.ts";
 import { reviewPlan } from "../work/planning.ts";
 import { positionLocked } from "../work/position.ts";
-import type { Work } from "../work/state.ts";
+import { standingHold, type Work } from "../work/state.ts";
 import type { ExitCode } from "../work/status.ts";
 import { readWork } from "../work/store.ts";
 import { awaitsTrust, look, type View } from "../work/view.ts";
@@ -70,12 +69,7 @@ export async function admit(project: Project, actor: Actor, auto: boolean): Prom
     throw new Fault("Git has no identity to commit with. Set `git config user.name` and `user.email`.");
 
   const waits = (reason: string): Refusal => ({ code: 3, reason });
-  if (work.step.touched.length > 0) {
-    return waits(
-      `Slice ${view.slice?.id ?? "work"} was begun in this checkout: ${listOf(work.step.touched)}.\nFinish it with the agent or with \`belay finish\`, or restore those files; then run \`belay run\`.`,
-    );
-  }
-  const asked = work.step.held.length === 0 && firstOf(view, ["question"]);
+  const asked = !standingHold(work) && firstOf(view, ["question"]);
   if (asked) return waits(`${asked.reason}\n${asked.person}`);
   if (view.planWaits) {
     const verdict = auto || actor.dialog ? await reviewPlan(view, auto ? { kind: "model", auto } : actor) : undefined;

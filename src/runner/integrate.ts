@@ -1,13 +1,14 @@
 /** Lands one finished slice on the user's branch: merges it, proves the merge, and only then moves the branch. */
 import { isOwnFile } from "../proof/own-files.ts";
 import { belayCommits } from "../proof/trailers.ts";
-import { readTexts } from "../proof/trees.ts";
+import { changedPaths, readTexts, treeOfCommit } from "../proof/trees.ts";
 import { Fault } from "../system/fault.ts";
 import { git, onPaths, tryGit } from "../system/git.ts";
 import { readStatus } from "../system/git-status.ts";
 import { type Project, toProjectPath, toRepoPath } from "../system/project.ts";
 import { listOf } from "../system/wording.ts";
 import { planPath } from "../work/places.ts";
+import { contractOf } from "../work/plan/contract.ts";
 import { addSliceFiles } from "../work/plan/edit.ts";
 import type { Slice } from "../work/plan/schema.ts";
 import { parsePlanFile, showProgress, writePlanFile } from "../work/plan-file.ts";
@@ -20,7 +21,7 @@ import type { Bounce } from "./ledger.ts";
 import { entriesBetween, type Merge, mergeOnto, treeWithOwnFiles } from "./merge.ts";
 import { proveMerge } from "./prove-merge.ts";
 import { recommit } from "./recommit.ts";
-import { historyOf, termsOf } from "./seed.ts";
+import { copyCounts, historyOf, termsOf } from "./seed.ts";
 
 const ROUNDS = 5;
 
@@ -89,10 +90,21 @@ async function judge(
   if (conflicts.length > 0) return bounce(`It conflicts in ${listOf(conflicts)}.`, conflicts);
 
   const own = lane && laneWork(lane, work.id);
+  const unjudged = own ? await broughtIn(lane, own, base, merge.changed) : [];
+  if (unjudged.length > 0) {
+    return bounce(
+      `It also changes ${listOf(unjudged)}, through commits that were made, merged or checked out in its worktree. Restore what the slice does not need.`,
+    );
+  }
   const asPlanned =
-    own?.lane?.terms === termsOf(work, slice) && remainingSlices(own).length === remainingSlices(work).length - 1;
+    own?.lane?.terms === termsOf(work, slice) &&
+    demandsOf(own) === demandsOf(work) &&
+    remainingSlices(own).length === remainingSlices(work).length - 1;
   // The content is then the very one that the lane has proven.
-  if (base === head && asPlanned) return { checks: undefined };
+  if (lane && base === head && asPlanned) {
+    copyCounts(lane, project);
+    return { checks: undefined };
+  }
 
   run.doing(slice.id, "proving the merge");
   const met = [...(await entriesBetween(project, base, merge.tree)).keys()].filter((path) => !isOwnFile(path));
@@ -107,6 +119,20 @@ async function judge(
     reason: `The merge cannot be proven, through no fault of this slice:\n${proof.failure}`,
     next,
   };
+}
+
+/** The contract without the slices' files. An agent can edit its lane's copy of the plan, and have that accepted by policy. */
+function demandsOf({ accepted }: Work): string | undefined {
+  const plan = accepted?.plan;
+  return plan && contractOf({ ...plan, slices: plan.slices.map((slice) => ({ ...slice, files: [] })) });
+}
+
+/** When a lane's HEAD moves its baseline follows, so the finish has not seen those files as drift or for flags. */
+async function broughtIn(lane: Project, own: Work, base: string, changed: readonly string[]): Promise<string[]> {
+  const before = own.finished.at(-1)?.before;
+  if (!before || !historyOf(lane, own.id).some((event) => event.type === "moved" && event.head !== base)) return [];
+  const moved = new Set(await changedPaths(lane, await treeOfCommit(lane, base), before));
+  return changed.filter((path) => moved.has(path));
 }
 
 /** Files that were added to the slice where it was built. From another machine, that takes `--auto`. */

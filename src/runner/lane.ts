@@ -5,14 +5,15 @@ import { readTrust, recordTrust, sameChecks } from "../proof/trust.ts";
 import { Fault } from "../system/fault.ts";
 import { git } from "../system/git.ts";
 import type { Project } from "../system/project.ts";
+import type { WorkEvent } from "../work/events.ts";
 import type { Slice } from "../work/plan/schema.ts";
 import { showProgress, writePlanFile } from "../work/plan-file.ts";
 import type { Work } from "../work/state.ts";
 import { readWork, record } from "../work/store.ts";
 import type { Builder, Run } from "./context.ts";
-import { copyHooks, copySettings, furnish } from "./furnish.ts";
+import { copyFiles, copyHooks, copySettings, furnish } from "./furnish.ts";
 import { mergeOnto, treeWithOwnFiles } from "./merge.ts";
-import { acceptance, assignment, copyTrust, seedJournal, termsOf } from "./seed.ts";
+import { acceptance, assignment, copyCounts, copyTrust, seedJournal, termsOf } from "./seed.ts";
 import { addWorktree, laneAt, laneFolder } from "./worktrees.ts";
 
 export function laneWork(lane: Project, work: string): Work | undefined {
@@ -25,8 +26,14 @@ export async function currentLane({ project, work, ledger }: Run, slice: string)
   return lane && laneWork(lane, work) ? lane : undefined;
 }
 
-/** At the user's HEAD, with their memory. After a failed merge, with that merge as its uncommitted edits. */
-export async function openLane(run: Run, builder: Builder, work: Work, slice: Slice): Promise<Project> {
+/** Edits that were made in the user's checkout, and what a lane's journal must know of them. */
+export interface Begun {
+  paths: readonly string[];
+  events: readonly WorkEvent[];
+}
+
+/** At the user's HEAD, with their memory. Its uncommitted edits are those `begun`, or a merge that failed. */
+export async function openLane(run: Run, builder: Builder, work: Work, slice: Slice, begun?: Begun): Promise<Project> {
   const { project, ledger } = run;
   const bounces = ledger.bounces(slice.id);
   const bounce = bounces.at(-1);
@@ -44,13 +51,16 @@ export async function openLane(run: Run, builder: Builder, work: Work, slice: Sl
   await git(lane.repo, ["read-tree", "--reset", "-u", merge?.tree ?? ours.tree], { timeoutMs: 600_000 });
   await git(lane.repo, ["read-tree", "--reset", base]);
   copySettings(project, lane);
+  copyFiles(project, lane, begun?.paths ?? []);
+  copyCounts(project, lane);
   const [failure] = await Promise.all([furnish(run, slice.id, lane), builder.equip(lane), copyTrust(run, lane)]);
-  // A failed merge may be what breaks the setup, and then that is the model's to mend.
-  if (failure && !merge) throw new Fault(failure);
+  // The edits may be what breaks the setup, and then that is the model's to mend.
+  if (failure && !merge && !begun) throw new Fault(failure);
   await copyHooks(project, lane);
   if (work.accepted) writePlanFile(lane, work.id, work.accepted.markdown);
   await showProgress(lane, work);
-  await seedJournal(run, lane, { work, slice, base, edited: merge?.changed ?? [], also: bounce?.also ?? [] });
+  const edited = begun?.paths ?? merge?.changed ?? [];
+  await seedJournal(run, lane, { work, slice, base, edited, also: bounce?.also ?? [], more: begun?.events ?? [] });
   return lane;
 }
 

@@ -9,7 +9,7 @@ import { prove } from "../work/prove.ts";
 import { proofOf } from "../work/status.ts";
 import type { Run } from "./context.ts";
 import { furnish } from "./furnish.ts";
-import { copyTrust, type Seed, seedJournal } from "./seed.ts";
+import { copyCounts, copyTrust, type Seed, seedJournal } from "./seed.ts";
 
 export type MergeProof = { checks: string } | { failure: string; blame: boolean };
 
@@ -30,6 +30,7 @@ export function proveMerge(run: Run, tree: string, seed: Seed, met: readonly str
     const proving = await prove(checkout, { kind: "person", signal, progress: (line) => run.doing(id, line) });
     const { label } = proofOf(proving.view);
     const results = proving.view.checks.map(describeCheck).join(", ");
+    if (proving.ok) copyCounts(checkout, project);
     // What the setup left in the checkout is no more a part of the proof than ignored files are.
     if (proving.ok) return { checks: [label === "local" ? "exact" : label, results].filter(Boolean).join("; ") };
     const [logs, kept] = [join(checkout.local, "logs"), join(project.local, "logs")];

@@ -8,7 +8,7 @@ import type { Project } from "../system/project.ts";
 import { listOf } from "../system/wording.ts";
 import type { Actor } from "../work/actor.ts";
 import type { Slice } from "../work/plan/schema.ts";
-import { finishedSlices, remainingSlices, type Work } from "../work/state.ts";
+import { finishedSlices, heldSlices, remainingSlices, type Work } from "../work/state.ts";
 import { journalIds, readWork, record } from "../work/store.ts";
 import type { View } from "../work/view.ts";
 import { admit, assertRunnable, claiming, lookAtPlan, type Refusal } from "./admission.ts";
@@ -20,6 +20,8 @@ import { Halt, type Hold, queue, type Run } from "./context.ts";
 import { Ledger } from "./ledger.ts";
 import { prerequisites } from "./order.ts";
 import { accountOf, type RunReport, reportRun } from "./report.ts";
+import { assertHistory } from "./shallow.ts";
+import { takeOver } from "./take-over.ts";
 
 export const MAX_WORKERS = 64;
 
@@ -37,6 +39,7 @@ export interface RunOrder {
 
 export async function runPlan(project: Project, actor: Actor, order: RunOrder): Promise<RunReport | Refusal> {
   assertRunnable(project);
+  await assertHistory(project);
   const job = async (): Promise<RunReport | Refusal> => {
     const view = await admit(project, actor, order.auto);
     if ("code" in view) return view;
@@ -73,12 +76,8 @@ function sliceNamed(work: Work, name: string): Slice {
   return slice;
 }
 
-async function carryOn(
-  { project, settings }: View,
-  first: Work,
-  actor: Actor,
-  order: RunOrder,
-): Promise<RunReport | Refusal> {
+async function carryOn(view: View, first: Work, actor: Actor, order: RunOrder): Promise<RunReport | Refusal> {
+  const { project, settings } = view;
   const only = order.slice === undefined ? undefined : sliceNamed(first, order.slice);
   const missing = only?.dependsOn.filter((id) => !finishedSlices(first).includes(id)) ?? [];
   if (missing.length > 0)
@@ -102,9 +101,12 @@ async function carryOn(
       show();
     },
   };
+  const unmoved = await takeOver(run, view, only ? undefined : order.crew?.builder);
+  if (unmoved) return unmoved;
   for (const slice of (order.resume ?? []).map((name) => sliceNamed(first, name)))
     await resume(run, slice.id, order.message);
-  if (first.step.held.length > 0) await record(project, first, { type: "held", slices: [] });
+  const aside = heldSlices(first).filter(({ slice }) => !order.crew || (only && slice !== only.id));
+  if (order.crew && !first.closed) await record(project, first, { type: "held", slices: aside });
 
   const holds = new Map<string, Hold>();
   const taken = new Set<string>();
@@ -154,7 +156,8 @@ async function carryOn(
   if (run.signal.aborted && !work.closed) halt(undefined);
   for (const id of only ? [] : finishedSlices(work)) if (!kept.has(id)) kept.set(id, await cleanUp(run, id, "HEAD"));
   const held = [...holds].filter(([, { state }]) => state !== "failed").map(([slice, hold]) => accountOf(slice, hold));
-  if (held.length > 0 && !work.closed) await record(project, work, { type: "held", slices: held });
+  const slices = [...aside.filter(({ slice }) => !holds.has(slice)), ...held];
+  if (slices.length > 0 && !work.closed) await record(project, work, { type: "held", slices });
   const delivered = [...kept.keys()].filter((id) => taken.has(id));
   return reportRun(run, work, {
     holds,

@@ -6,6 +6,7 @@ import { finishedSlices } from "../work/state.ts";
 import { look } from "../work/view.ts";
 import { branchOf } from "./branches.ts";
 import { wavesOf } from "./order.ts";
+import { assertHistory } from "./shallow.ts";
 
 export interface Waves {
   work: string | null;
@@ -15,6 +16,7 @@ export interface Waves {
 }
 
 export async function findWaves(project: Project): Promise<Waves> {
+  await assertHistory(project);
   const view = await look(project);
   const broken = firstOf(view, ["problem", "away"]);
   if (broken) throw new Fault(broken.reason);
