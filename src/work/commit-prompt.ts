@@ -16,6 +16,8 @@ export interface FinishOrder {
   yes?: boolean | undefined;
   manual?: boolean | undefined;
   commit?: boolean | undefined;
+  /** The person has chosen the files, so no more of theirs are adopted. */
+  listed?: boolean | undefined;
 }
 
 export type Consent =

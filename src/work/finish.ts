@@ -44,7 +44,7 @@ export async function finish(project: Project, actor: Actor, order: FinishOrder)
   if ((order.message?.length ?? 0) > MAX_MESSAGE_CHARS || (order.summary?.length ?? 0) > MAX_MESSAGE_CHARS) {
     return refused(`A commit message or summary may have at most ${MAX_MESSAGE_CHARS} characters.`);
   }
-  if (actor.kind === "person") await adopt(project);
+  if (actor.kind === "person" && !order.listed) await adopt(project);
   // A person may edit a file while the prompt is open; then it all starts again.
   for (let round = 0; round < 3; round++) {
     const outcome = await attemptFinish(project, actor, order);

@@ -3,7 +3,7 @@ import { graft, treeOfCommit } from "../proof/trees.ts";
 import { pathMatcher } from "../system/globs.ts";
 import { withLock } from "../system/lock.ts";
 import type { Project } from "../system/project.ts";
-import { openWorkLocked, type Position, positionLocked } from "./position.ts";
+import { openWorkLocked, type Position, positionLocked, uncommittedPaths } from "./position.ts";
 import { openSlice } from "./state.ts";
 import { recordLocked } from "./store.ts";
 
@@ -26,24 +26,31 @@ export function claim(
 
 /**
  * For a person who verifies or finishes by hand when the agent has changed nothing: their uncommitted files
- * become the change, or those among them that the open slice covers.
+ * become the change, or those among them that the open slice covers. With `pick`, the files that it picks do so even
+ * beside the agent's changes. Returns the files that were adopted.
  */
-export function adopt(project: Project): Promise<void> {
+export function adopt(project: Project, pick?: (path: string) => boolean): Promise<string[]> {
   return withLock(project.local, async () => {
     const position = await positionLocked(project);
-    const { content, away, operation } = position;
+    const { content, away, operation, changes } = position;
     const detached = content.snapshot.branch === null;
-    if (operation || (away && detached) || position.work?.step.touched.length || position.work?.step.finishing) return;
+    const agentsOwn = !pick && position.work?.step.touched.length;
+    if (operation || (away && detached) || agentsOwn || position.work?.step.finishing) return [];
     if (!position.work && project.hasGit && content.tree === (await treeOfCommit(project, content.snapshot.head)))
-      return;
-    if (away && away.step.touched.length > 0) return;
+      return [];
+    if (away && away.step.touched.length > 0) return [];
 
     const work = await openWorkLocked(project, position);
     const slice = openSlice(work);
     const covered = slice ? pathMatcher(slice.files) : () => true;
-    const paths = work.dirt.filter(covered);
-    if (paths.length === 0) return;
+    const changed = new Set(changes.map(({ path }) => path));
+    const theirs = pick
+      ? (await uncommittedPaths(project, content)).filter((path) => pick(path) && !changed.has(path))
+      : work.dirt;
+    const paths = theirs.filter(covered);
+    if (paths.length === 0) return [];
     const baseline = await graft(project, work.baseline, await treeOfCommit(project, content.snapshot.head), paths);
     recordLocked(project, work, { type: "adopted", paths, baseline });
+    return paths;
   });
 }

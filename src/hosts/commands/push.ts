@@ -1,6 +1,34 @@
-import { Fault } from "../../system/fault.ts";
+import type { Run } from "../../runner/context.ts";
+import { furnish } from "../../runner/furnish.ts";
+import type { Project } from "../../system/project.ts";
+import { DEFAULT_SETTINGS } from "../../system/settings-schema.ts";
+import type { Actor } from "../../work/actor.ts";
+import { type Push, pushBranch } from "../../work/push.ts";
 import type { Answer, Console, Invocation } from "./console.ts";
 
-export async function push(_invocation: Invocation, _io: Console): Promise<Answer> {
-  throw new Fault("Not built yet.");
+export async function push({ options }: Invocation, io: Console): Promise<Answer> {
+  const actor = { ...io.actor, dialog: options.json ? undefined : io.actor.dialog };
+  const { result, code, text, target, commit, checks = [], rebased = false } = await runPush(await io.project(), actor);
+  return {
+    code,
+    text,
+    json: {
+      ok: code === 0,
+      result,
+      message: text,
+      remote: target?.remote ?? null,
+      ref: target?.ref ?? null,
+      commit: commit ?? null,
+      rebased,
+      checks: checks.map(({ check, state, flaky, result }) => {
+        return { name: check.name, result: state, flaky, log: result?.log ?? null };
+      }),
+    },
+  };
+}
+
+export function runPush(project: Project, actor: Actor): Promise<Push> {
+  // The default settings have no setup command, which only starting a run consents to. Dependencies are borrowed.
+  const lender = { project, settings: DEFAULT_SETTINGS } as Run;
+  return pushBranch(project, actor, (checkout) => furnish(lender, "push", checkout));
 }

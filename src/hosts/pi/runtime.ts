@@ -134,7 +134,12 @@ export class Runtime {
     const desk = this.desk;
     try {
       const call = callOf(desk.pi, event, ctx.cwd);
-      const held = call && (await this.manner.hold(ctx, call));
+      const { errand } = this.tools;
+      if (errand && !errand.interrupted && call?.kind === "write")
+        return { block: true, reason: prompt("commit-no-edits", { command: `/${errand.command}` }) };
+      // A person who types /commit has asked for the finish, also while pairing or discussing.
+      const asked = errand?.commit && event.toolName === "belay_finish";
+      const held = call && !asked && (await this.manner.hold(ctx, call));
       if (held) return { block: true, reason: held };
       if (call) await desk.scoping.betweenCalls();
       const reason = call && (await admitCall(desk.watch, desk.actor("model", ctx, ctx.signal), call));
@@ -182,7 +187,7 @@ export class Runtime {
 
   async beforeSettle(event: AgentBeforeSettleEvent, ctx: ExtensionContext): Promise<BoundaryResult | undefined> {
     const desk = this.desk;
-    if (this.#hasNothingToSettle()) return undefined;
+    if (this.#hasNothingToSettle() || this.tools.errand) return undefined;
     // With a person present, a reply that changed nothing is just conversation.
     if (event.outcome !== "completed" || event.continue || desk.watch.rival() || (ctx.hasUI && !desk.watch.writing))
       return undefined;
@@ -233,7 +238,7 @@ export class Runtime {
     await desk.watch.rest().catch((fault: unknown) => desk.show(ctx, { fault }));
     desk.scoping.rest();
     if (!ctx.hasUI) conclude(desk, ctx, report, { ...this.#run, wrote });
-    else if (wrote && !aborted) remark(desk, ctx, report, this.#verifyKey);
+    else if (wrote && !aborted && !this.tools.errand) remark(desk, ctx, report, this.#verifyKey);
     if (ctx.mode === "tui" && desk.state !== "idle") void this.start(ctx);
   }
 

@@ -12,6 +12,7 @@ import { quoteShell } from "../../system/shell-syntax.ts";
 import { printable } from "../../system/wording.ts";
 import { type Actor, type Admission, done, type Outcome, refused } from "../../work/actor.ts";
 import { ask } from "../../work/ask.ts";
+import type { CommitRequest } from "../../work/commit-request.ts";
 import type { Delegation } from "../../work/delegate.ts";
 import { footer, workerMove } from "../../work/describe.ts";
 import { finish } from "../../work/finish.ts";
@@ -42,6 +43,8 @@ export class ToolRuns {
   #delegation: Delegation | undefined;
   /** The slice that `belay run` started this process for is finished, so nothing here needs another look. */
   handedBack = false;
+  /** Set for the run that `/commit` or `/push` started, in which the model only reads until the user speaks. */
+  errand: { command: "commit" | "push"; commit?: CommitRequest; interrupted?: true } | undefined;
 
   constructor(desk: Desk, manner: MannerKeeper) {
     this.#desk = desk;
@@ -61,7 +64,11 @@ export class ToolRuns {
   finish(call: ToolCall, { summary, message }: { summary: string; message: string }): Result {
     if (workerSlice()) return this.verify(call);
     return this.#run(call, async (actor) => {
-      const outcome = await finish(this.#desk.project, actor, { summary, message });
+      const request = this.errand?.commit;
+      const order = { summary, message };
+      const outcome = await (request && !request.committed
+        ? request.finish(actor, order)
+        : finish(this.#desk.project, actor, order));
       if (outcome.sealed) this.#desk.finished(call.ctx, outcome.sealed);
       this.handedBack = outcome.sealed !== undefined && isUnattended(this.#desk.project);
       return outcome;
@@ -122,6 +129,7 @@ export class ToolRuns {
     }
     const report = await desk.refresh(call.ctx);
     if (workerSlice()) report.move = workerMove(report);
+    if (this.errand?.commit?.ending) report.move = prompt("commit-next");
     const over = isUnattended(desk.project) && desk.parked;
     if (over) call.ctx.abort();
     return {

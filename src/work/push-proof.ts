@@ -1,0 +1,63 @@
+/** Proves a commit, whatever the working tree holds. */
+import { checkKey, type Result, readResults } from "../proof/results.ts";
+import { runChecks, runWithRetry } from "../proof/run-checks.ts";
+import { withCheckout } from "../proof/scratch.ts";
+import { captureContent, treeOfCommit } from "../proof/trees.ts";
+import { pathMatcher } from "../system/globs.ts";
+import type { Project } from "../system/project.ts";
+import type { Check } from "../system/settings-schema.ts";
+import type { Actor } from "./actor.ts";
+import { type DueCheck, dueChecks } from "./due-checks.ts";
+import type { View } from "./view.ts";
+
+/** Lends a fresh checkout the project's installed dependencies. */
+export type Furnish = (checkout: Project) => Promise<unknown>;
+
+export interface CommitProof {
+  checks: DueCheck[];
+  /** Some ran in a scratch checkout. */
+  aside: boolean;
+}
+
+/** Every confirmed check that covers a changed file is due, those marked `"when": "end"` too. */
+export async function proveCommit(
+  { project, confirmedChecks = [], waivers }: View,
+  { commit, changed }: { commit: string; changed: readonly string[] },
+  actor: Actor,
+  furnish: Furnish,
+): Promise<CommitProof> {
+  const owed = confirmedChecks.filter(({ paths }) => changed.some(paths ? pathMatcher(paths) : () => true));
+  const tree = await treeOfCommit(project, commit);
+  const results = Object.fromEntries(
+    Object.entries(readResults(project, tree)).filter(([, { status }]) => status === "passed"),
+  );
+  const open = (): Check[] => owed.filter((check) => !results[checkKey(check)]);
+  if (open().length > 0) Object.assign(results, await runInPlace(project, tree, open(), actor));
+  const aside = open().length > 0;
+  if (aside) {
+    await withCheckout(project, { tree: commit, head: commit }, async (checkout) => {
+      await furnish(checkout);
+      // The logs must outlast the checkout.
+      const place = { ...checkout, local: project.local };
+      for (const check of open())
+        results[checkKey(check)] = await runWithRetry(place, check, `${check.name} on ${commit.slice(0, 7)}`, actor);
+    });
+  }
+  const unplanned = { work: undefined, slice: undefined, removesTests: false, baselineResults: {} };
+  return { checks: dueChecks({ ...unplanned, projectChecks: owed, changed, all: true, results, waivers }), aside };
+}
+
+/** No results unless the working tree holds just that content. Files that a check adds, such as reports, do no harm. */
+async function runInPlace(
+  project: Project,
+  tree: string,
+  checks: readonly Check[],
+  actor: Actor,
+): Promise<Record<string, Result>> {
+  const before = await captureContent(project);
+  if (before.tree !== tree || before.snapshot.opaque.length > 0) return {};
+  const { moved } = await runChecks(project, checks, actor);
+  if (moved.some(({ kind }) => kind !== "added")) return {};
+  const results = readResults(project, (await captureContent(project)).tree);
+  return Object.fromEntries(Object.entries(results).filter(([key]) => checks.some((one) => checkKey(one) === key)));
+}
