@@ -1,6 +1,19 @@
-import { Fault } from "../../system/fault.ts";
+import { plural, printable } from "../../system/wording.ts";
+import { describeFeedback, diffPage } from "../web/diff-page.ts";
+import { diffSheet } from "../web/diff-sheet.ts";
 import type { Answer, Console, Invocation } from "./console.ts";
 
-export async function diff(_invocation: Invocation, _io: Console): Promise<Answer> {
-  throw new Fault("Not built yet.");
+export async function diff({ words, options }: Invocation, io: Console): Promise<Answer> {
+  const wish = { target: words[0], base: options.base, cwd: io.cwd, dialog: io.actor.dialog };
+  const sheet = await diffSheet(await io.project(), wish);
+  const feedback = await io.visit("The diff", diffPage(sheet), options);
+  const json = { description: sheet.description, answered: !!feedback, note: "", comments: [], ...feedback };
+  if (!feedback) return { code: 3, text: "The review ended with no answer.", json };
+  const count = feedback.comments.length + Number(feedback.note !== "");
+  if (count === 0) return { code: 0, text: "Reviewed, with no comments.", json };
+
+  const text = describeFeedback(sheet.description, feedback);
+  if (!io.draft) return { code: 0, text, json };
+  io.draft(printable(text));
+  return { code: 0, text: `Your review is in the editor, with ${plural(count, "comment")}. Enter sends it.`, json };
 }
