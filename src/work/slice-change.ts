@@ -1,6 +1,6 @@
 /** What one slice changed, whether it is open or finished. */
 import { belayCommits } from "../proof/trailers.ts";
-import { treeOfCommit } from "../proof/trees.ts";
+import { graft, treeOfCommit } from "../proof/trees.ts";
 import { Fault } from "../system/fault.ts";
 import { resolveCommit } from "../system/git.ts";
 import type { Project } from "../system/project.ts";
@@ -34,7 +34,7 @@ export async function plannedSliceChange(view: View, wanted: string): Promise<Sl
   }
   const change = finish.commit
     ? await committed(project, slice.id, work.id, finish.commit)
-    : uncommitted(work, slice.id);
+    : await uncommitted(project, work, slice.id);
   if (!change) throw new Fault(`Slice ${slice.id} is finished, but its commit is no longer on this branch.`);
   return { ...change, description };
 }
@@ -47,7 +47,10 @@ export async function pastSliceChange(project: Project, wanted: string): Promise
     .filter(({ finished }) => finished.some(({ slice }) => same(slice, wanted)))
     .sort((a, b) => a.updatedAt.localeCompare(b.updatedAt))
     .at(-1);
-  return (latest && uncommitted(latest, wanted)) ?? (project.hasGit ? committed(project, wanted) : undefined);
+  return (
+    (latest && (await uncommitted(project, latest, wanted))) ??
+    (project.hasGit ? committed(project, wanted) : undefined)
+  );
 }
 
 /** By its trailers, which outlive a rebase. `first` is the commit that it was given when it was finished. */
@@ -73,9 +76,11 @@ async function committed(
 }
 
 /** Finished where Belay makes no commits. */
-function uncommitted(work: Work, id: string): SliceChange | undefined {
+async function uncommitted(project: Project, work: Work, id: string): Promise<SliceChange | undefined> {
   const finish = work.finished.find(({ slice }) => same(slice, id));
   if (!finish?.before || finish.commit) return undefined;
-  const to = work.finished[work.finished.indexOf(finish) + 1]?.before ?? work.baseline;
+  const later = work.finished[work.finished.indexOf(finish) + 1]?.before ?? work.baseline;
+  // The baseline has also followed whatever HEAD took in since.
+  const to = await graft(project, finish.before, later, finish.changed ?? []);
   return { description: `slice ${finish.slice} of ${work.id}`, from: finish.before, to, label: finish.label };
 }

@@ -8,7 +8,8 @@ export async function diff({ words, options }: Invocation, io: Console): Promise
   const sheet = await diffSheet(await io.project(), wish);
   const feedback = await io.visit("The diff", diffPage(sheet), options);
   const json = { description: sheet.description, answered: !!feedback, note: "", comments: [], ...feedback };
-  if (!feedback) return { code: 3, text: "The review ended with no answer.", json };
+  const again = ["belay diff", words[0], options.base && `--base ${options.base}`].filter(Boolean).join(" ");
+  if (!feedback) return { code: 3, text: `The review ended with no answer. \`${again}\` opens it again.`, json };
   const count = feedback.comments.length + Number(feedback.note !== "");
   if (count === 0) return { code: 0, text: "Reviewed, with no comments.", json };
 

@@ -152,7 +152,9 @@ async function standingOf(
   const seen = round && (await readTexts(view.project, round.of, paths));
   for (const finding of review?.findings ?? []) notes.push(await place(finding, "verifier", seen?.get(finding.path)));
   const facts = [
-    proof ? fact("Proof", proof.label, next) : fact("Proof", "unproven", "`belay verify` runs the checks."),
+    proof
+      ? fact("Proof", proof.label, next.replace(/`(belay [^`]*)`/g, "“$1”"))
+      : fact("Proof", "unproven", "“belay verify” runs the checks."),
     ...(proof?.checks ?? []).map(({ name, run, result, flaky }) =>
       fact(name === run ? "Check" : `Check ${name}`, flaky ? `${result}, flaky` : result, run),
     ),
