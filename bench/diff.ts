@@ -53,7 +53,7 @@ async function visit(browser: Browser, { cwd, env }: Stage): Promise<number[]> {
     const opened = performance.now();
     await page.goto(url.trim(), { waitUntil: "commit" });
     // Playwright's own selectors would walk every row, and be measured too.
-    const until = (selector: string) => page.waitForFunction(`!!document.querySelector("${selector}")`);
+    const until = (selector: string) => page.waitForFunction((one) => !!document.querySelector(one), selector);
     await until(".cell");
     await page.keyboard.type("jc");
     await until(".row textarea");

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import type { Page } from "playwright-core";
 import { describe, expect, test } from "vitest";
+import { commit } from "../review/stage.ts";
 import { good, shop } from "../scenarios/shop.ts";
 import { expectFit, hasChromium, openPage, urlIn } from "../support/browser.ts";
 import { type Sandbox, sandbox } from "../support/sandbox.ts";
@@ -203,14 +204,21 @@ describe.skipIf(!hasChromium)("belay diff", () => {
     });
   });
 
-  test("an empty diff says so, and a long one takes a comment on its last line", async () => {
+  test("an empty diff says so, and a long one keeps its place and takes a comment on its last line", async () => {
     const box = await sandbox();
     await (await serve(box)).page.getByText("There are no changes in the uncommitted work.").waitFor();
-    box.write("long.js", Array.from({ length: 5_000 }, (_, n) => `const n${n + 1} = ${n};\n`).join(""));
+    const long = (word: string) => Array.from({ length: 2_500 }, (_, n) => `${word} n${n + 1} = ${n};\n`).join("");
+    commit(box, "Count", { "long.js": long("let") });
+    box.write("long.js", long("const"));
     const { page, done } = await serve(box);
-    await number(page, "long.js", "new", 5_000).click();
+    await number(page, "long.js", "new", 1_200).click();
+    await press(page, "Escape", "s");
+    await page.evaluate(() => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))));
+    const top = (await number(page, "long.js", "new", 1_200).boundingBox())?.y;
+    expect([top > 0, top < 800], "the chosen line is still in sight").toEqual([true, true]);
+    await number(page, "long.js", "new", 2_500).click();
     await say(page, "The end");
     await press(page, "f", "Control+Enter");
-    expect((await done).stdout).toContain("1. long.js:5000 (new side)\n```\nconst n5000 = 4999;\n```\nThe end");
+    expect((await done).stdout).toContain("1. long.js:2500 (new side)\n```\nconst n2500 = 2499;\n```\nThe end");
   });
 });
