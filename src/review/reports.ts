@@ -24,6 +24,8 @@ const MAX_SARIF_BYTES = 64 * 1024 * 1024;
 
 const LastSchema = Type.Object({
   description: Type.String(),
+  /** The content that was reviewed. */
+  to: Type.String(),
   verdict: Type.String(),
   findings: Type.Array(FindingSchema),
 });
@@ -51,7 +53,7 @@ export function saveReport(project: Project, review: Review): string {
   mkdirSync(copies, { recursive: true });
   writeFileAtomic.sync(join(copies, `${now.replace(/[-:]/g, "")}-${stem}.md`), text);
   for (const old of listFolder(copies).slice(0, -MAX_KEPT)) rmSync(join(copies, old), { force: true });
-  writeCache(lastPath(project), { description: subject.description, verdict, findings });
+  writeCache(lastPath(project), { description: subject.description, to: subject.to, verdict, findings });
 
   for (let count = 1; ; count++) {
     const name = `${stem}${count > 1 ? `-${count}` : ""}.md`;

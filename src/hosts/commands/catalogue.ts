@@ -218,7 +218,8 @@ export const COMMANDS = {
   ...RUN_COMMANDS,
   diff: {
     summary: "Review changes in the browser, and comment on lines",
-    details: "It prints its URL, serves until you are done, and then prints your comments.",
+    details:
+      "It prints its URL, serves until you are done, and then prints your comments. Exit code 3 means that the page was closed with no answer.",
     argument: ["[target]", "a slice's id, a branch, a commit or a range (default: the uncommitted work)"],
     options: [["--base <ref>", "show what the target adds to this"], NO_OPEN],
   },

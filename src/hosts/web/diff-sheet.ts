@@ -94,7 +94,15 @@ export async function diffSheet(project: Project, wish: Wish): Promise<DiffSheet
   }
   const last = lastReview(project);
   const reviewed: Note[] = [];
-  for (const finding of last?.findings ?? []) reviewed.push(await place(finding, `review of ${last?.description}`));
+  const seen =
+    last &&
+    (await readTexts(
+      project,
+      last.to,
+      last.findings.map(({ path }) => path),
+    ));
+  for (const finding of last?.findings ?? [])
+    reviewed.push(await place(finding, `review of ${last?.description}`, seen?.get(finding.path)));
   // A review of some other change says nothing about this one.
   const shown = new Set(files.map(({ path }) => path));
   if (last && reviewed.some(({ path }) => shown.has(path))) {
