@@ -2,9 +2,9 @@
 import { checkKey, type Result, readResults } from "../proof/results.ts";
 import { runChecks, runWithRetry } from "../proof/run-checks.ts";
 import { withCheckout } from "../proof/scratch.ts";
-import { captureContent, treeOfCommit } from "../proof/trees.ts";
+import { captureContent, changedPaths, treeOfCommit } from "../proof/trees.ts";
 import { pathMatcher } from "../system/globs.ts";
-import type { Project } from "../system/project.ts";
+import { type Project, SETTINGS_PATH } from "../system/project.ts";
 import type { Check } from "../system/settings-schema.ts";
 import type { Actor } from "./actor.ts";
 import { type DueCheck, dueChecks } from "./due-checks.ts";
@@ -55,7 +55,9 @@ async function runInPlace(
   actor: Actor,
 ): Promise<Record<string, Result>> {
   const before = await captureContent(project);
-  if (before.tree !== tree || before.snapshot.opaque.length > 0) return {};
+  // The settings may be uncommitted or ignored for good, and a proof names its checks itself.
+  const dirty = (await changedPaths(project, tree, before.tree)).some((path) => path !== SETTINGS_PATH);
+  if (dirty || before.snapshot.opaque.length > 0) return {};
   const { moved } = await runChecks(project, checks, actor);
   if (moved.some(({ kind }) => kind !== "added")) return {};
   const results = readResults(project, (await captureContent(project)).tree);

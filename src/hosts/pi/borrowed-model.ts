@@ -3,7 +3,7 @@ import type { ThinkingLevel } from "@earendil-works/pi-agent-core";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { splitThinking } from "../../roles/models.ts";
 import { Fault } from "../../system/fault.ts";
-import { LOAN_ENTRY } from "./everyday.ts";
+import { LOAN_ENTRY } from "./everyday-signs.ts";
 
 interface Seat {
   provider: string;

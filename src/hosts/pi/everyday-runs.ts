@@ -14,8 +14,9 @@ import { CommitRequest, type Ending, requestCommit } from "../../work/commit-req
 import { borrowModel, returnModel } from "./borrowed-model.ts";
 import type { Desk } from "./desk.ts";
 import { inPi, MESSAGE_TYPE, tell } from "./display.ts";
-import type { Everyday } from "./everyday.ts";
 import type { Runtime } from "./runtime.ts";
+
+export type Everyday = "commit" | "push" | "rtk";
 
 const ONLY = /(?<=^|\s)--only(?:[=\s]\s*(?:"([^"]*)"|'([^']*)'|(\S+))|$)/g;
 

@@ -1,25 +1,16 @@
 /** `/commit`, `/push` and `/rtk`. This file is loaded at every start, and the rest when it is used. */
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { lazily } from "../../system/lazily.ts";
 import type { Project } from "../../system/project.ts";
+import type { Everyday } from "./everyday-runs.ts";
+import { findRtk, LOAN_ENTRY } from "./everyday-signs.ts";
 import type { Runtime } from "./runtime.ts";
 
-export const LOAN_ENTRY = "belay-borrowed-model";
-
-const COMMANDS = {
+const COMMANDS: Record<Everyday, string> = {
   commit: "Review the local changes, prove them and commit",
   push: "Prove the branch and push it; never forces",
   rtk: "Show whether shell output is shortened by RTK, or install it",
 };
-export type Everyday = keyof typeof COMMANDS;
-
-export function findRtk(): string | undefined {
-  const name = process.platform === "win32" ? "rtk.exe" : "rtk";
-  const folders = (process.env.PATH ?? "").split(delimiter).filter((folder) => /^(?:\w:)?[\\/]/.test(folder));
-  return folders.map((folder) => join(folder, name)).find((path) => existsSync(path));
-}
 
 export function registerEveryday(
   pi: ExtensionAPI,

@@ -8,7 +8,7 @@ import { Fault } from "../../system/fault.ts";
 import { runCommand } from "../../system/run-command.ts";
 import type { Ending } from "../../work/commit-request.ts";
 import type { Desk } from "./desk.ts";
-import { findRtk } from "./everyday.ts";
+import { findRtk } from "./everyday-signs.ts";
 import { callRtk, installCommand, rewrite } from "./rtk.ts";
 import { hindrance } from "./rtk-route.ts";
 

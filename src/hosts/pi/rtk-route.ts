@@ -6,7 +6,7 @@ import { createBashToolDefinition, type ExtensionAPI } from "@earendil-works/pi-
 import { readTrust, settingsIfOn } from "../../proof/trust.ts";
 import { unlessFault } from "../../system/fault.ts";
 import type { Project } from "../../system/project.ts";
-import { findRtk } from "./everyday.ts";
+import { findRtk } from "./everyday-signs.ts";
 import { rewrite } from "./rtk.ts";
 
 const routed = new WeakSet<ExtensionAPI>();

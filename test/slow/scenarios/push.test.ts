@@ -66,6 +66,12 @@ test.each([
   expect(state()).toBe(before);
 });
 
+test("uncommitted settings alone leave the checks with the project's ignored files", async () => {
+  const box = await ahead({ checks: [{ name: "built", run: "test -e built" }] }, { ".gitignore": "built\n" });
+  box.sh("touch built; echo >> .belay/settings.json");
+  expect((await push(box)).json.result).toBe("pushed");
+});
+
 test("does not push what fails only after the rebase", async () => {
   const box = await ahead();
   theyPush(box, "echo 'process.exit(1)' > sum.test.js");
