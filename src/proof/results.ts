@@ -88,6 +88,12 @@ export function swapCount(project: Project, check: Check, ran: number): number |
   return counts[checkKey(check)];
 }
 
+/** For another checkout of the same project, in which a fall in a slow suite's count would otherwise go unseen. */
+export function copyCounts(from: Project, to: Project): void {
+  const [theirs, ours] = [to, from].map((place) => readCache(fileOf(place, "counts"), NumbersSchema));
+  if (ours) writeCache(fileOf(to, "counts"), { ...theirs, ...ours });
+}
+
 function readDurations(project: Project): Record<string, number> {
   return readCache(fileOf(project, "durations"), NumbersSchema) ?? {};
 }

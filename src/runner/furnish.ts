@@ -43,7 +43,7 @@ export async function furnish(run: Run, slice: string, place: Project): Promise<
   return `The setup command \`${setup}\` ${how}:\n${excerpt(output).trim() || "(no output)"}\nFull log: ${logPath}`;
 }
 
-async function borrow(project: Project, place: Project): Promise<void> {
+export async function borrow(project: Project, place: Project): Promise<void> {
   await borrowDependencies(project, place.repo.top);
   for (const path of await gitList(place.repo, ["ls-files", "-z", "--others", "--directory"])) {
     const link = join(place.repo.top, path);

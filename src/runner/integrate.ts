@@ -1,5 +1,6 @@
 /** Lands one finished slice on the user's branch: merges it, proves the merge, and only then moves the branch. */
 import { isOwnFile } from "../proof/own-files.ts";
+import { copyCounts } from "../proof/results.ts";
 import { belayCommits } from "../proof/trailers.ts";
 import { changedPaths, readTexts, treeOfCommit } from "../proof/trees.ts";
 import { Fault } from "../system/fault.ts";
@@ -21,7 +22,7 @@ import type { Bounce } from "./ledger.ts";
 import { entriesBetween, type Merge, mergeOnto, treeWithOwnFiles } from "./merge.ts";
 import { proveMerge } from "./prove-merge.ts";
 import { recommit } from "./recommit.ts";
-import { copyCounts, historyOf, termsOf } from "./seed.ts";
+import { historyOf, termsOf } from "./seed.ts";
 
 const ROUNDS = 5;
 

@@ -1,6 +1,7 @@
 /** A slice's own worktree and journal. Opening one can be cut short at any step, and done again. */
 import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { copyCounts } from "../proof/results.ts";
 import { readTrust, recordTrust, sameChecks } from "../proof/trust.ts";
 import { Fault } from "../system/fault.ts";
 import { git } from "../system/git.ts";
@@ -13,7 +14,7 @@ import { readWork, record } from "../work/store.ts";
 import type { Builder, Run } from "./context.ts";
 import { copyFiles, copyHooks, copySettings, furnish } from "./furnish.ts";
 import { mergeOnto, treeWithOwnFiles } from "./merge.ts";
-import { acceptance, assignment, copyCounts, copyTrust, seedJournal, termsOf } from "./seed.ts";
+import { acceptance, assignment, copyTrust, seedJournal, termsOf } from "./seed.ts";
 import { addWorktree, laneAt, laneFolder } from "./worktrees.ts";
 
 export function laneWork(lane: Project, work: string): Work | undefined {

@@ -1,6 +1,7 @@
 /** Proves merged content in a scratch checkout, by the rules of any other proof. */
 import { cpSync, existsSync } from "node:fs";
 import { join } from "node:path";
+import { copyCounts } from "../proof/results.ts";
 import { withCheckout } from "../proof/scratch.ts";
 import { readTrust, recordTrust } from "../proof/trust.ts";
 import { pathMatcher } from "../system/globs.ts";
@@ -9,7 +10,7 @@ import { prove } from "../work/prove.ts";
 import { proofOf } from "../work/status.ts";
 import type { Run } from "./context.ts";
 import { furnish } from "./furnish.ts";
-import { copyCounts, copyTrust, type Seed, seedJournal } from "./seed.ts";
+import { copyTrust, type Seed, seedJournal } from "./seed.ts";
 
 export type MergeProof = { checks: string } | { failure: string; blame: boolean };
 

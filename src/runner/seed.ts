@@ -1,7 +1,7 @@
 /** Gives a checkout a journal of its own, in which the plan is accepted and one slice is open. */
 import { copyFileSync, existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
-import { swapCount } from "../proof/results.ts";
+import { copyCounts } from "../proof/results.ts";
 import { captureContent, changedPaths, graft, treeOfCommit } from "../proof/trees.ts";
 import { readTrust, recordTrust, trustPath } from "../proof/trust.ts";
 import { NO_SIZE } from "../scope/size.ts";
@@ -78,15 +78,6 @@ export async function copyTrust({ project }: Run, place: Project): Promise<void>
   mkdirSync(dirname(trustPath(place)), { recursive: true });
   if (existsSync(trustPath(project))) copyFileSync(trustPath(project), trustPath(place));
   await recordTrust(place, { type: "styled", style: "drive", over: "pair" });
-}
-
-/** How many tests each check last ran. Without it, a fall in a slow suite would go unseen. */
-export function copyCounts(from: Project, to: Project): void {
-  for (const check of readTrust(from).confirmed ?? []) {
-    // Zero stands for unknown, since no passing check ran none.
-    const ran = swapCount(from, check, 0);
-    if (ran) for (const place of [from, to]) swapCount(place, check, ran);
-  }
 }
 
 /** All that happened in a lane whose slice is finished. */

@@ -61,6 +61,8 @@ const GRAMMARS = new Map<string, Grammar>(
     ionice: { valued: "-c --class -n --classdata", inert: "-p" },
     nice: { valued: "-n --adjustment" },
     nohup: {},
+    rtk: {},
+    "rtk proxy": {},
     setsid: {},
     stdbuf: { valued: "-i -o -e --input --output --error" },
     sudo: { valued: "-u --user -g --group -p --prompt -C -r -t -T -U", inert: "-l -e -v", folder: "-D --chdir" },

@@ -128,7 +128,7 @@ async function attemptFinish(project: Project, actor: Actor, order: FinishOrder)
     const empty = view.slice && isEmptyClaim(view) && actor.kind === "model";
     if (empty)
       return refused(
-        `Slice ${view.slice?.id} has changed nothing. Build it, or remove it from the plan with belay_plan.`,
+        `Slice ${view.slice?.id} has changed nothing. Build it, or ${view.work.lane ? "say why not with belay_ask" : "remove it from the plan with belay_plan"}.`,
       );
     await record(project, view.work, { type: "finish-requested", tree: view.content.tree, summary, message });
     return refused(`${proving.text}\nNot finished: it waits for a person.`);

@@ -127,7 +127,8 @@ export async function reviewPlan(view: View, actor: Actor): Promise<Verdict> {
   // A setting that came with a clone must not authorise the commands that came with it.
   const byPolicy =
     actor.auto || work.lane?.auto || (settings.planReview === "off" && (!work.found || work.accepted !== undefined));
-  if (actor.kind === "model" && byPolicy && !dropsBindingCheck(planFile.plan, view)) {
+  const oversteps = work.lane !== undefined && !onlyWidens(planFile.plan, work);
+  if (actor.kind === "model" && byPolicy && !dropsBindingCheck(planFile.plan, view) && !oversteps) {
     await accept(view, work, planFile, "policy");
     return accepted("The plan is accepted, by policy.");
   }
@@ -144,7 +145,7 @@ export async function reviewPlan(view: View, actor: Actor): Promise<Verdict> {
     return accepted(`${approvalScreen(planFile.plan, view)}\n\nThe plan is accepted.`);
   }
   const why = byPolicy
-    ? "It drops a check that failed or that a person approved, which only a person may accept."
+    ? `It ${oversteps ? "changes more than this slice's files" : "drops a check that failed or that a person approved"}, which only a person may accept.`
     : "Nobody is here to approve it.";
   return refused(`The plan is saved. ${why} Stop, and tell the user to run \`belay approve\`.`);
 }
@@ -267,7 +268,7 @@ export async function admitChecks(
     const admission = await actor.admit(check.run);
     if (!admission.ran) {
       return refused(
-        `The check \`${check.run}\` was not allowed to run: ${admission.reason}\nReplace it with belay_plan, or tell the user.`,
+        `The check \`${check.run}\` was not allowed to run: ${admission.reason}\n${work.lane ? "Say so with belay_ask." : "Replace it with belay_plan, or tell the user."}`,
       );
     }
     // A lane's model meets its slice outside a tool call, where no check could be tried before the first edit.

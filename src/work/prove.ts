@@ -110,7 +110,7 @@ async function countBaseline({ project, work, changes, checks, tests }: View, ac
   let tried = false;
   for (const { check, state, result, baseline, owner } of checks) {
     if (state !== "passed" || result?.ran === undefined) continue;
-    const last = swapCount(project, check, result.ran) || undefined;
+    const last = swapCount(project, check, result.ran);
     const fell = last !== undefined && last > result.ran;
     const telling =
       (owner === "project" && last === undefined && suspect) || tests.witnesses.some(({ kind }) => kind === "test");

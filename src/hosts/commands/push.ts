@@ -1,7 +1,5 @@
-import type { Run } from "../../runner/context.ts";
-import { furnish } from "../../runner/furnish.ts";
+import { borrow } from "../../runner/furnish.ts";
 import type { Project } from "../../system/project.ts";
-import { DEFAULT_SETTINGS } from "../../system/settings-schema.ts";
 import type { Actor } from "../../work/actor.ts";
 import { type Push, pushBranch } from "../../work/push.ts";
 import type { Answer, Console, Invocation } from "./console.ts";
@@ -28,7 +26,6 @@ export async function push({ options }: Invocation, io: Console): Promise<Answer
 }
 
 export function runPush(project: Project, actor: Actor): Promise<Push> {
-  // The default settings have no setup command, which only starting a run consents to. Dependencies are borrowed.
-  const lender = { project, settings: DEFAULT_SETTINGS } as Run;
-  return pushBranch(project, actor, (checkout) => furnish(lender, "push", checkout));
+  // A setup command needs the consent that starting a run gives, so dependencies are borrowed.
+  return pushBranch(project, actor, (checkout) => borrow(project, checkout));
 }

@@ -1,4 +1,5 @@
 /** `belay roles`. */
+
 import {
   applyChanges,
   type Change,
@@ -13,6 +14,7 @@ import { Fault } from "../../system/fault.ts";
 import { inModelShell } from "../../system/package.ts";
 import type { Project } from "../../system/project.ts";
 import { ROLES } from "../../system/settings-roles.ts";
+import { claimSettings } from "../../work/acts.ts";
 import type { Answer, Console, Invocation } from "./console.ts";
 
 export async function roles({ words, options }: Invocation, io: Console): Promise<Answer> {
@@ -28,6 +30,7 @@ export async function roles({ words, options }: Invocation, io: Console): Promis
   if (!changes) return { code: 1, text: "Nothing was changed.", json: { ok: false } };
   const [place, other] = options.project ? (["project", "user"] as const) : (["user", "project"] as const);
   const overridden = applyChanges(project, place, changes);
+  if (place === "project") await claimSettings(project);
   const notes = [`Saved in ${settingsPath(project, place)}.`];
   if (overridden.length > 0) {
     const remedy = options.project ? "Leave out --project" : "Add --project";
