@@ -13,7 +13,9 @@ const CAPABILITIES = {
   audit: ["proof", "map", "roles", "context"],
   trace: ["proof", "memory", "work"],
   runner: ["proof", "scope", "memory", "roles", "work"],
-  importers: ["memory", "standards", "skills", "work"],
+  setup: [],
+  wishlist: ["proof", "scope", "memory", "work"],
+  importers: ["memory", "standards", "skills", "work", "wishlist"],
 };
 
 const folders = (names) => `^src/(${names.join("|")})/`;

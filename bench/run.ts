@@ -18,6 +18,7 @@ const SUITES = [
   "audit",
   "runner",
   "diff",
+  "wishlist",
 ];
 
 const [chosen, ...args] = process.argv.slice(2);

@@ -13,10 +13,11 @@ export const VALUE_OPTIONS = `--agent-dir --api-key --append-system-prompt --exc
   --fork --model --models --name -n --prompt-template --provider --session --session-dir --session-id --skill
   --system-prompt --theme --thinking --tools -t`.split(/\s+/);
 
+const OWN_UPDATE = [...HELP, "--check", "--yes", "-y", "--json"];
 const UPDATE_MODIFIERS = ["--approve", "-a", "--no-approve", "-na", "--force"];
 
 const UPDATE_USAGE = `Belay is tested with one exact version of Pi, so it does not update Pi.
-To update both, install Belay again the way you first did. These forms leave Pi alone:
+A plain \`belay update\` updates both. These forms leave Pi alone:
 
   belay update --extensions   Update all installed Pi packages
   belay update <source>       Update one of them
@@ -37,8 +38,9 @@ Run it without --auto, or ask the user to run it.`;
 export function route(argv, env) {
   const { command, agentDir } = splitLeadingOptions(argv);
   const [word, ...rest] = command;
-  if (BELAY_WORDS.includes(word)) return { to: "belay", args: command, agentDir };
-  if (word === "update" && !leavesPiAlone(rest)) {
+  const updatesPi = word === "update" && !rest.every((arg) => OWN_UPDATE.includes(arg));
+  if (BELAY_WORDS.includes(word) && !updatesPi) return { to: "belay", args: command, agentDir };
+  if (updatesPi && !leavesPiAlone(rest)) {
     return { to: "message", text: UPDATE_USAGE, code: rest.some((arg) => HELP.includes(arg)) ? 0 : 2 };
   }
   if (word === "update" || PI_SUBCOMMANDS.includes(word)) {

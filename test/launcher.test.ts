@@ -40,8 +40,8 @@ describe("routing", () => {
   });
 
   test.each([
-    ...["update", "update self", "update pi", "update --self", "update --all", "update --force", "--auto update"],
-    ...["update --extensions --self", "update pi --extensions", "update --agent-dir d", "--agent-dir d update"],
+    ...["update self", "update pi", "update --self", "update --all", "update --force", "--auto update pi"],
+    ...["update --extensions --self", "update pi --extensions", "update --agent-dir d", "--agent-dir d update self"],
   ])("refuses `%s`, which would replace Pi", (line) => {
     expect(route(words(line), {})).toMatchObject({ to: "message", code: 2 });
   });

@@ -1,9 +1,8 @@
 /** Gives a checkout a journal of its own, in which the plan is accepted and one slice is open. */
 import { copyFileSync, existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
-import { copyCounts } from "../proof/results.ts";
 import { captureContent, changedPaths, graft, treeOfCommit } from "../proof/trees.ts";
-import { readTrust, recordTrust, trustPath } from "../proof/trust.ts";
+import { recordTrust, trustPath } from "../proof/trust.ts";
 import { NO_SIZE } from "../scope/size.ts";
 import { digest } from "../system/digest.ts";
 import { appendToJournal, readJournal } from "../system/journal.ts";

@@ -120,6 +120,7 @@ export const SettingsFileSchema = Type.Object({
   rtk: Type.Optional(
     Type.Boolean({ description: "Whether the model's shell commands go through RTK when it is on the PATH." }),
   ),
+  updateCheck: Type.Optional(Type.Boolean({ description: "Whether an interactive start looks for a newer Belay." })),
   commands: Type.Optional(CommandsSchema),
   roles: Type.Optional(RolesSchema),
   readers: Type.Optional(ReadersSchema),
@@ -153,6 +154,7 @@ export const DEFAULT_SETTINGS: Settings = {
   strict: false,
   look: "belay",
   rtk: true,
+  updateCheck: true,
   commands: { commit: {}, push: {} },
   smallChange: { files: 3, lines: 80 },
   maxAttempts: 3,

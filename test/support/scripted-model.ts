@@ -120,7 +120,10 @@ export async function startScriptedModel(agentDir: string): Promise<ScriptedMode
   const server = createServer(async (request, response) => {
     try {
       const body = await answer(request);
-      if (typeof body === "string") response.writeHead(200, { "content-type": "text/event-stream" }).end(body);
+      if (typeof body === "string")
+        response
+          .writeHead(200, { "content-type": "text/event-stream", "x-ratelimit-remaining-requests": "99" })
+          .end(body);
       else response.writeHead(body.status).end(JSON.stringify({ error: { message: body.message ?? "Scripted." } }));
     } catch (cause) {
       // An agent killed in mid-request is no fault of the script.

@@ -1,6 +1,9 @@
 /** Every command, as data. The command line, `/belay` and the reference page are all made from this. */
+
 import { type CommandEntry, MODEL } from "./entry.ts";
 import { RUN_COMMANDS } from "./run-catalogue.ts";
+import { SETUP_COMMANDS } from "./setup-catalogue.ts";
+import { WISHLIST_COMMANDS } from "./wishlist-catalogue.ts";
 
 const IGNORE = [
   "--ignore <glob>",
@@ -242,6 +245,27 @@ export const COMMANDS = {
     details: "If the push is rejected it fetches, rebases, proves again and tries once more. It never forces.",
     human: true,
   },
+  usage: {
+    summary: "Show tokens, cache hits and cost by model, role and slice",
+    details: "Inside Pi it also shows the conversation's, and the provider's quota.",
+    argument: ["[work]", "the id of a work, or a part of it (default: the open or latest one)"],
+  },
+  jobs: {
+    summary: "Run, list, tail and stop commands in the background",
+    argument: ["[action...]", "`run` and a command; `list`; or `tail` or `stop` and a job's number"],
+    options: [["--limit <n>", "tail: the most lines to show (default: 40)"]],
+  },
+  update: {
+    summary: "Install a newer Belay from your npm registry",
+    details:
+      "With --extensions, --models or a package's source it is Pi's own update. Pi itself is updated only with Belay.",
+    options: [
+      ["--check", "only ask"],
+      ["-y, --yes", "do not ask before installing"],
+    ],
+  },
+  ...SETUP_COMMANDS,
+  ...WISHLIST_COMMANDS,
   off: { summary: "Switch Belay off in this project", human: true },
   on: { summary: "Switch Belay on again", human: true },
   doctor: { summary: "Look for what would stop Belay here, and say how to fix it" },

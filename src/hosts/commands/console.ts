@@ -3,6 +3,7 @@ import { Fault } from "../../system/fault.ts";
 import type { JobStatus, Program } from "../../system/jobs.ts";
 import type { Project } from "../../system/project.ts";
 import type { Actor } from "../../work/actor.ts";
+import type { Spent } from "../../work/spending.ts";
 import type { ExitCode } from "../../work/status.ts";
 import type { Page } from "../web/page.ts";
 
@@ -26,6 +27,10 @@ export interface Console {
   visit<T>(what: string, page: Page<T>, options: Invocation["options"]): Promise<T | undefined>;
   /** Puts text where the person is typing. Absent outside Pi. */
   draft?(text: string): void;
+  /** What this conversation has spent, and each provider's last response headers. Absent outside Pi. */
+  conversation?(): Promise<{ spent: Spent[]; headers: ReadonlyMap<string, Record<string, string>> }>;
+  /** Present only in Pi's own terminal. */
+  restart?: (() => void) | undefined;
   piVersion(): Promise<string | undefined>;
   /** Node's arguments for starting Pi with Belay. */
   startPi: readonly string[];
@@ -69,6 +74,7 @@ export interface Invocation {
     ignoreContext?: boolean;
     background?: boolean;
     wait?: boolean;
+    check?: boolean;
     open?: boolean;
     run?: boolean;
     counter?: boolean;

@@ -123,6 +123,18 @@ async function perform(name: CommandName, entry: CommandEntry, invocation: Invoc
       return (await lazily(() => import("./settings.ts"))).settings(invocation, io);
     case "push":
       return (await lazily(() => import("./push.ts"))).push(invocation, io);
+    case "usage":
+      return (await lazily(() => import("./usage.ts"))).usage(invocation, io);
+    case "jobs":
+      return (await lazily(() => import("./jobs.ts"))).jobs(invocation, io);
+    case "update":
+      return (await lazily(() => import("./update.ts"))).update(invocation, io);
+    case "setup":
+      return (await lazily(() => import("./setup.ts"))).setup(invocation, io);
+    case "packs":
+      return (await lazily(() => import("./packs.ts"))).packs(invocation, io);
+    case "wishlist":
+      return (await lazily(() => import("./wishlist.ts"))).wishlist(invocation, io);
     default:
       return (await lazily(() => import("./workflow.ts"))).runWorkflow(name, invocation, io);
   }

@@ -16,18 +16,29 @@ import { registerLook } from "./look.ts";
 import { registerMap } from "./map.ts";
 import { registerMemory } from "./memory.ts";
 import { MANNER_ENTRY, SCOPE_ENTRY } from "./messages.ts";
+import { registerPackOffer } from "./pack-offer.ts";
 import { registerRoles } from "./roles.ts";
 import type { Runtime } from "./runtime.ts";
 import { registerSkills } from "./skills.ts";
 import type { Bookkeeper } from "./spending.ts";
 import { registerStandards } from "./standards.ts";
 import { registerTools } from "./tools.ts";
+import { registerUpkeep } from "./upkeep.ts";
+import { registerWishlist } from "./wishlist.ts";
 import { registerWorkflows } from "./workflows.ts";
 
 const CLAIM = "belay:claim";
 const READERS = new Set(["read", "grep", "find", "ls", "belay_ask", "belay_map", "belay_note"]);
 const BINDING_ENTRIES = [MANNER_ENTRY, SCOPE_ENTRY];
-const ALIASES = { "ged-agents": "roles", "ged-settings": "settings", "diff-review": "diff" };
+const ALIASES = {
+  "ged-agents": "roles",
+  "ged-settings": "settings",
+  "diff-review": "diff",
+  usage: "usage",
+  jobs: "jobs",
+  update: "update",
+  wishlist: "wishlist",
+};
 const VERIFY_KEY = "alt+k";
 
 export default function belay(pi: ExtensionAPI): void {
@@ -134,6 +145,9 @@ export default function belay(pi: ExtensionAPI): void {
 
   registerLook(pi, projectOf, () => loaded);
   registerEveryday(pi, projectOf, load);
+  registerUpkeep(pi, projectOf);
+  registerPackOffer(pi, projectOf);
+  registerWishlist(pi, projectOf, load);
   registerRoles(pi, projectOf, load);
   registerStandards(pi, projectOf);
   registerContext(pi, projectOf);

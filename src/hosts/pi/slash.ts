@@ -11,6 +11,9 @@ import { runProgram } from "../commands/program.ts";
 import type { Desk } from "./desk.ts";
 import { dialogOf } from "./dialog.ts";
 import { inPi } from "./display.ts";
+import { restartPi } from "./restart.ts";
+import { spentIn } from "./spending.ts";
+import { lastHeaders } from "./upkeep.ts";
 
 const FOLLOW_MS = 1_000;
 
@@ -56,6 +59,9 @@ export async function runSlash(desk: Desk, line: string, ctx: ExtensionContext):
     return chosen && runSlash(desk, chosen, ctx);
   }
   if (OF_CONTEXT.includes(name)) words.unshift("context");
+  // The rest of the line is for the shell, with its quotes and options.
+  const command = /^\s*jobs\s+run\s+(?:--\s+)?(?!--help\s*$)(\S.*)$/s.exec(line)?.[1];
+  if (command) return runWords(desk, ["jobs", "run", "--", command], ctx);
   if (name === "takeover") return takeOver(desk, ctx);
   if (["verify", "finish", "undo", "demo"].includes(name) && (desk.job || !ctx.isIdle())) {
     return desk.tell(
@@ -90,6 +96,8 @@ export async function runWords(desk: Desk, words: readonly string[], ctx: Extens
         return showPage(page, { signal: desk.closing, open, announce });
       },
       draft: ctx.hasUI ? (text) => desk.closed || draft(ctx, text) : undefined,
+      conversation: async () => ({ spent: spentIn(ctx.sessionManager.getEntries()), headers: lastHeaders }),
+      restart: ctx.mode === "tui" ? () => restartPi(ctx) : undefined,
       piVersion: async () => VERSION,
       startPi: [process.argv[1] ?? "", "-e", PACKAGE_ROOT],
     });

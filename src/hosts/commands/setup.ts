@@ -1,0 +1,6 @@
+import { Fault } from "../../system/fault.ts";
+import type { Answer, Console, Invocation } from "./console.ts";
+
+export async function setup(_invocation: Invocation, _io: Console): Promise<Answer> {
+  throw new Fault("Not built yet.");
+}
