@@ -1,6 +1,6 @@
 /** Finding and installing a newer Belay. npm does the asking, so the user's registry, proxy and login all apply. */
-import { existsSync, readFileSync } from "node:fs";
-import { homedir } from "node:os";
+import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { homedir, tmpdir } from "node:os";
 import { dirname, join, resolve, sep } from "node:path";
 import { errorCode, Fault } from "../system/fault.ts";
 import { lazily } from "../system/lazily.ts";
@@ -61,8 +61,19 @@ async function run(file: string, args: readonly string[], timeout: number, signa
 
 export async function latestRelease(signal?: AbortSignal): Promise<Release> {
   const ours = ownManifest();
-  const args = ["view", `${ours.name}@latest`, "--json", "--fetch-retries=0", "--no-update-notifier"];
-  const { stdout, failed, timedOut } = await run("npm", args, ASKING_MS, signal);
+  // With its own cache, npm would give an old answer for a registry that it cannot reach.
+  const cache = mkdtempSync(join(tmpdir(), "belay-npm-"));
+  const args = [
+    "view",
+    `${ours.name}@latest`,
+    "--json",
+    "--fetch-retries=0",
+    "--no-update-notifier",
+    `--cache=${cache}`,
+  ];
+  const { stdout, failed, timedOut } = await run("npm", args, ASKING_MS, signal).finally(() =>
+    rmSync(cache, { recursive: true, force: true }),
+  );
   const said = Object(/^\s*[[{]/.test(stdout) ? [JSON.parse(stdout)].flat()[0] : {});
   if (said.error?.code === "E404") return { kind: "unpublished" };
   if (failed || said.error)

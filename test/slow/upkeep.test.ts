@@ -7,6 +7,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { newerVersion } from "../../src/setup/update-check.ts";
 import { isAlive } from "../../src/system/lock.ts";
 import { findProject } from "../../src/system/project.ts";
+import { HAS_TMUX, terminal } from "../hosts/tmux.ts";
 import { ring, shop, start, twoSlices } from "../scenarios/shop.ts";
 import { PACKAGE_ROOT } from "../support/environment.ts";
 import { sandbox } from "../support/sandbox.ts";
@@ -18,7 +19,17 @@ const OURS = JSON.parse(readFileSync(join(PACKAGE_ROOT, "package.json"), "utf8")
 
 /** A registry on loopback whose one package is a tiny pi-belay 9.0.0. */
 async function registry(box, repository = OURS.repository) {
-  const manifest = { name: "pi-belay", version: "9.0.0", repository, bin: { belay: "belay.js" } };
+  const manifest = {
+    name: "pi-belay",
+    version: "9.0.0",
+    repository,
+    bin: { belay: "belay.js" },
+    pi: { extensions: ["./next.ts"] },
+  };
+  box.write(
+    "../next/package/next.ts",
+    'export default (pi) => pi.on("session_start", (_event, { ui }) => ui.setStatus("next", "the new one"));',
+  );
   box.write("../next/package/package.json", JSON.stringify(manifest));
   box.write("../next/package/belay.js", '#!/usr/bin/env node\nconsole.log("the new one");\n');
   box.sh("cd ../next; tar czf next.tgz package");
@@ -42,15 +53,20 @@ async function registry(box, repository = OURS.repository) {
   return { asked, server };
 }
 
+function installGlobally(box) {
+  const copy = join(box.root, "prefix/lib/node_modules/pi-belay");
+  for (const part of ["package.json", "bin", "src", "prompts", "themes", "skills"])
+    cpSync(join(PACKAGE_ROOT, part), join(copy, part), { recursive: true });
+  symlinkSync(join(PACKAGE_ROOT, "node_modules"), join(box.root, "node_modules"));
+  box.sh(`mkdir ../prefix/bin; ln -s ../lib/node_modules/pi-belay/bin/belay.js ../prefix/bin/belay`);
+  return copy;
+}
+
 describe("updates", () => {
   test("a global copy asks the user's registry, waits for a yes, and is then replaced", async () => {
     const box = await sandbox({ files: { ".npmrc": "registry=not-a-url\n" } });
     await registry(box);
-    const copy = join(box.root, "prefix/lib/node_modules/pi-belay");
-    for (const part of ["package.json", "bin", "src", "prompts"])
-      cpSync(join(PACKAGE_ROOT, part), join(copy, part), { recursive: true });
-    symlinkSync(join(PACKAGE_ROOT, "node_modules"), join(box.root, "node_modules"));
-    box.sh(`mkdir ../prefix/bin; ln -s ../lib/node_modules/pi-belay/bin/belay.js ../prefix/bin/belay`);
+    installGlobally(box);
     const belay = (...args) => box.run(process.execPath, [join(box.root, "prefix/bin/belay"), ...args]);
     expect(await belay("update")).toMatchObject({ code: 3, stdout: expect.stringContaining("belay update --yes") });
     expect(await belay("update", "--yes")).toMatchObject({
@@ -58,6 +74,24 @@ describe("updates", () => {
       stdout: expect.stringContaining("Installed Belay 9.0.0"),
     });
     expect((await belay()).stdout).toContain("the new one");
+  });
+
+  test.runIf(HAS_TMUX)("/update installs, and restarts Pi on the same conversation", async () => {
+    const box = await sandbox();
+    await registry(box);
+    const pi = terminal(box, ["Green tea takes two minutes."], { bare: true, args: ["-e", installGlobally(box)] });
+    await pi.sees("idle");
+    await pi.enter("How long?");
+    await pi.sees("two minutes");
+    await pi.enter("/update");
+    for (const question of ["Install it?", "Restart now?"]) {
+      await pi.sees(question);
+      pi.press("Enter");
+    }
+    await pi.sees("the new one");
+    await pi.enter("And black?");
+    await vi.waitUntil(() => pi.script.requests.length === 2, PATIENT);
+    expect(JSON.stringify(pi.script.requests[1])).toContain("two minutes");
   });
 
   test("a namesake, a missing package, a checkout and a dead registry each install nothing", async () => {
@@ -93,7 +127,6 @@ describe("updates", () => {
     expect(await after(9)).toEqual([undefined, 2]);
     box.write(project.userSettings, "{}");
     await once(server.close(), "close");
-    box.sh(`rm -rf "${box.home}/.npm"`);
     expect(await after(9)).toEqual([undefined, 2]);
   });
 });

@@ -282,6 +282,7 @@ export type CommandName = keyof typeof COMMANDS;
 export const PI_ONLY = {
   cancel: "Cancel the checks that are running",
   menu: "Choose among review, review status, build, update, audit and doctor",
+  upgrade: "Install a newer Belay. Inside Pi, `/belay update` is short for `/belay context update`",
   takeover: "Take the work over from another agent in this worktree",
 };
 

@@ -28,8 +28,9 @@ export async function update({ options }: Invocation, io: Console): Promise<Answ
     );
   if (release.kind === "current") return answer(0, `Belay ${current} is the latest.`);
 
+  const again = io.name === "belay" ? "belay update" : "/update";
   const news = `Belay ${release.version} is out, and this is ${current}.`;
-  if (options.check) return answer(0, `${news} Run \`belay update\`.`);
+  if (options.check) return answer(0, `${news} Run \`${again}\`.`);
   if (inModelShell()) throw new Fault(`${news} Only a person may install it.`);
   const agentDir = dirname(dirname((await io.project()).userSettings));
   const installer = installerOf(`${name}@${release.version}`, io.startPi[0] ?? "", agentDir);
@@ -45,7 +46,7 @@ export async function update({ options }: Invocation, io: Console): Promise<Answ
         body: installer.join(" "),
         options: { yes: "Install", no: "Not now" },
       });
-  if (choice !== "yes") return answer(choice ? 0 : 3, `${news} To install it, run \`belay update --yes\`.`);
+  if (choice !== "yes") return answer(choice ? 0 : 3, `${news} To install it, run \`${again} --yes\`.`);
 
   progress?.(`Installing Belay ${release.version}`);
   await install(installer, release.version, signal);

@@ -36,7 +36,7 @@ const ALIASES = {
   "diff-review": "diff",
   usage: "usage",
   jobs: "jobs",
-  update: "update",
+  update: "upgrade",
   wishlist: "wishlist",
 };
 const VERIFY_KEY = "alt+k";

@@ -31,7 +31,9 @@ const OF_CONTEXT = ["build", "update", "mode"];
 
 export function completions(prefix: string): AutocompleteItem[] | null {
   const all = [
-    ...Object.entries(COMMANDS).map(([name, { summary }]) => [name, summary] as const),
+    ...Object.entries(COMMANDS).map(
+      ([name, { summary }]) => [name, name === "update" ? SHORT_FORMS.update : summary] as const,
+    ),
     ...Object.entries(PI_ONLY),
     ...Object.entries(SHORT_FORMS).filter(([words]) => !(words in COMMANDS)),
   ];
@@ -58,6 +60,8 @@ export async function runSlash(desk: Desk, line: string, ctx: ExtensionContext):
     if (!ctx.hasUI) desk.tell(ctx, `Add one of: ${Object.keys(SHORT_FORMS).join(", ")}.`);
     return chosen && runSlash(desk, chosen, ctx);
   }
+  // Here `update` is EDC's word for the module notes.
+  if (name === "upgrade") words[0] = "update";
   if (OF_CONTEXT.includes(name)) words.unshift("context");
   // The rest of the line is for the shell, with its quotes and options.
   const command = /^\s*jobs\s+run\s+(?:--\s+)?(?!--help\s*$)(\S.*)$/s.exec(line)?.[1];
