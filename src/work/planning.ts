@@ -1,9 +1,11 @@
 /** Proposing, accepting and rejecting a plan. */
 
+import { join } from "node:path";
 import { assertKnownFormat } from "../memory/format.ts";
 import { checkKey, readResults } from "../proof/results.ts";
 import { tryInScratch } from "../proof/scratch.ts";
 import type { Dialog } from "../system/dialog.ts";
+import { readOptional } from "../system/files.ts";
 import { lazily } from "../system/lazily.ts";
 import { withLock } from "../system/lock.ts";
 import type { Project } from "../system/project.ts";
@@ -18,7 +20,7 @@ import { firstOf } from "./obstacles.ts";
 import { contractOf, describeAmendment } from "./plan/contract.ts";
 import { renderPlan } from "./plan/render.ts";
 import type { Plan, PlanInput } from "./plan/schema.ts";
-import { normalisePlan, validatePlan } from "./plan/validate.ts";
+import { normalisePlan, PLAN_LIMITS, validatePlan } from "./plan/validate.ts";
 import { parsePlanFile, removePlanFile, showProgress, writePlanFile } from "./plan-file.ts";
 import {
   approvalScreen,
@@ -159,9 +161,11 @@ async function askApproval(
 ): Promise<Verdict> {
   const undecided = refused("The user has not decided on the plan. Stop here; do not start on it.");
   let draft: Draft = file;
+  let news = "";
   for (;;) {
     const advice = [describeCritique(view), await companionsOf(view, draft.plan)];
-    dialog.show([approvalScreen(draft.plan, view), ...advice].filter(Boolean).join("\n"));
+    dialog.show([approvalScreen(draft.plan, view), ...advice, news].filter(Boolean).join("\n"));
+    news = "";
     const title = work.accepted ? "Accept this change to the plan?" : `Accept the plan "${draft.plan.title}"?`;
     const options = { accept: "Accept", edit: "Edit the Markdown", reject: "Reject, with a reason" };
     const choose = (signal?: AbortSignal) => dialog.choose({ title, options, signal });
@@ -172,13 +176,23 @@ async function askApproval(
       if (!answer.approved) return rejectPlan(view, answer.comments, answer.sheet.text);
       return acceptDraft(view, work, file, answer.sheet, answer.comments);
     }
+    // The person may edit the file while they are being asked.
+    const saved = (): string => readOptional(join(view.project.root, file.path), PLAN_LIMITS.bytes) ?? draft.text;
     if (answer === "reject") {
       const reason = await dialog.input("What should change?");
-      if (reason !== undefined) return rejectPlan(view, reason, draft.text);
+      if (reason !== undefined) return rejectPlan(view, reason, saved());
     } else if (answer === "edit") {
-      draft = (await editDraft(view, file.path, draft.text, dialog)) ?? draft;
-      if (draft !== file) writePlanFile(view.project, work.id, draft.text);
-    } else return acceptDraft(view, work, file, draft, "");
+      const edited = await editDraft(view, file.path, saved(), dialog);
+      if (edited) writePlanFile(view.project, work.id, edited.text);
+      draft = edited ?? draft;
+    } else {
+      const now = await parsePlanFile(file.path, saved());
+      const objection = now.ok ? objectionsTo(now.plan, view)[0] : now.problem;
+      if (!now.ok || objection) return refused(`The plan was edited meanwhile, and cannot be accepted. ${objection}`);
+      if (contractOf(now.plan) === contractOf(draft.plan)) return acceptDraft(view, work, file, now, "");
+      news = `${file.path} has changed since it was shown:\n${bullets(describeAmendment(draft.plan, now.plan))}`;
+      draft = now;
+    }
   }
 }
 

@@ -67,6 +67,35 @@ describe.runIf(hasChromium)("a plan in the browser", () => {
     expect((await status(box)).state).toBe("working");
   });
 
+  test("a dozen slices fit, and a file that was broken and mended leaves no complaint", async () => {
+    const box = await shop({ planReview: "browser" });
+    const slices = Array.from({ length: 12 }, (_, at) => ({
+      id: `S${at + 1}`,
+      title: "Build another part of the timer",
+      files: [`${at}.js`],
+      criteria: ["C1", "C2"],
+      checks: [`node ${at}.js`],
+      dependsOn: at > 0 ? [`S${Math.ceil(at / 2)}`] : [],
+    }));
+    const terminal = Promise.withResolvers();
+    const { settled, pageAt } = await converse(box, [plan({ ...twoSlices(), slices })], () => terminal.promise);
+    const page = await pageAt(0);
+    expect(await page.locator(".graph").evaluate((graph) => graph.scrollWidth - graph.clientWidth)).toBe(0);
+    expect((await page.getByLabel("A comment on the whole plan").boundingBox()).y).toBeLessThan(400);
+    await expectFit(page, "dozen");
+
+    const text = box.read(planPath(box));
+    box.write(planPath(box), "# Half typed");
+    await page.getByText("has no `## Goal` heading").waitFor();
+    box.write(planPath(box), text);
+    await page.getByRole("alert").waitFor({ state: "hidden" });
+
+    await page.evaluate("matchMedia = () => ({ matches: true }); close = () => { document.title = 'closed' }; 0");
+    terminal.resolve("Accept");
+    await settled;
+    await vi.waitUntil(async () => (await page.title()) === "closed", PATIENT);
+  });
+
   test("closing the tab is no answer, and the terminal still takes one", async () => {
     const box = await shop({ planReview: "browser" });
     const terminal = Promise.withResolvers();
@@ -79,6 +108,37 @@ describe.runIf(hasChromium)("a plan in the browser", () => {
     terminal.resolve("Accept");
     await settled;
     expect((await status(box)).state).toBe("working");
+  });
+});
+
+describe("a plan that is edited on disk while the terminal asks", () => {
+  async function decide(change, ...answers) {
+    const box = await shop();
+    const edit = () => box.write(planPath(box), change(box.read(planPath(box))));
+    const { pi, settled } = await converse(box, [plan(twoSlices())], ({ prefill }) => {
+      if (pi.dialogs.length === 1) edit();
+      return prefill ?? answers.shift();
+    });
+    await settled;
+    return { box, pi };
+  }
+  const widen = (text) => text.replace("`ring.js`", "`gong.js`");
+
+  test("is shown again before it is accepted", async () => {
+    const { box, pi } = await decide(widen, "Accept", "Accept");
+    expect(pi.dialogs[1].title).toMatch(/has changed since it was shown.*adds file `gong.js`/s);
+    expect((await status(box)).state).toBe("working");
+  });
+
+  test("is what the editor opens", async () => {
+    const { box } = await decide(widen, "Edit", "Accept");
+    expect([box.read(planPath(box)).includes("gong.js"), (await status(box)).state]).toEqual([true, "working"]);
+  });
+
+  test("is not accepted while it is broken", async () => {
+    const { box, pi } = await decide(() => "# Half typed", "Accept");
+    expect(pi.results[0]).toMatch(/cannot be accepted.*## Goal/);
+    expect(box.read(planPath(box))).toBe("# Half typed");
   });
 });
 

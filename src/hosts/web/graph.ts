@@ -33,7 +33,7 @@ export function pictureOf(steps: readonly Step[]): Picture {
   const { width = 0, height = 0 } = graph.graph();
   const boxes = steps.map(({ dependsOn: _, ...step }) => {
     const { x = 0, y = 0 } = graph.node(step.id);
-    return { ...step, ...BOX, label: shorten(step.title, 21), x: x - BOX.width / 2, y: y - BOX.height / 2 };
+    return { ...step, ...BOX, label: shorten(step.title, 19), x: x - BOX.width / 2, y: y - BOX.height / 2 };
   });
   const arrows = graph
     .edges()

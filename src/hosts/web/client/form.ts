@@ -1,7 +1,8 @@
 import type { FormData } from "../form-page.ts";
 import { h, isSend, topBar, trusted } from "./dom.ts";
-import { answer, read } from "./link.ts";
+import { answer, leaveWhenOver, read } from "./link.ts";
 
+leaveWhenOver();
 const { question, previewHtml, fields } = await read<FormData>("form");
 
 const inputs = fields.map(({ label, options }, at) => {

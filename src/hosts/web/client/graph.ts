@@ -1,5 +1,14 @@
 import type { Picture } from "../graph.ts";
-import { h, svg } from "./dom.ts";
+import { card, h, svg } from "./dom.ts";
+
+const SIDE_WIDTH = 330;
+/** Below this the words cannot be read, and the picture scrolls instead. */
+const LEAST_SCALE = 0.7;
+
+/** Too wide for the side column. */
+export function isWide({ width }: Picture): boolean {
+  return width > SIDE_WIDTH;
+}
 
 export function drawSlices({ width, height, boxes, arrows }: Picture): HTMLElement {
   const head = svg(
@@ -9,7 +18,12 @@ export function drawSlices({ width, height, boxes, arrows }: Picture): HTMLEleme
   );
   const picture = svg(
     "svg",
-    { width, height, role: "img", "aria-label": "The slices, with an arrow to each from those that it depends on" },
+    {
+      width,
+      viewBox: `0 0 ${width} ${height}`,
+      role: "img",
+      "aria-label": "The slices, with an arrow to each from those that it depends on",
+    },
     head,
     ...arrows.map((points) => svg("polyline", { class: "edge", points, "marker-end": "url(#head)" })),
     ...boxes.map(({ id, title, label, state, tone, x, y, width, height }) =>
@@ -23,5 +37,6 @@ export function drawSlices({ width, height, boxes, arrows }: Picture): HTMLEleme
       ),
     ),
   );
-  return h("div", { class: "graph" }, picture);
+  picture.style.minWidth = `${width * LEAST_SCALE}px`;
+  return card("Slices", h("div", { class: "graph" }, picture));
 }

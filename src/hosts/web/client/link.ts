@@ -21,6 +21,17 @@ presence.addEventListener("over", () => {
 presence.addEventListener("error", () => sent || tell(OVER));
 presence.addEventListener("open", () => notice.textContent === OVER && tell(""));
 
+/** A question that was answered elsewhere leaves no dead window behind, unless that holds the person's words. */
+export function leaveWhenOver(): void {
+  presence.addEventListener("over", () => {
+    if (![...document.querySelectorAll("textarea")].some(({ value }) => value.trim())) closeAppWindow();
+  });
+}
+
+function closeAppWindow(): void {
+  if (matchMedia("(display-mode: standalone)").matches) window.close();
+}
+
 async function call<T>(path: string, init?: RequestInit): Promise<T> {
   const response = await fetch(new URL(path, ROOT), init).catch(() => {
     throw new Error(OVER);
@@ -37,12 +48,17 @@ export function read<T>(key: string, query: Record<string, string> = {}): Promis
 /** Reads now and then again and again, and calls back when the answer has changed. */
 export async function watch<T>(key: string, changed: (value: T) => void, everyMs = 1_500): Promise<void> {
   let last = "";
+  let problem = "";
   while (!sent && presence.readyState !== EventSource.CLOSED) {
     const began = Date.now();
     const value =
       document.hidden && last
         ? undefined
-        : await read<T>(key).catch((cause: Error) => void (sent || tell(cause.message)));
+        : await read<T>(key).catch(({ message }: Error) => {
+            problem = message;
+            if (!sent) tell(message);
+          });
+    if (value !== undefined && notice.textContent === problem) tell("");
     const text = value === undefined ? last : JSON.stringify(value);
     if (value !== undefined && text !== last && !sent) changed(value);
     last = text;
@@ -71,7 +87,7 @@ export async function answer(body: object, thanks: string): Promise<boolean> {
       h("p", { class: "muted" }, "You can close this window."),
     ),
   );
-  if (matchMedia("(display-mode: standalone)").matches) window.close();
+  closeAppWindow();
   return true;
 }
 

@@ -1,7 +1,7 @@
 import type { PlanAnswer, PlanData } from "../plan-page.ts";
 import { badge, card, h, isSend, topBar, trusted } from "./dom.ts";
-import { drawSlices } from "./graph.ts";
-import { answer, tell, watch } from "./link.ts";
+import { drawSlices, isWide } from "./graph.ts";
+import { answer, leaveWhenOver, tell, watch } from "./link.ts";
 
 const PASSAGES = "h1, h2, h3, h4, h5, h6, p, li, pre, tr";
 const comments = new Map<HTMLElement, { quote: string; box: HTMLTextAreaElement }>();
@@ -126,19 +126,20 @@ function draw(data: PlanData): void {
         { class: "stack" },
         objections.length > 0 && card("It cannot be approved", h("pre", { class: "bad" }, objections.join("\n"))),
         since && drawSince(since),
+        isWide(picture) && drawSlices(picture),
         drawPlan(html),
       ),
       h(
         "aside",
         { class: "stack" },
-        card("Slices", drawSlices(picture)),
+        commentsCard,
+        !isWide(picture) && drawSlices(picture),
         card(
           "Commands that will run",
           ...commands,
           commands.length === 0 && h("p", { class: "warn" }, "None, so nothing can be proven."),
         ),
         advice.length > 0 && card("Advice", h("pre", {}, advice.join("\n"))),
-        commentsCard,
       ),
     ),
   );
@@ -150,4 +151,5 @@ document.addEventListener(
   "keydown",
   (event) => isSend(event) && event.target instanceof HTMLTextAreaElement && decide(false),
 );
+leaveWhenOver();
 await watch("plan", draw);

@@ -1,6 +1,6 @@
 import type { WorkData } from "../work-page.ts";
 import { badge, type Child, card, h, topBar, trusted } from "./dom.ts";
-import { drawSlices } from "./graph.ts";
+import { drawSlices, isWide } from "./graph.ts";
 import { watch } from "./link.ts";
 
 type Tone = Parameters<typeof badge>[1];
@@ -101,14 +101,16 @@ function drawCost({ cost }: WorkData): HTMLElement {
 }
 
 await watch<WorkData>("work", (data) => {
+  const { picture } = data;
+  const [wide, narrow] = [true, false].map((side) => picture && isWide(picture) === side && drawSlices(picture));
   document.title = `${data.headline} · Belay`;
   document.body.replaceChildren(
     topBar("Work", data.title, h("span", { role: "status" }, badge(data.headline, TONES[data.status.state]))),
     h(
       "main",
       { class: "columns" },
-      h("div", { class: "stack" }, drawNow(data), drawChecks(data), drawCriteria(data), drawLog(data)),
-      h("aside", { class: "stack" }, data.picture && card("Slices", drawSlices(data.picture)), drawCost(data)),
+      h("div", { class: "stack" }, drawNow(data), wide, drawChecks(data), drawCriteria(data), drawLog(data)),
+      h("aside", { class: "stack" }, narrow, drawCost(data)),
     ),
   );
 });
