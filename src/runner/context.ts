@@ -1,7 +1,9 @@
 /** What the parts of a run share, and what they need from a host that has agents. */
+
 import type { Project } from "../system/project.ts";
 import type { Settings } from "../system/settings-schema.ts";
-import type { Ledger, Usage } from "./ledger.ts";
+import type { Usage } from "../system/usage.ts";
+import type { Ledger } from "./ledger.ts";
 
 export interface Shift {
   lane: Project;

@@ -1,19 +1,14 @@
 /** What runs have spent on each slice, and what became of its merges. It outlasts the slice's lane. */
+
 import { join } from "node:path";
-import { type Static, Type } from "typebox";
+import { Type } from "typebox";
 import { listFolder } from "../system/files.ts";
 import { appendToJournal, type EventOf, readJournal } from "../system/journal.ts";
 import type { Project } from "../system/project.ts";
+import { tokensIn, totalOf, type Usage, UsageSchema } from "../system/usage.ts";
 
 const Text = Type.String();
 const Amount = Type.Number({ minimum: 0 });
-const UsageSchema = Type.Object({
-  input: Amount,
-  output: Amount,
-  cacheRead: Amount,
-  cacheWrite: Amount,
-  dollars: Amount,
-});
 
 const LEDGER_EVENTS = {
   /** One reply, or one compaction or reader. */
@@ -31,7 +26,6 @@ const LEDGER_EVENTS = {
   cleared: Type.Object({}),
 };
 
-export type Usage = Static<typeof UsageSchema>;
 export type LedgerEvent = EventOf<typeof LEDGER_EVENTS>;
 export type Bounce = Extract<LedgerEvent, { type: "bounced" }>;
 
@@ -51,7 +45,7 @@ export function spendOf(events: readonly LedgerEvent[]): Spend {
     if (event.type === "worked") spend.ms += event.ms;
     if (event.type !== "used") continue;
     spend.dollars += event.dollars;
-    spend.tokens += event.input + event.output + event.cacheRead + event.cacheWrite;
+    spend.tokens += tokensIn(event);
   }
   return spend;
 }
@@ -94,11 +88,11 @@ export class Ledger {
   usage(): (Usage & { slice: string; model: string })[] {
     return [...this.#events].flatMap(([slice, events]) => {
       const used = events.filter((event) => event.type === "used");
-      return [...Map.groupBy(used, ({ model }) => model)].map(([model, replies]) => {
-        const sum = (key: keyof Usage): number => replies.reduce((total, reply) => total + reply[key], 0);
-        const cached = { cacheRead: sum("cacheRead"), cacheWrite: sum("cacheWrite") };
-        return { slice, model, input: sum("input"), output: sum("output"), ...cached, dollars: sum("dollars") };
-      });
+      return [...Map.groupBy(used, ({ model }) => model)].map(([model, replies]) => ({
+        slice,
+        model,
+        ...totalOf(replies),
+      }));
     });
   }
 }

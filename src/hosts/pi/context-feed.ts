@@ -1,4 +1,5 @@
 /** Brings the module notes to one Pi session. What was sent is read from the session, so it follows resumes and compaction. */
+
 import type { ExtensionAPI, ExtensionContext, ToolResultEvent } from "@earendil-works/pi-coding-agent";
 import { modeOf } from "../../context/manifest.ts";
 import { type Notes, openNotes } from "../../context/notes.ts";
@@ -7,6 +8,7 @@ import { isOn } from "../../proof/trust.ts";
 import { errorText } from "../../system/fault.ts";
 import { lazily } from "../../system/lazily.ts";
 import type { Project } from "../../system/project.ts";
+import { toldIn } from "./conversation.ts";
 import { tell } from "./display.ts";
 import { Touched } from "./touched.ts";
 
@@ -55,7 +57,7 @@ export class ContextFeed {
       if (!notes) return undefined;
       const stale = async (): Promise<string[]> =>
         (await lazily(() => import("../../context/staleness.ts"))).staleModules(this.#project, notes);
-      const offer = await offerNotes(notes, { told: toldIn(ctx), touched, stale });
+      const offer = await offerNotes(notes, { told: toldIn<string>(ctx, CONTEXT_MESSAGE), touched, stale });
       return (
         offer && {
           customType: CONTEXT_MESSAGE,
@@ -71,12 +73,4 @@ export class ContextFeed {
       return undefined;
     }
   }
-}
-
-function toldIn(ctx: ExtensionContext): string[] {
-  return ctx.sessionManager.buildContextEntries().flatMap((entry) => {
-    if (entry.type !== "custom_message" || entry.customType !== CONTEXT_MESSAGE) return [];
-    const details = entry.details as ContextMessage["details"] | undefined;
-    return details?.v === 1 ? details.told : [];
-  });
 }

@@ -72,3 +72,12 @@ function mentionsIn(text: string): string[] {
   const words = text.slice(0, MENTION_CHARS).split(/[\s"'`()<>,;:=|*]+/);
   return words.map((word) => word.replace(/[.!?]$/, "")).filter((word) => /[^.]\.\p{L}\w{0,7}$/u.test(word));
 }
+
+/** What the messages of one type have told the model, as far as it still sees them. */
+export function toldIn<T>(ctx: ExtensionContext, type: string): T[] {
+  return ctx.sessionManager.buildContextEntries().flatMap((entry) => {
+    if (entry.type !== "custom_message" || entry.customType !== type) return [];
+    const details = entry.details as { v: number; told: T[] } | undefined;
+    return details?.v === 1 ? details.told : [];
+  });
+}

@@ -1,4 +1,5 @@
 /** Brings the kept rules to one Pi session. What was sent is read from the session, so it follows resumes, branches and compaction. */
+
 import type {
   BeforeAgentStartEvent,
   ExtensionAPI,
@@ -14,6 +15,7 @@ import { type Survey, surveyStandards } from "../../standards/survey.ts";
 import { errorText } from "../../system/fault.ts";
 import type { Project } from "../../system/project.ts";
 import { bullets, listOf } from "../../system/wording.ts";
+import { toldIn } from "./conversation.ts";
 import { dialogOf } from "./dialog.ts";
 import { tell } from "./display.ts";
 import { Touched } from "./touched.ts";
@@ -74,7 +76,7 @@ export class StandardsFeed {
   }
 
   #offer(ctx: ExtensionContext, occasion: Omit<Occasion, "told">): StandardsMessage | undefined {
-    const offer = this.#rules && offerRules(this.#rules, { ...occasion, told: toldIn(ctx) });
+    const offer = this.#rules && offerRules(this.#rules, { ...occasion, told: toldIn<Told>(ctx, STANDARDS_MESSAGE) });
     if (!offer) return undefined;
     if (offer.leftOut.length > 0) {
       this.#warn(ctx, [`There was no room for ${listOf(offer.leftOut)}. The model is told to read what was left out.`]);
@@ -87,12 +89,4 @@ export class StandardsFeed {
     for (const problem of fresh) this.#warned.add(problem);
     if (fresh.length > 0) tell(this.#pi, ctx, `Not every rule reaches the model:\n${bullets(fresh)}`, "warning");
   }
-}
-
-function toldIn(ctx: ExtensionContext): Told[] {
-  return ctx.sessionManager.buildContextEntries().flatMap((entry) => {
-    if (entry.type !== "custom_message" || entry.customType !== STANDARDS_MESSAGE) return [];
-    const details = entry.details as StandardsMessage["details"] | undefined;
-    return details?.v === 1 ? details.told : [];
-  });
 }
