@@ -1,7 +1,7 @@
 /** `/push` and `belay push`: prove the branch's commit and push it; if the remote has moved on, rebase and do so once more. */
 import { Cancelled } from "../proof/run-checks.ts";
 import { errorText } from "../system/fault.ts";
-import { git, gitList, isAncestor } from "../system/git.ts";
+import { git, gitList, isAncestor, resolveCommit } from "../system/git.ts";
 import { type Project, toProjectPath } from "../system/project.ts";
 import { quoteShell } from "../system/shell-syntax.ts";
 import { plural } from "../system/wording.ts";
@@ -133,7 +133,9 @@ async function rebaseAndRetry(job: Job, ours: string): Promise<Push> {
 async function proveAndSend(job: Job, commit: string, incoming: readonly string[]): Promise<Push> {
   const { view, actor, target, furnish } = job;
   const { project } = view;
-  const unpushed = [commit, "--not", `--remotes=${target.remote}`];
+  // A commit that reached another of the remote's branches by a plain `git push` is still unproven on this one.
+  const known = await resolveCommit(project.repo, `refs/remotes/${nameOfTarget(target)}`);
+  const unpushed = [commit, "--not", known || `--remotes=${target.remote}`];
   const count = Number(await git(project.repo, ["rev-list", "--count", ...unpushed, "--"]));
   const input = `${await git(project.repo, ["rev-list", ...unpushed, "--"])}\n`;
   const list = ["diff-tree", "--stdin", "-r", "-m", "-z", "--root", "--name-only", "--no-commit-id"];

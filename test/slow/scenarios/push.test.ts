@@ -128,3 +128,11 @@ test("/push needs no model, unless one is named to explain a failure", async () 
   expect(failed.code).toBe(1);
   expect(failed.requests).toMatchObject([{ model: "second" }]);
 });
+
+test("proves commits that the remote has only on another branch", async () => {
+  const box = await ahead();
+  box.write("sum.js", BROKEN);
+  box.sh("git commit -qam Break; git push -q origin HEAD:draft");
+  expect((await push(box)).json.result).toBe("failed");
+  expect(remote(box)).not.toBe(head(box));
+});
