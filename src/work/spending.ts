@@ -10,6 +10,8 @@ const SpentSchema = Type.Object({
   role: Type.String(),
   /** Null outside any slice, as while planning. */
   slice: Type.Union([Type.String(), Type.Null()]),
+  /** Names the conversation's entry, which a resumed or forked conversation may book again. */
+  entry: Type.Optional(Type.String()),
   ...UsageSchema.properties,
 });
 
@@ -28,5 +30,8 @@ export function recordSpending(project: Project, work: string, spent: readonly S
 }
 
 export function readSpending(project: Project, work: string): Spent[] {
-  return readJournal(pathOf(project, work), { spent: SpentSchema });
+  const seen = new Set<string>();
+  return readJournal(pathOf(project, work), { spent: SpentSchema }).filter(
+    ({ entry }) => entry === undefined || (!seen.has(entry) && seen.add(entry)),
+  );
 }

@@ -22,6 +22,12 @@ import { showStatus, type Tone, tell } from "./display.ts";
 import { SessionScope } from "./scope.ts";
 import { knownSkills } from "./skills.ts";
 
+/** What a turn's cost is booked to. */
+export interface Booking {
+  work: string;
+  slice: string | null;
+}
+
 export class Desk {
   readonly pi: ExtensionAPI;
   readonly project: Project;
@@ -31,6 +37,9 @@ export class Desk {
   state: State = "idle";
   /** Of the open plan. */
   title = "";
+  /** The planned work and the slice that were open when this turn began. */
+  turnBegan: Booking | undefined;
+  #booking: Booking | undefined;
   /** Out of attempts, as opposed to parked by a switch of branch. */
   parked = false;
   /** Set while checks run outside a tool call, where Pi offers no signal of its own. */
@@ -55,6 +64,9 @@ export class Desk {
     this.sessionScope = new SessionScope(pi, project);
     this.scoping = new Scoping(project, this.sessionScope);
     this.#auto = auto;
+    pi.on("turn_start", () => {
+      this.turnBegan = this.#booking;
+    });
     pi.on("ui_prompt_start", (_event, ctx) => {
       this.#prompting = true;
       if (this.watch.writing || this.job) this.#status(ctx, `${this.#place}waiting for you`, "waiting");
@@ -124,6 +136,8 @@ export class Desk {
     const report = "fault" in source ? faultReport(errorText(source.fault)) : reportOf(source);
     this.state = report.status.state;
     this.title = report.status.work?.title ?? "";
+    if (!("fault" in source))
+      this.#booking = source.work && source.planFile && { work: source.work.id, slice: source.slice?.id ?? null };
     const { scope } = this.scoping;
     this.showMode(ctx, "scope", scope ? `scope${scope.uncertain ? " uncertain" : ""}` : "");
     this.parked = report.status.obstacles.some(({ code }) => code === "parked");

@@ -2,7 +2,7 @@
 import type { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { unlessFault } from "../../system/fault.ts";
 import { recordSpending, type Spent } from "../../work/spending.ts";
-import type { Desk } from "./desk.ts";
+import type { Booking, Desk } from "./desk.ts";
 
 /** Every kind of entry that Pi counts in a session's cost. */
 export function spentIn(entries: readonly SessionEntry[], slice: string | null = null): Spent[] {
@@ -21,7 +21,8 @@ export function spentIn(entries: readonly SessionEntry[], slice: string | null =
           ? "tool"
           : "compaction";
     const { input, output, cacheRead, cacheWrite, cost } = source.usage;
-    return { model: own ?? model, role, slice, input, output, cacheRead, cacheWrite, dollars: cost.total };
+    const usage = { input, output, cacheRead, cacheWrite, dollars: cost.total };
+    return { model: own ?? model, role, slice, entry: `${entry.timestamp} ${entry.id}`, ...usage };
   });
 }
 
@@ -29,7 +30,7 @@ export class Bookkeeper {
   readonly #desk: Desk;
   /** The entries before this are booked, or belong to no work. */
   #booked = 0;
-  #place: { work: string; slice: string | null } | undefined;
+  #place: Booking | undefined;
 
   constructor(desk: Desk) {
     this.#desk = desk;
@@ -42,9 +43,7 @@ export class Bookkeeper {
     const view = await this.#desk.watch.current().catch(() => undefined);
     const now = view?.work && view.planFile ? { work: view.work.id, slice: view.slice?.id ?? null } : undefined;
     const isFirst = asked >= this.#booked;
-    // On a request's first turn nothing earlier is known, but a plan that was accepted before it was open throughout.
-    const begun = view?.work?.accepted && view.work.openedAt < (entries[asked]?.timestamp ?? "");
-    const place = (isFirst ? undefined : this.#place) ?? (now && { work: now.work, slice: begun ? now.slice : null });
+    const place = this.#desk.turnBegan ?? (isFirst ? undefined : this.#place) ?? (now && { ...now, slice: null });
     if (!place) return;
     const spent = spentIn(entries.slice(Math.max(this.#booked, asked)), place.slice);
     await unlessFault(() => recordSpending(this.#desk.project, place.work, spent));
