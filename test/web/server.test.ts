@@ -5,6 +5,7 @@ import { text } from "node:stream/consumers";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { formPage } from "../../src/hosts/web/form-page.ts";
+import { pictureOf } from "../../src/hosts/web/graph.ts";
 import { renderMarkdown } from "../../src/hosts/web/markdown.ts";
 import { openerOf } from "../../src/hosts/web/open.ts";
 import { showPage } from "../../src/hosts/web/server.ts";
@@ -111,3 +112,9 @@ test.skipIf(process.platform !== "linux")(
     ).toEqual([undefined, undefined, undefined]);
   },
 );
+
+test("slices that share a dependency are drawn from left to right", () => {
+  const steps = ["S1", "S2", "S3", "S4"].map((id, at) => ({ id, title: "", dependsOn: at > 0 ? ["S1"] : [] }));
+  const siblings = pictureOf(steps).boxes.slice(1);
+  expect(siblings.toSorted((a, b) => a.x - b.x).map(({ id }) => id)).toEqual(["S2", "S3", "S4"]);
+});

@@ -28,7 +28,9 @@ export function pictureOf(steps: readonly Step[]): Picture {
   graph.setGraph({ rankdir: chained ? "TB" : "LR", nodesep: 12, ranksep: 26, marginx: 2, marginy: 2 });
   graph.setDefaultEdgeLabel(() => ({}));
   for (const { id } of steps) graph.setNode(id, { ...BOX });
-  for (const { id, dependsOn } of steps) for (const other of dependsOn) graph.setEdge(other, id);
+  // Dagre puts the later of two siblings' edges on the left.
+  for (const { id, dependsOn } of steps.toReversed())
+    for (const other of dependsOn.toReversed()) graph.setEdge(other, id);
   layout(graph);
   const { width = 0, height = 0 } = graph.graph();
   const boxes = steps.map(({ dependsOn: _, ...step }) => {
