@@ -15,6 +15,8 @@ export interface TerminalOptions {
   bare?: boolean;
   cwd?: string;
   args?: string[];
+  /** A subcommand to run in place of Pi. */
+  command?: string[];
 }
 
 export function terminal(box: Sandbox, steps: Step[], options: TerminalOptions = {}) {
@@ -23,7 +25,7 @@ export function terminal(box: Sandbox, steps: Step[], options: TerminalOptions =
   const server = ["-u", "-f", "/dev/null", "-S", join(box.root, "tmux")];
   const tmux = (...words: string[]) => execFileSync("tmux", [...server, ...words], { env, cwd, encoding: "utf8" });
   const script = box.script(steps);
-  const pi = [process.execPath, bare ? PI_BIN : BELAY_BIN, ...script.args, ...args];
+  const pi = [process.execPath, bare ? PI_BIN : BELAY_BIN, ...(options.command ?? [...script.args, ...args])];
   const keys = ["set", "-s", "extended-keys", "on", ";", "set", "-sq", "extended-keys-format", "csi-u", ";"];
   tmux(...keys, "new-session", "-d", "-x", `${columns}`, "-y", `${rows}`, ...pi);
   onTestFinished(() => void spawnSync("tmux", [...server, "kill-server"]));

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { HAS_TMUX, terminal } from "../hosts/tmux.ts";
 import { broken, good, shop, twoSlices } from "../scenarios/shop.ts";
+import { hasChromium, openPage, urlIn } from "../support/browser.ts";
 import { PACKAGE_ROOT, PI_BIN } from "../support/environment.ts";
 import { finish, plan, verify } from "../support/steps.ts";
 
@@ -85,6 +86,39 @@ describe.skipIf(!HAS_TMUX)("in a terminal", () => {
     await pi.sees("look is belay");
     pi.press("Escape");
     await pi.sees(/│ Swap the terms.*✓ Verify.*╭─.*✓ change · proven/s);
+  });
+
+  test.runIf(hasChromium)("an answer in the browser takes the dialog away, and Escape ends the page", async () => {
+    const box = await shop({ planReview: "browser" });
+    const steps = [plan(twoSlices()), plan(twoSlices({}, { files: ["bell.js"] })), "Stopped."];
+    const pi = terminal(box, steps, { bare: true, rows: 90, args: ["-e", PACKAGE_ROOT] });
+    await pi.sees("○ idle");
+    await pi.enter("Time the tea");
+    const first = await openPage(urlIn(await pi.sees("The plan is at")));
+    await first.getByRole("button", { name: "Approve" }).click();
+    const screen = await pi.sees(/Change to the plan.*The plan is at.*Accept this change/s);
+    expect(screen).not.toContain("Accept the plan");
+
+    const second = await openPage(urlIn(screen.slice(screen.lastIndexOf("The plan is at"))));
+    await second.getByText("adds file `bell.js`").waitFor();
+    pi.press("Escape");
+    await second.getByText("no longer waiting").waitFor();
+    await pi.sees(/\? Tea timer.*waiting/);
+  });
+
+  test("`belay approve` keeps its question under the page's address", async () => {
+    const box = await shop({ planReview: "browser" });
+    await box.agent([plan(twoSlices())], { args: [] });
+    await terminal(box, [], { command: ["approve"] }).sees(/The plan is at: \S+\nChoose 1-3:\s*$/);
+  });
+
+  test("`belay settings` is a menu whose rows line up", async () => {
+    const menu = terminal(await shop(), [], { command: ["settings"] });
+    await menu.sees(/\n {3}9\) .*\n {2}10\) /);
+    menu.press(/(\d+)\) planReview/.exec(menu.screen())[1], "Enter");
+    await menu.sees("2) browser");
+    menu.press("2", "Enter");
+    await menu.sees(/planReview +browser \(user\)/);
   });
 
   test.each(["before", "after"])("an editor and a footer that load %s Belay stay", async (order) => {

@@ -1,7 +1,7 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { createInterface } from "node:readline/promises";
+import { createInterface, type Interface } from "node:readline/promises";
 import { findBash } from "../../system/bash.ts";
 import type { Dialog, Question } from "../../system/dialog.ts";
 import { errorCode } from "../../system/fault.ts";
@@ -12,6 +12,7 @@ import { printable } from "../../system/wording.ts";
 const { stdin, stderr } = process;
 let unfinishedLine = false;
 let lastStep = "";
+let asking: Interface | undefined;
 
 /** At a terminal, one line that is rewritten. In a log, one line for each step. */
 export function showProgress(line: string): void {
@@ -27,14 +28,17 @@ export function showProgress(line: string): void {
 }
 
 export function writeLine(stream: NodeJS.WriteStream, text: string): void {
-  if (unfinishedLine) stderr.write("\r\x1b[K");
+  if (unfinishedLine || asking) stderr.write("\r\x1b[K");
   unfinishedLine = false;
   stream.write(`${text}\n`);
+  // A page's address arrives while the question is open, which must stay the last line.
+  asking?.prompt(true);
 }
 
 /** Ctrl-C and Ctrl-D are no answer. */
 async function readLine(query: string, signal?: AbortSignal): Promise<string | undefined> {
   const lines = createInterface({ input: stdin, output: stderr });
+  asking = lines;
   try {
     return await lines.question(query, { signal });
   } catch (cause) {
@@ -42,6 +46,7 @@ async function readLine(query: string, signal?: AbortSignal): Promise<string | u
     stderr.write("\n");
     return undefined;
   } finally {
+    asking = undefined;
     lines.close();
   }
 }
@@ -52,7 +57,8 @@ export function terminalDialog(): Dialog | undefined {
     show: (text) => writeLine(stderr, `${printable(text)}\n`),
     async choose<T extends string>({ title, body, options, signal }: Question<T>): Promise<T | undefined> {
       const answers = Object.keys(options) as T[];
-      const list = answers.map((answer, index) => `  ${index + 1}) ${options[answer]}`);
+      const digits = String(answers.length).length;
+      const list = answers.map((answer, index) => `  ${String(index + 1).padStart(digits)}) ${options[answer]}`);
       writeLine(stderr, printable([title, ...(body ? [body, ""] : []), ...list].join("\n")));
       for (;;) {
         const typed = await readLine(`Choose 1-${answers.length}: `, signal);
