@@ -1,7 +1,10 @@
 import { globSync } from "node:fs";
 import { describe, expect, test, vi } from "vitest";
+import { filesOf, playing, RUN } from "../runner/plans.ts";
 import { BROKEN, commits, shop, status, twoSlices } from "../scenarios/shop.ts";
 import { expectFit, hasChromium, openPage, urlIn } from "../support/browser.ts";
+import { sandbox } from "../support/sandbox.ts";
+import { HANG } from "../support/scripted-model.ts";
 import { finish, note, plan, verify, write } from "../support/steps.ts";
 import { RING, STARTS, teaPlan, teaShop } from "../trace/tea.ts";
 
@@ -199,4 +202,18 @@ test.runIf(hasChromium)("the live view follows the work, and ends when its page 
   await page.getByText("S2 · proven").waitFor();
   await page.close();
   expect([(await server.done).code, commits(box)]).toEqual([0, 2]);
+});
+
+test.runIf(hasChromium)("the live view shows what a run's worktrees hold", async () => {
+  const box = await sandbox({ files: filesOf([{ checks: ["grep good S1.txt"] }, {}]) });
+  box.script(playing((id) => (id === "S1" ? [write("S1.txt", "poor\n"), verify(), HANG] : [HANG])));
+  box.startBelay([...RUN, "--workers", "2"]);
+  const server = box.startBelay(["view", "--no-open"]);
+  const page = await openPage(
+    await new Promise((resolve) => server.child.stdout.once("data", (text) => resolve(urlIn(String(text))))),
+  );
+  await page.getByText("Has failed at least once: grep good S1.txt").waitFor(PATIENT);
+  await page.getByText("S2 · begun").waitFor();
+  expect(await page.locator("main").innerText()).toContain("Edited: S1.txt");
+  await expectFit(page, "run");
 });

@@ -16,6 +16,7 @@ import { look, type View } from "../../work/view.ts";
 import { type Picture, pictureOf, type Step } from "./graph.ts";
 import { renderMarkdown } from "./markdown.ts";
 import type { Page } from "./page.ts";
+import { type LaneData, lanesOf } from "./work-lanes.ts";
 
 export interface WorkData {
   title: string;
@@ -25,13 +26,23 @@ export interface WorkData {
   picture: Picture | null;
   /** What each failing check said, by its name. */
   excerpts: Record<string, string>;
+  lanes: LaneData[];
   criteria: TracedCriterion[];
   log: { ref: string; type: string; title: string; at: string; html: string }[];
   cost: { name: string; tokens: number; dollars: number }[];
 }
 
 const MAX_ENTRIES = 30;
-const NOTHING = { title: "No work is open", goal: "", picture: null, excerpts: {}, criteria: [], log: [], cost: [] };
+const NOTHING = {
+  title: "No work is open",
+  goal: "",
+  picture: null,
+  excerpts: {},
+  lanes: [],
+  criteria: [],
+  log: [],
+  cost: [],
+};
 
 export function workPage(project: Project): Page<never> {
   const work = (): Promise<WorkData> =>
@@ -52,13 +63,15 @@ async function dataOf(project: Project): Promise<WorkData> {
   const notes = readCatalogue(project, { archived: 1 }).notes.filter(
     (note) => note.work === work?.id && note.type !== "INBOX",
   );
+  const lanes = view.work ? await lanesOf(project, view.work) : [];
   const spent = work ? Map.groupBy(spendingOn(project, work.id), ({ slice }) => slice ?? "Planning") : [];
   return {
     title: printable(work?.plan.title ?? (status.work ? "A small change" : NOTHING.title)),
     goal: printable(work?.plan.goal ?? ""),
     headline: headline(status),
     status,
-    picture: work ? pictureOf(stepsOf(work, view, status)) : null,
+    picture: work ? pictureOf(stepsOf(work, view, status, lanes)) : null,
+    lanes,
     excerpts: Object.fromEntries(
       view.checks.map(({ check, result }) => [check.name, printable(result?.excerpt ?? "")]),
     ),
@@ -80,7 +93,7 @@ async function dataOf(project: Project): Promise<WorkData> {
   };
 }
 
-function stepsOf({ plan, steps }: BranchWork, { work, slice }: View, { state }: Status): Step[] {
+function stepsOf({ plan, steps }: BranchWork, { work, slice }: View, { state }: Status, lanes: LaneData[]): Step[] {
   return plan.slices.map(({ id, title, dependsOn }): Step => {
     const held = work?.step.held.find((one) => one.slice === id);
     const step = steps.get(id);
@@ -88,7 +101,7 @@ function stepsOf({ plan, steps }: BranchWork, { work, slice }: View, { state }: 
     const as = (tone: Step["tone"], state: string): Step => ({ id, title, dependsOn, tone, state });
     if (label) return label === "exact" || label === "local" ? as("good", "proven") : as("warn", label);
     if (held) return held.waits ? as("warn", "waiting") : as("bad", "parked");
-    if (id !== slice?.id) return as("muted", "to do");
+    if (id !== slice?.id) return lanes.some((lane) => lane.slice === id) ? as("accent", "begun") : as("muted", "to do");
     return as(state === "failed" || state === "parked" ? "bad" : state === "waiting" ? "warn" : "accent", state);
   });
 }

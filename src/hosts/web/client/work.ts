@@ -16,24 +16,19 @@ const unfolded = new Set<string>();
 const row = (state: string, ...rest: Child[]): HTMLElement =>
   h("div", { class: "row" }, badge(state, TONES[state]), h("div", {}, ...rest));
 const none = (words: string): HTMLElement => h("p", { class: "muted" }, words);
+const firstOf = (paths: readonly string[]): string => paths.slice(0, 20).join(", ") + (paths.length > 20 ? " …" : "");
 
 function drawNow({ goal, status: { obstacles, next, work } }: WorkData): HTMLElement {
   return card(
     "Now",
     goal && h("p", {}, goal),
     ...obstacles.map(({ reason }) => h("pre", { class: "warn" }, reason)),
-    work &&
-      work.changed.length > 0 &&
-      h(
-        "p",
-        { class: "muted" },
-        `Changed: ${work.changed.slice(0, 20).join(", ")}${work.changed.length > 20 ? " …" : ""}`,
-      ),
+    work && work.changed.length > 0 && h("p", { class: "muted" }, `Changed: ${firstOf(work.changed)}`),
     h("p", {}, h("strong", {}, "Next: "), ...next.split("`").map((part, at) => (at % 2 ? h("code", {}, part) : part))),
   );
 }
 
-function drawChecks({ status: { proof }, excerpts }: WorkData): HTMLElement {
+function drawChecks({ status: { proof }, excerpts, lanes }: WorkData): Child {
   const rows = (proof?.checks ?? []).map(({ name, run, result, flaky }) =>
     row(
       result,
@@ -44,7 +39,21 @@ function drawChecks({ status: { proof }, excerpts }: WorkData): HTMLElement {
       excerpts[name] && h("pre", { class: "excerpt" }, excerpts[name]),
     ),
   );
-  return card("Checks", ...rows, rows.length === 0 && none("No change is waiting for a check."));
+  return (
+    (rows.length > 0 || lanes.length === 0) &&
+    card("Checks", ...rows, rows.length === 0 && none("No change is waiting for a check."))
+  );
+}
+
+function drawLanes({ lanes }: WorkData): Child {
+  const rows = lanes.map(({ slice, touched, failed }) =>
+    row(
+      slice,
+      touched.length > 0 ? `Edited: ${firstOf(touched)}` : "Begun",
+      ...failed.map((run) => h("div", { class: "warn" }, "Has failed at least once: ", h("code", {}, run))),
+    ),
+  );
+  return rows.length > 0 && card("In the run's worktrees", ...rows);
 }
 
 function drawCriteria({ criteria }: WorkData): Child {
@@ -109,7 +118,16 @@ await watch<WorkData>("work", (data) => {
     h(
       "main",
       { class: "columns" },
-      h("div", { class: "stack" }, drawNow(data), wide, drawChecks(data), drawCriteria(data), drawLog(data)),
+      h(
+        "div",
+        { class: "stack" },
+        drawNow(data),
+        wide,
+        drawLanes(data),
+        drawChecks(data),
+        drawCriteria(data),
+        drawLog(data),
+      ),
       h("aside", { class: "stack" }, narrow, drawCost(data)),
     ),
   );
