@@ -62,7 +62,6 @@ const GRAMMARS = new Map<string, Grammar>(
     nice: { valued: "-n --adjustment" },
     nohup: {},
     rtk: {},
-    "rtk proxy": {},
     setsid: {},
     stdbuf: { valued: "-i -o -e --input --output --error" },
     sudo: { valued: "-u --user -g --group -p --prompt -C -r -t -T -U", inert: "-l -e -v", folder: "-D --chdir" },
@@ -115,6 +114,7 @@ function unwrapProgram(name: string, args: readonly Sketch[], grammar: Grammar):
   const launch: Launch = { argv: [], folder: optionValues(read, folder).at(-1) };
   const text = argv[0] && script.split(" ").includes(argv[0]) ? argv[1] : optionValues(read, script)[0];
   if (text !== undefined) return [{ ...launch, script: text }];
+  if (name === "rtk" && /^(?:proxy|err|test|summary)$/.test(argv[0] ?? "")) argv = argv.slice(1);
   if (name === "env") {
     launch.unset = hasOption(read, "-i --ignore-environment") ? "all" : optionValues(read, "-u --unset");
     const [split] = optionValues(read, "-S --split-string");

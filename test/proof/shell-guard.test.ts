@@ -31,6 +31,8 @@ test.each([
   "git.exe commit",
   "rtk git commit -m x",
   "rtk proxy git commit -m x",
+  "rtk -v proxy git commit -m x",
+  "rtk err git commit -m x",
   "rtk git add . && rtk --ultra-compact git -C src commit",
   "$(which git) commit",
   'g() { git "$@"; }; g commit',

@@ -133,7 +133,8 @@ export default function belay(pi: ExtensionAPI): void {
   pi.on("turn_end", async (_event, ctx) => {
     const desk = loaded?.desk;
     // The agent or the run that started a worker books its cost.
-    if (!desk || workerSlice() || isLane(desk.project) || !(books || mayHaveWork(desk.project))) return;
+    if (!desk || workerSlice() || isLane(desk.project) || !(books || desk.turnBegan || mayHaveWork(desk.project)))
+      return;
     books ??= lazily(() => import("./spending.ts")).then(({ Bookkeeper }) => new Bookkeeper(desk));
     await (await books).afterTurn(ctx);
   });

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { findProject } from "../../../src/system/project.ts";
 import { readSpending } from "../../../src/work/spending.ts";
 import { ring, shop, start, status, twoSlices } from "../../scenarios/shop.ts";
-import { finish, plan, verify } from "../../support/steps.ts";
+import { finish, plan } from "../../support/steps.ts";
 
 test("a turn is booked once, to the slice that was open when it began", async () => {
   const box = await shop();
@@ -13,7 +13,7 @@ test("a turn is booked once, to the slice that was open when it began", async ()
   await box.agent([priced(finish("Start"), 4), priced(ring, 8)], { args });
   const undone = await box.agent([priced("There is debris.", 16)], { args, prompt: "/commit" });
   expect(undone.told).toContain("The user typed /commit");
-  await box.agent([priced(verify(), 0), priced(finish("Ring"), 32)], { args });
+  await box.agent([priced(finish("Ring"), 32)], { args });
 
   const bySlice = Map.groupBy(readSpending(await findProject(box.dir), id), ({ slice }) => slice);
   const sums = [...bySlice].map(([slice, all]) => [slice, Math.round(all.reduce((sum, one) => sum + one.dollars, 0))]);
