@@ -11,7 +11,8 @@ export function describeImport({ tools, changes, remarks, problems }: Report, dr
   const nothing = tools.length > 0 ? "Nothing new to import." : `Nothing to import: no ${folders.join(", ")} here.`;
   const lines = changes.map(({ path, what }) => `${path}: ${what}`);
   const plans = changes.some(({ path }) => path.startsWith(".belay/work/"));
-  const next = `The originals are unchanged. Review and commit .belay/.${plans ? " The plans rest until you take one up with `belay approve <work>`." : ""}`;
+  const commit = changes.some(({ path }) => path.startsWith(".belay/")) ? " Review and commit .belay/." : "";
+  const next = `The originals are unchanged.${commit}${plans ? " The plans rest until you take one up with `belay approve <work>`." : ""}`;
   return [
     lines.length > 0 ? `${dryRun ? "Would import" : "Imported"} from ${from}:\n${bullets(lines, MOST_LINES)}` : nothing,
     remarks.length > 0 && `Notes:\n${bullets(remarks, MOST_LINES)}`,

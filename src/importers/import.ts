@@ -14,9 +14,10 @@ import { placeStandards } from "./place-standards.ts";
 import { placeText } from "./place-text.ts";
 import { RECORD_FILE, TOOL_FOLDERS, type Tool } from "./places.ts";
 import { addProjectSettings, addUserSettings } from "./settings.ts";
+import { importSpecPi } from "./specpi.ts";
 
 export interface Report {
-  tools: Tool[];
+  tools: (Tool | "SpecPi")[];
   changes: Change[];
   remarks: string[];
   problems: string[];
@@ -36,8 +37,13 @@ export async function importAll(project: Project, { dryRun = false, home = homed
     });
   }
   const finished = found.finished.length > 0 ? [`Finished, so left where it is: ${listOf(found.finished, 5)}.`] : [];
-  const remarks = [...changes.remarks, ...finished];
-  return { tools: found.tools, changes: changes.list, remarks, problems: [...found.problems, ...changes.problems] };
+  const specPi = await importSpecPi(project, dryRun);
+  return {
+    tools: [...found.tools, ...(specPi.found ? (["SpecPi"] as const) : [])],
+    changes: [...changes.list, ...specPi.changes],
+    remarks: [...changes.remarks, ...finished, ...specPi.remarks],
+    problems: [...found.problems, ...changes.problems, ...specPi.problems],
+  };
 }
 
 function changesFor(project: Project, found: Found, home: string): { changes: Changes; choices: Choices } {

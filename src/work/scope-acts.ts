@@ -10,7 +10,7 @@ import { pathMatcher } from "../system/globs.ts";
 import type { Project } from "../system/project.ts";
 import { listOf } from "../system/wording.ts";
 import type { Scoping } from "./scoping.ts";
-import { look } from "./view.ts";
+import { look, type View } from "./view.ts";
 
 export const SCOPE_VERBS: Record<string, string> = {
   status: "Show the scope and what changed outside it",
@@ -19,9 +19,18 @@ export const SCOPE_VERBS: Record<string, string> = {
   remove: "Take paths out",
   accept: "Let changes outside it stand, without allowing more",
   recheck: "Look again after a fault",
-  task: "Take the open slice's paths",
+  task: "Take the open slice's paths, or all those of an open improvement",
   clear: "End the scope",
 };
+
+export type Task = NonNullable<Scope["task"]>;
+/** The paths of a task that is wider than the open slice, if the work is such a one. */
+type WiderTask = (view: View) => Promise<Task | undefined>;
+
+async function openTask(project: Project, wider: WiderTask | undefined): Promise<Task | undefined> {
+  const view = await look(project);
+  return view.slice && ((await wider?.(view)) ?? { slice: view.slice.id, files: view.slice.files });
+}
 
 /** Returns what to show the person. Bad input is a fault, and changes nothing. */
 export async function actOnScope(
@@ -29,6 +38,7 @@ export async function actOnScope(
   scoping: Scoping,
   [word, ...rest]: readonly string[],
   dialog: Dialog | undefined,
+  wider?: WiderTask,
 ): Promise<string> {
   const { scope } = scoping;
   const verb = word?.toLowerCase() ?? (scope || !dialog ? "status" : "set");
@@ -36,15 +46,14 @@ export async function actOnScope(
     throw new Fault(`Use /scope and one of ${Object.keys(SCOPE_VERBS).join(", ")}.`);
   if (verb === "recheck") await scoping.recheck();
   else if (verb !== "status") {
-    const next = await scopeAfter(project, scope, verb, rest, dialog);
+    const next = await scopeAfter(project, scope, verb, rest, dialog, wider);
     // The conversation holds the scope even while the workflow cannot be told of it.
     await unlessFault(() => scoping.change(next));
   }
   if (scope && !scoping.scope) return "The scope is cleared.";
   const task = scoping.scope?.task;
-  const view = task && (await unlessFault(() => look(project)));
-  const slice = view instanceof Fault ? undefined : view?.slice;
-  const told = describeScope(scoping.scope, !isDeepStrictEqual({ slice: slice?.id, files: slice?.files }, task));
+  const now = task && (await unlessFault(() => openTask(project, wider)));
+  const told = describeScope(scoping.scope, !isDeepStrictEqual(now, task));
   return scoping.scope && !isOn(project)
     ? `${told}\nBelay is off, so the scope is not watched until \`/belay on\`.`
     : told;
@@ -56,13 +65,13 @@ async function scopeAfter(
   verb: string,
   words: readonly string[],
   dialog: Dialog | undefined,
+  wider: WiderTask | undefined,
 ): Promise<Scope | undefined> {
   if (verb === "clear") return undefined;
   if (verb === "task") {
-    const { slice } = await look(project);
-    if (!slice) throw new Fault("No slice is open. Name the paths with `/scope set`.");
-    const task = { slice: slice.id, files: slice.files };
-    return { findings: [], ...scope, patterns: slice.files, task };
+    const task = await openTask(project, wider);
+    if (!task) throw new Fault("No slice is open. Name the paths with `/scope set`.");
+    return { findings: [], ...scope, patterns: task.files, task };
   }
   if (verb === "set" && words.length === 0 && dialog) {
     const text = await dialog.edit(

@@ -5,6 +5,7 @@ import { findingsOf } from "../../scope/declared.ts";
 import { splitWords } from "../../scope/patterns.ts";
 import { errorText, Fault } from "../../system/fault.ts";
 import { listFolder } from "../../system/files.ts";
+import { lazily } from "../../system/lazily.ts";
 import { inModelShell } from "../../system/package.ts";
 import { actOnScope, SCOPE_VERBS } from "../../work/scope-acts.ts";
 import type { Desk } from "./desk.ts";
@@ -12,7 +13,11 @@ import type { Desk } from "./desk.ts";
 export async function runScope(desk: Desk, line: string, ctx: ExtensionContext): Promise<void> {
   try {
     if (inModelShell()) throw new Fault("Only a person sets the scope.");
-    desk.tell(ctx, await actOnScope(desk.project, desk.scoping, splitWords(line), desk.actor("person", ctx).dialog));
+    const { dialog } = desk.actor("person", ctx);
+    const told = await actOnScope(desk.project, desk.scoping, splitWords(line), dialog, async (view) =>
+      (await lazily(() => import("../../wishlist/improve.ts"))).improvementTask(view),
+    );
+    desk.tell(ctx, told);
   } catch (cause) {
     desk.tell(ctx, errorText(cause), "error");
     if (!ctx.hasUI) process.exitCode = 2;

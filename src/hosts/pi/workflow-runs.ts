@@ -13,7 +13,15 @@ import type { Runtime } from "./runtime.ts";
 import { runWords } from "./slash.ts";
 
 export type Workflow =
-  "grill-me" | "discuss" | "pair" | "checkpoint" | "new-project" | "map-codebase" | "housekeeping" | "inbox";
+  | "grill-me"
+  | "discuss"
+  | "pair"
+  | "checkpoint"
+  | "new-project"
+  | "map-codebase"
+  | "housekeeping"
+  | "inbox"
+  | "harness-improvement";
 
 /** Returns the message for the model, if there is to be one. */
 export async function prepare(
@@ -58,6 +66,8 @@ export async function prepare(
         /^--(?:resolve|json|help)\b/.test(words) ? ["inbox", ...words.split(/\s+/)] : ["inbox", "--", words],
         ctx,
       ));
+    case "harness-improvement":
+      return (await lazily(() => import("./improvement.ts"))).beginImprovement(desk, words, ctx);
     case "checkpoint":
       manner.checkpointWanted = true;
       return prompt("checkpoint", { said }).trim();

@@ -16,6 +16,7 @@ const WORKFLOWS: Record<Workflow, string> = {
   "map-codebase": "Have the architecture, patterns and glossary drafted for you to confirm",
   housekeeping: "Supersede old entries, resolve the inbox and archive finished work",
   inbox: "List the parked ideas, or park one",
+  "harness-improvement": "Pick a gap from the wishlist, for the agent to close as proven work",
 };
 
 /** Returns a function that gives the user's own words in a prompt that one of the commands sent. */

@@ -1,0 +1,92 @@
+/** Decides whether a finished work retires its gap. */
+import { lstatSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { detectChecks } from "../proof/detect.ts";
+import { isTestFile } from "../proof/file-kinds.ts";
+import { flagsBetween } from "../proof/flags/between.ts";
+import type { Result } from "../proof/results.ts";
+import { runCheck, type Watcher } from "../proof/run-checks.ts";
+import { borrowDependencies, withCheckout } from "../proof/scratch.ts";
+import { diffTrees, graft } from "../proof/trees.ts";
+import { sameChecks } from "../proof/trust.ts";
+import { type Project, SETTINGS_PATH } from "../system/project.ts";
+import { mergeSettings, readSettingsFile } from "../system/settings.ts";
+import type { Check } from "../system/settings-schema.ts";
+import { listOf } from "../system/wording.ts";
+import type { Plan } from "../work/plan/schema.ts";
+import type { Work } from "../work/state.ts";
+import { acceptanceChecks, beyondHarness, contractFaults } from "./contract.ts";
+import { copyHarness, keptHarness, type Selection } from "./selections.ts";
+
+export interface Verdict {
+  retired: boolean;
+  /** Fit for the wishlist. */
+  reason: string;
+  /** The paths or commands behind it, which are shown once and not kept. */
+  detail?: string;
+}
+
+const unmet = (reason: string, detail?: string): Verdict => ({ retired: false, reason, detail });
+
+export async function judge(
+  project: Project,
+  selection: Selection,
+  work: Work,
+  plan: Plan,
+  watcher: Watcher,
+): Promise<Verdict> {
+  const faults = contractFaults(plan, selection.gap, selection.venue);
+  if (faults.length > 0) return unmet("the plan is not a whole contract", `It ${faults.join(", and ")}`);
+  const unproven = work.finished.find(({ label }) => label !== "exact" && label !== "local");
+  const before = work.finished[0]?.before;
+  if (unproven || !before) return unmet(`a slice was finished as ${unproven?.label}, which is not proven`);
+  const changed = work.finished.flatMap((finish) => finish.changed ?? []);
+  const beyond = beyondHarness(selection.venue, changed);
+  if (beyond.length > 0) return unmet("it changed more than skills, rules and checks", listOf(beyond));
+  const altered = await alteredChecks(project, before, work.baseline);
+  if (altered.length > 0) return unmet("it changed the checks that the project had", listOf(altered));
+
+  // A new test that fails only for not being there shows nothing, so the old content gets the new tests.
+  const tests = changed.filter(isTestFile);
+  const old = tests.length < changed.length ? await graft(project, before, work.baseline, tests) : before;
+  const runs = acceptanceChecks(plan);
+  const attempt = (tree: string, harness: string, run: string, when: string): Promise<Result["status"]> =>
+    withCheckout(project, { tree }, async ({ root, repo }) => {
+      await borrowDependencies(project, repo.top);
+      // Copying through a link would reach outside the checkout.
+      if (lstatSync(join(root, ".belay"), { throwIfNoEntry: false })?.isSymbolicLink()) rmSync(join(root, ".belay"));
+      copyHarness(harness, root);
+      const check = { name: "acceptance", run };
+      return (await runCheck(project, check, root, `an acceptance check ${when} the improvement`, watcher)).result
+        .status;
+    });
+  let witness: string | undefined;
+  for (const run of runs) {
+    // Twice, so that a flaky check is not taken for one that the work mended.
+    const fails = async (): Promise<boolean> =>
+      (await attempt(old, keptHarness(project, selection.id), run, "before")) !== "passed";
+    const failed: boolean = !witness && (await fails()) && (await fails());
+    // A pass that the workflow holds for this content says nothing of Belay's own files.
+    if (!failed && changed.length > 0) continue;
+    if ((await attempt(work.baseline, project.root, run, "after")) !== "passed")
+      return unmet("an acceptance check does not pass in a clean checkout of the finished work", run);
+    if (failed) witness = run;
+  }
+  if (!witness) return unmet("every acceptance check passes without the change too", listOf(runs));
+  return { retired: true, reason: "the work is proven, and a check that failed before it passes now", detail: witness };
+}
+
+/** Adding a check is an improvement. Changing or dropping one, what it calls, or a test, is not for the work to judge. */
+async function alteredChecks(project: Project, before: string, after: string): Promise<string[]> {
+  const checksOn = (tree: string): Promise<readonly Check[]> =>
+    withCheckout(project, { tree }, async ({ root, repo }) => {
+      const files = [readSettingsFile(project.userSettings), readSettingsFile(join(root, SETTINGS_PATH))] as const;
+      return mergeSettings(...files).checks ?? detectChecks(root, repo.top);
+    });
+  const [had, has] = [await checksOn(before), await checksOn(after)];
+  const lost = had.filter((check) => !has.some((other) => sameChecks([check], [other])));
+  const commands = had.map(({ run }) => run);
+  const flags = await flagsBetween(project, before, after, await diffTrees(project, before, after), commands);
+  const raised = flags.filter(({ kind }) => kind === "checks-changed" || kind === "test-removed");
+  return [...new Set([...lost.map(({ name }) => name), ...raised.map(({ path }) => path)])];
+}

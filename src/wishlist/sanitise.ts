@@ -1,0 +1,61 @@
+/** Turns free text into a summary that may be kept. In doubt a word goes: a gap reads well enough without it. */
+import { shorten } from "../system/wording.ts";
+
+export const REMOVED = "[removed]";
+const MOST_READ = 4_000;
+
+const SECRET_NAME = String.raw`[\w-]{0,40}(?:pass(?:word|wd|phrase)?|pwd|secret|token|key|credentials?|authorization|auth|cookie)`;
+const VALUE = String.raw`(?:(?:bearer|basic|token) )?(?:"[^"]*"?|'[^']*'?|\S+)`;
+const SPANS = [
+  /-{3,} ?BEGIN .*?(?:-{3,} ?END [A-Z ]*-*|$)/gi,
+  new RegExp(String.raw`(?<![\w-])${SECRET_NAME}["']? ?(?:=>|[:=]+) ?${VALUE}`, "gi"),
+  new RegExp(String.raw`(?<![\w-])--${SECRET_NAME} ${VALUE}`, "gi"),
+  new RegExp(String.raw`\b(?:bearer|pass(?:word|phrase) (?:is|was)) ${VALUE}`, "gi"),
+  // A path may hold spaces.
+  /(?<!\w)(["'`])[^"'`]*[\\/][^"'`]*\1/g,
+  /(?<!\S)[^\s\\/]*[\\/]\S*(?: [\p{Lu}\d(][^\s\\/]*){1,4}(?= [^\s\\/]+[\\/]|[\\/])/gu,
+];
+
+const HARMLESS =
+  /^\W*(?:and\/or|i\/o|ci\/cd|read\/write|e\.g|i\.e|node\.js|utf-?8|sha-?\d+|base64|v?\d+\.\d+(?:\.\d+)?)[.,;:)]*$/i;
+/** A separator of paths, a host or file name, an address, an assignment, or an escape that may hide one of those. */
+const LOCATES = /[\\/\u2044\u2215]|\w\.\w|(?:^|\W)\.\w|\S@\S|\w:\w|::\w|\S=|%[\da-f]{2}/i;
+const TOKEN_PREFIX = /\b(?:[spr]k[-_]|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|npm_|hf_|AKIA|ASIA|AIza|eyJ)[\w-]{6,}/;
+
+function looksRandom(run: string): boolean {
+  const parts = run.split(/[-_]/);
+  if (parts.every((part) => /^(?:[A-Z]?[a-z]{0,19}|[A-Z]{1,12})$/.test(part))) return false;
+  return run.length >= (/\d/.test(run) ? 8 : 16);
+}
+
+function isPrivate(word: string): boolean {
+  if (HARMLESS.test(word)) return false;
+  return LOCATES.test(word) || TOKEN_PREFIX.test(word) || (word.match(/[\w+-]+/g) ?? []).some(looksRandom);
+}
+
+export function sanitise(text: string, most: number): string {
+  // The word that a cut goes through could no longer be recognised.
+  const whole = text.length > MOST_READ ? text.slice(0, MOST_READ).replace(/(?<=\s)\S*$/, "") : text;
+  const flat = whole
+    .toWellFormed()
+    .normalize("NFKC")
+    .replace(/\p{Default_Ignorable_Code_Point}|\p{Cf}/gu, "")
+    .replace(/[\s\p{Cc}]+/gu, " ");
+  const words = SPANS.reduce((rest, span) => rest.replace(span, REMOVED), flat)
+    .trim()
+    .split(" ")
+    .map((word) => (isPrivate(word) ? REMOVED : word));
+  return shorten(words.filter((word, at) => word !== REMOVED || words[at - 1] !== REMOVED).join(" "), most);
+}
+
+const FILLERS = new Set("a an and capability for missing need needed of support the to tool tools".split(" "));
+
+/** SpecPi's key, so that a gap keeps its name when it is imported. A text with no Latin word is keyed by its own script. */
+export function gapKey(capability: string): string {
+  const text = capability.replaceAll(REMOVED, " ").toLowerCase();
+  const keyBy = (letters: RegExp): string => {
+    const words = (text.match(letters) ?? []).map((word) => (word.length > 4 ? word.replace(/(?<!s)s$/, "") : word));
+    return [...new Set(words.filter((word) => !FILLERS.has(word)))].slice(0, 10).join("-");
+  };
+  return keyBy(/[a-z0-9]+/g) || keyBy(/[\p{L}\p{M}\p{N}]+/gu);
+}
