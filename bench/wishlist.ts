@@ -49,7 +49,7 @@ export async function measure(args: readonly string[]): Promise<Figure[]> {
     const label = `${count.toLocaleString("en")} events`;
     return [
       under(`${label}: listing, just after a new event`, median(fresh), 300, "ms"),
-      under(`${label}: listing with no kept summary, as after a decision`, median(cold), 300, "ms"),
+      under(`${label}: listing with no kept summary`, median(cold), 300, "ms"),
       figure(`${label}: \`belay wishlist\`, with Node's start`, median(whole), "ms"),
     ];
   });

@@ -25,9 +25,10 @@ import {
   readLog,
   readSalt,
   readWishlist,
-  replaceLocked,
+  replaceFile,
   withWishlist,
 } from "../wishlist/store.ts";
+import { refreshSummary } from "../wishlist/summary.ts";
 import type { Change } from "./changes.ts";
 
 const THEIRS = {
@@ -96,11 +97,12 @@ function takeOver(from: string, to: string, write: boolean): Taken {
     ...(decisions.length > 0 ? [{ path: join(to, FILES.decisions), what: plural(decisions.length, "decision") }] : []),
   ];
   if (write) {
-    if (takesSalt) replaceLocked(to, FILES.salt, `${salt}\n`);
+    if (takesSalt) replaceFile(to, FILES.salt, `${salt}\n`);
     appendLocked(to, "events", events);
     appendLocked(to, "decisions", decisions);
     const lines = [...new Set([...recorded, ...[...all.events, ...all.decisions].map(markOf)])];
-    replaceLocked(to, FILES.imported, linesOf([{ schema: 1, lines }]));
+    replaceFile(to, FILES.imported, linesOf([{ schema: 1, lines }]));
+    refreshSummary(to);
   }
   const damaged = theirEvents.damaged + theirDecisions.damaged;
   const remarks = [

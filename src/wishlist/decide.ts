@@ -4,6 +4,7 @@ import { listOf } from "../system/wording.ts";
 import { type Gap, mergesOf } from "./gaps.ts";
 import { type Decision, OUTCOMES } from "./records.ts";
 import { decideLocked, readWishlist, type Wishlist, withWishlist } from "./store.ts";
+import { summariseLocked } from "./summary.ts";
 
 export const DECISIONS = ["decline", "reopen", "merge", "unmerge", "outcome"] as const;
 type Verb = (typeof DECISIONS)[number];
@@ -27,8 +28,9 @@ export function gapCalled(gaps: readonly Gap[], word: string | undefined): Gap {
 
 export function decide(folder: string, verb: Verb, words: readonly string[]): Promise<{ gap: string; told: string }> {
   return withWishlist(folder, () => {
-    const { told, ...decision } = choose(readWishlist(folder), verb, words);
-    decideLocked(folder, decision);
+    const held = readWishlist(folder);
+    const { told, ...decision } = choose(held, verb, words);
+    summariseLocked(folder, { ...held, decisions: [...held.decisions, decideLocked(folder, decision)] });
     return { gap: decision.canonicalKey, told };
   });
 }

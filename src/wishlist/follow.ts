@@ -2,6 +2,7 @@
 import type { Watcher } from "../proof/run-checks.ts";
 import { Cancelled } from "../proof/run-checks.ts";
 import { Fault, unlessFault } from "../system/fault.ts";
+import { resolveCommit, tryGit } from "../system/git.ts";
 import { lazily } from "../system/lazily.ts";
 import type { Project } from "../system/project.ts";
 import type { Work } from "../work/state.ts";
@@ -14,9 +15,10 @@ import type { Decision } from "./records.ts";
 import type { Verdict } from "./retirement.ts";
 import { notePlanned, readSelections, type Selection } from "./selections.ts";
 import { decideLocked, readDecisions, withWishlist } from "./store.ts";
+import { refreshSummary } from "./summary.ts";
 
 const PATIENCE_MS = 24 * 60 * 60_000;
-/** A plan that is accepted late still counts, but the journals are not searched for one for ever. */
+/** How long a late plan, or a revert, is looked for. */
 const SEARCH_MS = 14 * PATIENCE_MS;
 
 /** Runs the checks of a retirement where the person can see and cancel them. */
@@ -58,6 +60,7 @@ async function follow(project: Project, selection: Selection, watched: Watched):
   return withWishlist(folder, () => {
     if (lastDecision(folder, gap)?.id !== last.id) return undefined;
     decideLocked(folder, { ...decision, canonicalKey: gap, selection: id });
+    refreshSummary(folder);
     return `${gap}: ${move.note}${detail ? ` (${detail})` : ""}.`;
   });
 }
@@ -90,7 +93,10 @@ async function nextMove(
     return last.action === "select" ? undefined : { action: "select", note: "selected again, since its work is open" };
 
   const judged = work.finished.at(-1)?.at;
-  if (last.judged === judged) return undefined;
+  if (last.judged === judged) {
+    const gone = last.action === "retire" && age <= SEARCH_MS && (await wasTakenBack(project, work));
+    return gone ? { action: "reopen", judged, note: "back on the list, since its commit was taken back" } : undefined;
+  }
   const { plan } = work.accepted;
   const { judge } = await lazily(() => import("./retirement.ts"));
   const { retired, reason, detail } = await watched((watcher) => judge(project, selection, work, plan, watcher)).catch(
@@ -104,6 +110,17 @@ async function nextMove(
   return retired
     ? { action: "retire", judged, note: `retired, since ${reason}`, detail }
     : { action: "reopen", judged, note: `finished but not retired, since ${reason}`, detail };
+}
+
+/** By `git reset` or `git revert`, of which a closed journal hears nothing. A rebase or a squash is neither. */
+async function wasTakenBack({ repo }: Project, { branch, finished }: Work): Promise<boolean> {
+  const commits = finished.flatMap(({ commit }) => commit ?? []);
+  const last = commits.at(-1);
+  const tip = last && branch !== null && (await resolveCommit(repo, `refs/heads/${branch}`));
+  if (!last || !tip || tip === last) return false;
+  if ((await tryGit(repo, ["merge-base", "--is-ancestor", tip, last])).ok) return true;
+  const reverts = commits.map((commit) => `--grep=This reverts commit ${commit}`);
+  return (await tryGit(repo, ["rev-list", "-1", ...reverts, `${last}..${tip}`])).stdout.length > 0;
 }
 
 async function worksSince(project: Project, { work, at }: Selection): Promise<Work[]> {

@@ -21,6 +21,7 @@ import { isListed } from "./gaps.ts";
 import { isCollecting, wishlistFolder } from "./places.ts";
 import { notePicked, readSelections } from "./selections.ts";
 import { decideLocked, readWishlist, withWishlist } from "./store.ts";
+import { refreshSummary } from "./summary.ts";
 
 const MOST_OFFERED = 20;
 
@@ -68,6 +69,7 @@ export async function pickGap(project: Project, dialog: Dialog | undefined, word
     for (const earlier of unplanned.filter((one) => one.gap !== gap.id))
       decideLocked(folder, { action: "reopen", canonicalKey: earlier.gap, note: "another gap was picked" });
     decideLocked(folder, { action: "select", canonicalKey: gap.id, selection: id });
+    refreshSummary(folder);
   });
   const bounds = prompt(`improvement-${venue}`, { paths: HARNESS.join(", ") });
   return prompt("improvement", { gap: gap.id, evidence: describeEvidence(gap), bounds });

@@ -117,14 +117,17 @@ function byteAt(path: string, position: number): string {
   }
 }
 
-export function decideLocked(folder: string, decision: Omit<Decision, "schema" | "id" | "timestamp">): void {
+export function decideLocked(folder: string, decision: Omit<Decision, "schema" | "id" | "timestamp">): Decision {
   const stamp = { schema: 1, id: randomUUID(), timestamp: new Date().toISOString() } as const;
-  appendLocked(folder, "decisions", [{ ...stamp, ...decision, note: sanitise(decision.note ?? "", NOTE_CHARS) }]);
+  const line = { ...stamp, ...decision, note: sanitise(decision.note ?? "", NOTE_CHARS) };
+  appendLocked(folder, "decisions", [line]);
+  return line;
 }
 
-export function replaceLocked(folder: string, name: string, text: string): void {
-  writeFileSync(join(folder, `${name}.new`), text, { mode: 0o600, flush: true });
-  renameSync(join(folder, `${name}.new`), join(folder, name));
+export function replaceFile(folder: string, name: string, text: string): void {
+  const draft = join(folder, `${name}.${process.pid}.new`);
+  writeFileSync(draft, text, { mode: 0o600, flush: true });
+  renameSync(draft, join(folder, name));
 }
 
 export function readSalt(path: string): string | undefined {
@@ -136,7 +139,7 @@ export function hasherLocked(folder: string): (value: string) => string {
   let salt = readSalt(join(folder, FILES.salt));
   if (!salt) {
     salt = randomBytes(32).toString("hex");
-    replaceLocked(folder, FILES.salt, `${salt}\n`);
+    replaceFile(folder, FILES.salt, `${salt}\n`);
   }
   return (value) => createHash("sha256").update(`${salt}\0${value}`).digest("hex").slice(0, 20);
 }
@@ -152,7 +155,7 @@ export function collectingSince(folder: string): string | undefined {
 }
 
 function beginLocked(folder: string): void {
-  replaceLocked(folder, FILES.on, linesOf([{ schema: 1, since: new Date().toISOString() }]));
+  replaceFile(folder, FILES.on, linesOf([{ schema: 1, since: new Date().toISOString() }]));
 }
 
 export async function switchWishlist(folder: string, on: boolean): Promise<void> {

@@ -5,7 +5,7 @@ import { digest } from "../system/digest.ts";
 import { readOptional } from "../system/files.ts";
 import { type Gap, gapsOf } from "./gaps.ts";
 import { FILES } from "./places.ts";
-import { LIMITS, parsed, readWishlist, replaceLocked, type Wishlist, withWishlist } from "./store.ts";
+import { LIMITS, parsed, readWishlist, replaceFile, type Wishlist } from "./store.ts";
 
 const FORMAT = 1;
 const WORTH_KEEPING = 2_000;
@@ -27,24 +27,30 @@ function stampOf(folder: string): unknown[] {
 /** Holds only while the logs, and the summary itself, are as they were. */
 const sealOf = (stamp: unknown[], summary: unknown): string => digest([FORMAT, stamp, summary]);
 
-function keepLocked(folder: string, stamp: unknown[], summary: Summary): void {
-  replaceLocked(folder, FILES.summary, JSON.stringify({ seal: sealOf(stamp, summary), summary }));
+/** It needs no lock: one that another writer has outdated fails its seal. */
+function keep(folder: string, stamp: unknown[], summary: Summary): void {
+  replaceFile(folder, FILES.summary, JSON.stringify({ seal: sealOf(stamp, summary), summary }));
 }
 
 /** For a caller that has just added to the logs, and holds all of their lines. */
 export function summariseLocked(folder: string, { events, decisions, damaged }: Omit<Wishlist, "gaps">): void {
   if (events.length < WORTH_KEEPING) return;
   const counts = { events: events.length, decisions: decisions.length, damaged };
-  keepLocked(folder, stampOf(folder), { gaps: gapsOf(events, decisions), ...counts });
+  keep(folder, stampOf(folder), { gaps: gapsOf(events, decisions), ...counts });
 }
 
-export async function readSummary(folder: string): Promise<Summary> {
+/** For a writer that has not read the logs, so that the next listing need not. */
+export function refreshSummary(folder: string): void {
+  readSummary(folder);
+}
+
+export function readSummary(folder: string): Summary {
   const stamp = stampOf(folder);
   const text = readOptional(join(folder, FILES.summary), 4 * LIMITS.events) ?? "";
   const kept = Object(parsed(text)) as { seal?: string; summary: Summary };
   if (kept.seal === sealOf(stamp, kept.summary)) return kept.summary;
   const { gaps, events, decisions, damaged } = readWishlist(folder);
   const summary = { gaps, events: events.length, decisions: decisions.length, damaged };
-  if (events.length >= WORTH_KEEPING) await withWishlist(folder, () => keepLocked(folder, stamp, summary));
+  if (events.length >= WORTH_KEEPING) keep(folder, stamp, summary);
   return summary;
 }

@@ -50,7 +50,7 @@ export async function wishlist({ words: [word = "list", ...rest], options }: Inv
   const folder = wishlistFolder(project);
   const news = await catchUp(project, io);
   const reply = READS.includes(action)
-    ? await read(folder, action, rest[0], limit, options)
+    ? read(folder, action, rest[0], limit, options)
     : await act(folder, action, rest, options.yes === true, io);
   const full = fullLogs(folder);
   const notes = [...new Set([...news, ...full.map((log) => new LogFull(log).message)])];
@@ -90,14 +90,14 @@ async function act(folder: string, action: string, words: string[], yes: boolean
   };
 }
 
-async function read(
+function read(
   folder: string,
   action: string,
   word: string | undefined,
   limit: number,
   options: Invocation["options"],
-): Promise<Reply> {
-  const { gaps, events, decisions, damaged } = await readSummary(folder);
+): Reply {
+  const { gaps, events, decisions, damaged } = readSummary(folder);
   const on = isCollecting(folder);
   const reply = (lines: (string | false)[], json: object): Reply => ({
     text: [...lines, damaged > 0 && `Skipped ${plural(damaged, "damaged line")} in ${folder}.`]

@@ -112,6 +112,15 @@ test.each([
   expect(pi.notices.at(-1)).toContain(verdict);
 });
 
+test.each(["revert --no-edit HEAD", "reset --hard HEAD~1"])("git %s puts a retired gap back", async (undo) => {
+  const { box, improve } = await withGap();
+  await improve(contract(["AGENTS.md"], "test -e AGENTS.md"), RULE, finish());
+  box.git("commit", "--allow-empty", "--message", "Later");
+  expect((await gap(box)).status).toBe("retired");
+  box.sh(`git reset --hard HEAD~1; git ${undo}`);
+  expect(await gap(box)).toMatchObject({ status: "open", note: expect.stringContaining("taken back") });
+});
+
 test("in Belay's checkout any file may change, and waived work retires nothing", async () => {
   const { box, improve } = await withGap({ "bin/belay.js": "", "src/hosts/pi/belay.ts": "" });
   await improve(contract(["sum.js"], "grep -q ' - ' sum.js"), broken, finish());
