@@ -1,11 +1,12 @@
-import { execFileSync, execSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { cpSync, existsSync, readdirSync, rmSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { beforeAll, expect, test } from "vitest";
 import which from "which";
 import { parse } from "yaml";
-import { inherited, PACKAGE_ROOT, PI_BIN } from "../support/environment.ts";
+import { npmConfiguration } from "../setup/npm-configuration.ts";
+import { PACKAGE_ROOT, PI_BIN } from "../support/environment.ts";
 import { type Sandbox, sandbox } from "../support/sandbox.ts";
 import { finish, write } from "../support/steps.ts";
 
@@ -35,21 +36,6 @@ function pathWithOldestNode(): string {
     .filter(({ version }) => Number.parseInt(version, 10) >= 20)
     .sort((a, b) => a.version.localeCompare(b.version, "en", { numeric: true }));
   return [dirname(oldest?.path ?? process.execPath), ...folders].join(delimiter);
-}
-
-/** How the developer's npm reaches its registry. A scratch home and prefix would hide that. */
-function npmConfiguration(): Record<string, string> {
-  const network =
-    /^(npm_config_.*(registry|proxy|ca|cafile|strict_ssl)|(https?|no)_proxy|node_extra_ca_certs|ssl_cert_.*)$/i;
-  const places = ["userconfig", "globalconfig", "cache"].map((key) => [
-    `npm_config_${key}`,
-    execSync(`npm config get ${key}`, { encoding: "utf8" }).trim(),
-  ]);
-  return {
-    ...inherited(Object.keys(process.env).filter((name) => network.test(name))),
-    ...Object.fromEntries(places),
-    npm_config_prefer_offline: "true",
-  };
 }
 
 /** Through bash, which finds npm and installed commands the same way on every system. */

@@ -14,6 +14,7 @@ import { listOf, plural, printable } from "../../system/wording.ts";
 import { remember } from "../../work/recall.ts";
 import { look } from "../../work/view.ts";
 import type { Answer, Console } from "./console.ts";
+import { examineSetup } from "./doctor-setup.ts";
 
 interface Finding {
   name: string;
@@ -29,7 +30,10 @@ const error = (name: string, detail: string, fix?: string): Finding => ({ name, 
 export async function doctor(io: Console): Promise<Answer> {
   const wanted = packageVersions().pi;
   const probes: Record<string, () => Promise<Finding | Finding[]>> = {
-    node: async () => ok("node", process.versions.node),
+    node: async () =>
+      isAtLeast(process.versions.node, "22.19")
+        ? ok("node", process.versions.node)
+        : error("node", `${process.versions.node} is too old`, "Install Node 22.19 or later, or start with `belay`."),
     pi: async () => {
       const found = await io.piVersion();
       return found === wanted
@@ -51,6 +55,7 @@ export async function doctor(io: Console): Promise<Answer> {
     state: async () => examineState(await io.project()),
     memory: async () => examineMemory(await io.project()),
     context: async () => examineNotes(await io.project()),
+    setup: async () => examineSetup(await io.project()),
   };
   const findings: Finding[] = [];
   for (const [name, probe] of Object.entries(probes)) {

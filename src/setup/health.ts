@@ -1,0 +1,124 @@
+/** What `belay doctor` says of an installation. It reads files, and loads no package. */
+import { basename, dirname, join, resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { Fault } from "../system/fault.ts";
+import { listFolder } from "../system/files.ts";
+import { BELAY, belayParts, instructionsFile, type Site } from "./contents.ts";
+import { parseObject } from "./json-text.ts";
+import { editorOf } from "./parts.ts";
+import { flagOf, type Place } from "./place.ts";
+import { installedIn, siteOf } from "./plan.ts";
+import { entriesIn, packageOf, sourceIn } from "./sources.ts";
+import { standingsIn } from "./standing.ts";
+import { isInterrupted } from "./transaction.ts";
+
+export interface Ailment {
+  name: "setup" | "packs" | "clash";
+  status: "ok" | "warning" | "error";
+  detail: string;
+  fix?: string;
+}
+
+const RIVALS = [
+  { tool: "GedPi", name: /^(?:pi-)?ged-?pi$/i, trouble: "runs a second workflow, and has commands of the same names" },
+  { tool: "SpecPi", name: /^(?:pi-)?spec-?pi$/i, trouble: "has its own /scope, /wishlist and working agreement" },
+  { tool: "EDC", name: /^(?:pi-)?edc(?:-pi)?$/i, trouble: "has its own /edc, and sends module notes a second time" },
+];
+const SPECPI_MARKER = "<!-- specpi:start -->";
+
+export function examinePlace(place: Place): Ailment[] {
+  const ailments: Ailment[] = [];
+  if (isInterrupted(place.state))
+    ailments.push({
+      name: "setup",
+      status: "error",
+      detail: `a run in ${place.root} has not finished`,
+      fix: `Run that command again, or \`belay setup update${flagOf(place)}\`: either rolls it back first.`,
+    });
+  try {
+    const site = siteOf(place);
+    ailments.push(...managedFiles(site), ...clashes(site), ...pins(site));
+  } catch (cause) {
+    if (!(cause instanceof Fault)) throw cause;
+    ailments.push({
+      name: "setup",
+      status: "error",
+      detail: cause.message,
+      fix: "Until then, `belay setup` changes nothing.",
+    });
+  }
+  return ailments;
+}
+
+function managedFiles(site: Site): Ailment[] {
+  const { place, manifest, read } = site;
+  const update = `belay setup update${flagOf(place)}`;
+  const current = installedIn(site).includes(BELAY) ? belayParts(site) : [];
+  const ailments = Object.entries(manifest.files).flatMap(([name, { parts }]) =>
+    parts.flatMap((part): Ailment[] => {
+      const path = resolve(place.root, name);
+      const editor = editorOf(part, path);
+      const found = editor.find(read(path) ?? "");
+      const warn = (what: string, fix: string): Ailment[] => [
+        { name: "setup", status: "warning", detail: `${path}: ${editor.label} ${what}`, fix },
+      ];
+      if (found === undefined) return warn("is missing", `Run \`${update}\` to put it back.`);
+      if (!isDeepStrictEqual(found, part.value))
+        return warn("was edited", `Keep it, or run \`${update} --force\`, which backs it up.`);
+      const isStale = part.owner === BELAY && !current.some((one) => isDeepStrictEqual(one, { path, part }));
+      return isStale ? warn("is not as this copy of Belay would install it", `Run \`${update}\`.`) : [];
+    }),
+  );
+  return ailments.length > 0 || current.length === 0
+    ? ailments
+    : [{ name: "setup", status: "ok", detail: `installed in ${place.root}` }];
+}
+
+function pins(site: Site): Ailment[] {
+  if (installedIn(site).every((owner) => owner === BELAY)) return [];
+  return standingsIn(site).flatMap(({ pack, state }): Ailment[] => {
+    const pin = `${pack.name}: ${pack.package} ${pack.version}`;
+    if (state === "installed") return [{ name: "packs", status: "ok", detail: pin }];
+    if (state !== "pending" && state !== "off-pin") return [];
+    const detail = `${pin} ${state === "pending" ? "is not downloaded" : "is the pin, and Pi's settings name another version"}`;
+    return [{ name: "packs", status: "warning", detail, fix: `Run \`belay setup update${flagOf(site.place)}\`.` }];
+  });
+}
+
+function clashes(site: Site): Ailment[] {
+  const { place, read } = site;
+  const settings = read(place.settings);
+  const folder = join(dirname(place.settings), "extensions");
+  const listed = [parseObject(settings, place.settings).extensions ?? []].flat().map(String);
+  const loaded = [
+    ...entriesIn(settings, place.settings)
+      .filter((entry) => Object(entry).extensions?.length !== 0)
+      .map(sourceIn)
+      .map((source) => ({ source, fix: `Run \`pi remove ${source}${flagOf(place)}\`` })),
+    ...listed
+      .filter((source) => !/^[!-]/.test(source))
+      .map((source) => ({ source, fix: `Take it out of "extensions" in ${place.settings}` })),
+    ...listFolder(folder).map((name) => ({ source: join(folder, name), fix: "Move it out of that folder" })),
+  ];
+  return RIVALS.flatMap(({ tool, name, trouble }): Ailment[] => {
+    let found = loaded.find(({ source }) =>
+      name.test(basename(packageOf(source, place.settings)).replace(/\.[jt]s$/, "")),
+    );
+    if (tool === "SpecPi" && !found) {
+      // Its installer copies files into place, and leaves no entry.
+      const source = [join(place.root, "specpi", "manifest.json"), instructionsFile(site)].find((path, index) =>
+        index === 0 ? read(path) !== null : read(path)?.includes(SPECPI_MARKER),
+      );
+      found = source ? { source, fix: "Run `specpi uninstall`" } : undefined;
+    }
+    if (!found) return [];
+    return [
+      {
+        name: "clash",
+        status: "warning",
+        detail: `${tool} (${found.source}) ${trouble}`,
+        fix: `${found.fix}. \`belay import\` takes over what it has stored.`,
+      },
+    ];
+  });
+}

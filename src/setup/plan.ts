@@ -1,0 +1,106 @@
+/** Everything that a request would change. It only reads. */
+import { accessSync, constants, existsSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { Fault } from "../system/fault.ts";
+import { relativePosix } from "../system/project.ts";
+import { BELAY, belayParts, packParts, type Site } from "./contents.ts";
+import { isLink, missingFolders, readText } from "./disk.ts";
+import { downloadedVersion } from "./installer.ts";
+import { type Manifest, ownersIn, readManifest } from "./manifest.ts";
+import { PACKS, type Pack } from "./packs.ts";
+import { editorOf } from "./parts.ts";
+import type { Place } from "./place.ts";
+import { type Change, mend, reconcile } from "./reconcile.ts";
+import { entriesIn } from "./sources.ts";
+import { rolledBack, type Write } from "./transaction.ts";
+
+/** Owners are `belay` and the packs. Those in neither list are left as they are. */
+export interface Request {
+  put: readonly string[];
+  take: readonly string[];
+  /** Pi's installer is not run. */
+  offline?: boolean | undefined;
+}
+
+export interface Plan {
+  changes: Change[];
+  downloads: Pack[];
+  /** Packages whose downloads are no longer needed. */
+  discards: string[];
+  /** Packs that have an entry and, offline, get no download. */
+  deferred: Pack[];
+  writes: Write[];
+  manifest: Manifest;
+}
+
+/** As the place will be once an unfinished run is rolled back. */
+export function siteOf(place: Place): Site {
+  const restored = rolledBack(place.state, mend);
+  const read: Site["read"] = (path) => (restored.has(path) ? (restored.get(path) ?? null) : readText(path));
+  return { place, read, manifest: readManifest(place.state, read) };
+}
+
+export const installedIn = ({ manifest }: Site): string[] => ownersIn(manifest);
+
+export function planOf(site: Site, { put, take, offline }: Request): Plan {
+  const { place, manifest, read } = site;
+  entriesIn(read(place.settings), place.settings);
+  const packs = PACKS.filter(({ name }) => put.includes(name));
+  const wanted = [...(put.includes(BELAY) ? belayParts(site) : []), ...packs.flatMap((pack) => packParts(site, pack))];
+  const owners = [...put, ...take];
+  const held = Object.entries(manifest.files).filter(([, { parts }]) =>
+    parts.some(({ owner }) => owners.includes(owner)),
+  );
+  const paths = new Set([...wanted.map(({ path }) => path), ...held.map(([name]) => resolve(place.root, name))]);
+
+  const files = { ...manifest.files };
+  const changes: Change[] = [];
+  const writes: Write[] = [];
+  for (const path of paths) {
+    const name = relativePosix(place.root, path);
+    const before = read(path);
+    const parts = wanted.filter((one) => one.path === path).map(({ part }) => part);
+    const next = reconcile(path, before, files[name], parts, owners);
+    const touched = next.changes.filter(({ action }) => action !== "leave").map(({ part }) => part);
+    // A link is the user's, and is not left pointing at nothing.
+    const after = next.after === null && before !== null && isLink(path) ? blankOf(path) : next.after;
+    changes.push(...next.changes);
+    if (next.managed) files[name] = next.managed;
+    else delete files[name];
+    if (touched.length === 0) continue;
+    assertWritable(path);
+    writes.push({ path, before, after, note: touched });
+  }
+
+  const entries = files[relativePosix(place.root, place.settings)]?.parts ?? [];
+  const absent = packs.filter(
+    (pack) =>
+      entries.some(({ owner }) => owner === pack.name) && downloadedVersion(place, pack.package) !== pack.version,
+  );
+  const downloads = offline ? [] : absent;
+  const discards = changes
+    .filter(({ action, part }) => action === "remove" && part.kind === "package" && part.owner !== BELAY)
+    .flatMap(({ part }) => part.at)
+    .filter((name) => !offline && downloadedVersion(place, name));
+  const needed = [...writes.map(({ path }) => dirname(path)), ...(absent.length > 0 ? [place.downloads] : [])];
+  const made = needed.flatMap(missingFolders).map((folder) => relativePosix(place.root, folder));
+  const folders = [...new Set([...manifest.folders, ...made])];
+  return { changes, downloads, discards, deferred: offline ? absent : [], writes, manifest: { v: 1, files, folders } };
+}
+
+const blankOf = (path: string): string => (path.endsWith(".json") ? "{}\n" : "");
+
+/** Replacing a file would get round its being read-only. */
+function assertWritable(path: string): void {
+  try {
+    if (existsSync(path)) accessSync(path, constants.W_OK);
+  } catch (cause) {
+    throw new Fault(`${path} is read-only. Make it writable first.`, { cause });
+  }
+}
+
+export const labelOf = ({ part, path }: Change): string => editorOf(part, path).label;
+
+export function isIdle({ writes, downloads }: Plan): boolean {
+  return writes.length + downloads.length === 0;
+}
