@@ -1,5 +1,7 @@
-import { writeFileSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { expect, test, vi } from "vitest";
+import { claimOffer } from "../../src/setup/offer.ts";
+import { findProject } from "../../src/system/project.ts";
 import { commands, home, treeOf } from "./home.ts";
 
 const OFFLINE = "--yes --skip-package-install";
@@ -159,4 +161,13 @@ test("doctor names clashes and missing downloads, each with its fix", async () =
     "pi remove git:github.com/someone/edc@v1",
     "belay setup update",
   ]);
+});
+
+test("the first start's offer is made once, and not at all after setup", async () => {
+  const { box, belay } = await start();
+  const project = await findProject(box.dir, box.agentDir);
+  expect([claimOffer(project).length, claimOffer(project).length]).toEqual([6, 0]);
+  rmSync(`${box.agentDir}/belay`, { recursive: true });
+  await belay(`setup install ${OFFLINE}`);
+  expect(claimOffer(project)).toEqual([]);
 });

@@ -141,3 +141,11 @@ test.skipIf(!HAS_TMUX)("typing puts the offer away, loses no key, and is the end
   expect(await pi.sees("/belay packs add")).not.toContain("Add packs to Pi?");
   expect([box.exists(mark), box.exists(`${box.agentDir}/npm`)]).toEqual([true, false]);
 });
+
+test("inside Pi, /belay packs add asks and then installs", async () => {
+  const box = await home();
+  const answers = ["Add web", "Make them"];
+  const pi = await box.rpc([], { answer: () => answers.shift() });
+  await pi.prompt("/belay packs add");
+  expect((await box.belay(["packs"])).stdout).toMatch(/web +installed/);
+});
