@@ -122,7 +122,7 @@ export const COMMANDS = {
     options: [["--dry-run", "say what would move, and change nothing"]],
   },
   import: {
-    summary: "Bring over memory and open work from GedPi, GSD-Lite, spec-kit and OpenSpec",
+    summary: "Bring over memory and open work from GedPi, GSD-Lite, spec-kit and OpenSpec, and SpecPi's wishlist",
     details:
       "The originals are left alone, and a second run changes nothing. From the model's shell only --dry-run is allowed.",
     options: [["--dry-run", "say what would be written, and change nothing"]],

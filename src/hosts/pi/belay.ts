@@ -28,7 +28,7 @@ import { registerWishlist } from "./wishlist.ts";
 import { registerWorkflows } from "./workflows.ts";
 
 const CLAIM = "belay:claim";
-const READERS = new Set(["read", "grep", "find", "ls", "belay_ask", "belay_map", "belay_note"]);
+const READERS = new Set(["read", "grep", "find", "ls", "belay_ask", "belay_map", "belay_note", "belay_gap"]);
 const BINDING_ENTRIES = [MANNER_ENTRY, SCOPE_ENTRY];
 const ALIASES = {
   "ged-agents": "roles",
