@@ -37,7 +37,7 @@ test("only the exit code decides, under pipefail, and there are four results", a
     { name: "stdin", run: "cat" },
   ]);
   expect([code, results]).toEqual([1, ["failed", "failed", "timed-out", "not-found", "passed"]]);
-  expect(box.sh('ps -o stat= -p "$(cat "$HOME/child")" || true')).toMatch(/^Z?$/);
+  expect(box.sh('ps -o stat= -p "$(cat "$HOME/child")" || true')).toMatch(/^(?:Z|$)/);
 });
 
 test("fail-then-pass is flaky, and stays so through a later pass and into the commit", async () => {
