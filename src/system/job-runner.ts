@@ -5,6 +5,7 @@ import { appendFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { findBash } from "./bash.ts";
+import { sessionOf, signalAll } from "./job-processes.ts";
 import { timestamp, updateJob } from "./jobs.ts";
 
 const ROTATE_BYTES = 8 * 1024 * 1024;
@@ -41,4 +42,8 @@ await updateJob(folder, id, {
   failure_reason: signal ? `It was ended by ${signal}.` : undefined,
 });
 // What the command left behind could no longer be stopped by its job.
+signalAll(
+  sessionOf(process.pid).filter((pid) => pid !== process.pid),
+  "SIGKILL",
+);
 if (process.platform !== "win32") process.kill(0, "SIGKILL");

@@ -5,8 +5,9 @@ import { closeSync, openSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import writeFileAtomic from "write-file-atomic";
-import { errorCode, Fault } from "./fault.ts";
+import { Fault } from "./fault.ts";
 import { readOptional } from "./files.ts";
+import { JOB_MARK, sessionOf, signalAll } from "./job-processes.ts";
 import { birthOf, isAlive, withLock } from "./lock.ts";
 
 const FORMAT = "1";
@@ -83,7 +84,7 @@ export function startJob(order: JobOrder): Promise<{ started: boolean; job: JobS
     const output = openSync(log, "w", 0o600);
     const child = spawn(file, args, {
       cwd,
-      env: { ...process.env, ...env },
+      env: { ...process.env, ...env, [JOB_MARK]: run_id },
       stdio: ["ignore", output, output],
       detached: true,
       windowsHide: true,
@@ -107,21 +108,33 @@ export function updateJob(folder: string, id: string | undefined, fields: JobSta
   });
 }
 
-/** Ends the job and all that it started. False when it was not running. */
+/** Ends the job and all that it started, or what one that died has left running. False when there was nothing to end. */
 export async function stopJob(folder: string): Promise<boolean> {
   const job = readJob(folder);
+  const pid = Number(job?.pid);
+  if (job?.failure_kind === "died") {
+    const left = (): number[] => sessionOf(pid, job.run_id ?? "");
+    if (left().length === 0) return false;
+    await end(left, () => left().length > 0);
+    return true;
+  }
   const stopped = { status: "failed", finished_at: timestamp(), failure_kind: "stopped" };
   if (job?.status !== "running") return false;
   if (!(await updateJob(folder, job.run_id, { ...stopped, failure_reason: "It was stopped." }))) return false;
-  const signal = (name: NodeJS.Signals): void => {
-    try {
-      process.kill(Number(job.pid) * (process.platform === "win32" ? 1 : -1), name);
-    } catch (cause) {
-      if (errorCode(cause) !== "ESRCH" && errorCode(cause) !== "EPERM") throw cause;
-    }
-  };
-  signal("SIGTERM");
-  for (let waited = 0; waited < GRACE_MS && lives(job); waited += 50) await sleep(50);
-  signal("SIGKILL");
+  const group = process.platform === "win32" ? pid : -pid;
+  await end(
+    // A second SIGTERM makes many programs skip their cleaning up, so the group stands in only where no session is known.
+    (name) => {
+      const members = sessionOf(pid);
+      return members.length === 0 || name === "SIGKILL" ? [group, ...members] : members;
+    },
+    () => lives(job) || sessionOf(pid).length > 0,
+  );
   return true;
+}
+
+async function end(targets: (name: NodeJS.Signals) => number[], lasts: () => boolean): Promise<void> {
+  signalAll(targets("SIGTERM"), "SIGTERM");
+  for (let waited = 0; waited < GRACE_MS && lasts(); waited += 50) await sleep(50);
+  signalAll(targets("SIGKILL"), "SIGKILL");
 }

@@ -149,6 +149,26 @@ test("a job outlives Pi, can be tailed and stopped with its children, and is not
   expect(results[0]).toContain("is for a person");
 });
 
+test.runIf(process.platform === "linux")(
+  "a job leaves nothing behind in another group, or when its process is killed",
+  async () => {
+    const box = await sandbox();
+    const started = async (command: string): Promise<number> => {
+      await box.belay(["jobs", "run", command]);
+      return Number(await vi.waitUntil(async () => (await box.belay(["jobs", "tail", "--json"])).json.output, PATIENT));
+    };
+    const stopped = await started("set -m; sleep 600 & echo $!; wait");
+    await box.belay(["jobs", "stop", "1"]);
+    const ended = await started("set -m; sleep 600 & echo $!");
+    const orphan = await started("echo $$; exec sleep 600");
+    const runner = Number(readFileSync(`/proc/${orphan}/stat`, "utf8").split(" ")[3]);
+    process.kill(runner, "SIGKILL");
+    await vi.waitUntil(() => !isAlive(runner), PATIENT);
+    expect((await box.belay(["jobs", "stop", "3"])).stdout).toContain("Stopped job 3");
+    await expect.poll(() => [stopped, ended, orphan].filter(isAlive), PATIENT).toEqual([]);
+  },
+);
+
 test("/usage tells cost by model, role and slice, and the provider's quota", async () => {
   const box = await shop({ roles: { enabled: true, critique: "off", verifier: { model: "scripted/third" } } });
   const priced = (dollars, reply) => ({ dollars, reply });
