@@ -11,25 +11,41 @@ const SPANS = [
   new RegExp(String.raw`(?<![\w-])${SECRET_NAME}["']? ?(?:=>|[:=]+) ?${VALUE}`, "gi"),
   new RegExp(String.raw`(?<![\w-])--${SECRET_NAME} ${VALUE}`, "gi"),
   new RegExp(String.raw`\b(?:bearer|pass(?:word|phrase) (?:is|was)) ${VALUE}`, "gi"),
+  // With no sign of assignment, a value is told from prose by a digit, or by capitals past its first letter.
+  /\b(?:(?:[Pp]ass(?:word|phrase)|[Tt]oken|[Ss]ecret|[Kk]ey|[A-Z_]+_(?:PASS(?:WORD)?|TOKEN|SECRET|KEY))(?: is| was)?|Basic) (?=\S{6})\S*(?:\d|[a-z][A-Z]|[A-Z]{6})\S*/g,
+  /\b[A-Z][A-Z\d]*_[A-Z\d_]+ = \S+/g,
   // A path may hold spaces.
   /(?<!\w)(["'`])[^"'`]*[\\/][^"'`]*\1/g,
   /(?<!\S)[^\s\\/]*[\\/]\S*(?: [\p{Lu}\d(][^\s\\/]*){1,4}(?= [^\s\\/]+[\\/]|[\\/])/gu,
+  /(?<![\w\\/])(?:[A-Z]:\\|~?\/)\S*[\p{L}\d](?:(?: [^\s\\/]+){0,3} [^\s\\/]+[\\/]\S*|(?: \p{Lu}\S*){1,3})/gu,
 ];
 
 const HARMLESS =
   /^\W*(?:and\/or|i\/o|ci\/cd|read\/write|e\.g|i\.e|node\.js|utf-?8|sha-?\d+|base64|v?\d+\.\d+(?:\.\d+)?)[.,;:)]*$/i;
+/** What a gap is often about. Without these, "reading .docx" and "reading .xlsx" would be one gap. */
+const SUBJECTS = [
+  String.raw`\*?\.(?:docx?|xlsx?|pptx?|od[tsp]|pdf|rtf|epub|[ct]sv|jsonl?|ya?ml|toml|xml|html|css|md|ipynb|parquet|sqlite|zip|tar|gz|png|jpe?g|gif|svg|webp|heic|psd|mp[34]|wav|mov|[jt]sx?|py|wasm|net)`,
+  String.raw`(?:next|nuxt|vue|react|three|d3|express)\.js|asp\.net`,
+  String.raw`input/output|client/server|tcp/ip|c/c\+\+`,
+  String.raw`\d{1,4}(?:\.\d{1,2})?-?(?:m?s|[kmgt]i?b|bit|(?:second|minute|hour|day|line|page)s?)`,
+];
+const SUBJECT = new RegExp(String.raw`^[("'\x60]?(?:${SUBJECTS.join("|")})[.,;:)"'\x60]*$`, "i");
 /** A separator of paths, a host or file name, an address, an assignment, or an escape that may hide one of those. */
-const LOCATES = /[\\/\u2044\u2215]|\w\.\w|(?:^|\W)\.\w|\S@\S|\w:\w|::\w|\S=|%[\da-f]{2}/i;
+const LOCATES =
+  /[\\/\u2044\u2215]|[\p{L}\p{N}_]\.[\p{L}\p{N}_]|\w(?:\u3002|[[(]\.[\])])\w|(?:^|\W)\.\w|\S@\S|\w:\w|::\w|\S=|%[\da-f]{2}/iu;
 const TOKEN_PREFIX = /\b(?:[spr]k[-_]|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|npm_|hf_|AKIA|ASIA|AIza|eyJ)[\w-]{6,}/;
+
+/** Also one such as JavaScript or PostgreSQL. */
+const WORD = /^(?:[A-Z]?[a-z]{0,19}|[A-Z]{1,12}|[A-Z][a-z]{2,8}(?:[A-Z][a-z]{2,8}|[A-Z]{2,3}))$/;
 
 function looksRandom(run: string): boolean {
   const parts = run.split(/[-_]/);
-  if (parts.every((part) => /^(?:[A-Z]?[a-z]{0,19}|[A-Z]{1,12})$/.test(part))) return false;
+  if (parts.every((part) => WORD.test(part))) return false;
   return run.length >= (/\d/.test(run) ? 8 : 16);
 }
 
 function isPrivate(word: string): boolean {
-  if (HARMLESS.test(word)) return false;
+  if (HARMLESS.test(word) || SUBJECT.test(word)) return false;
   return LOCATES.test(word) || TOKEN_PREFIX.test(word) || (word.match(/[\w+-]+/g) ?? []).some(looksRandom);
 }
 

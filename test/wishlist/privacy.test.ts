@@ -32,6 +32,15 @@ const SHAPES: ((core: string, tail: string) => string)[] = [
   (c) => `C:\\Users\\Ann ${c}\\notes`,
   (c) => `/Users/ann/My Z${c} Files/notes`,
   (c) => `"/tmp/old ${c} notes"`,
+  (c) => `C:\\Users\\Ann Z${c}`,
+  (c) => `/home/ann/my ${c} project/notes`,
+  (c) => `${c}[.]example`,
+  (c) => `${c}。example`,
+  (c) => `${c}.рф`,
+  (c) => `the password ${c.slice(0, 6)}2`,
+  (c) => `the token is ${c}X`,
+  (c) => `Basic ${c}Xy`,
+  (c) => `DATABASE_URL = ${c}`,
   (c) => `gh\u200bp_${c}`,
 ];
 const WRAPS = ["%", "(%)", "%,", "<%>", "[see](%)", "at\t%\r\n"];
@@ -68,4 +77,13 @@ test("plain words are kept, and keys are made as SpecPi makes them", () => {
     "读取表格",
     "",
   ]);
+});
+
+test.each([
+  "Cannot read .docx or `.xlsx` files",
+  "JavaScript-rendered pages in Next.js or ASP.NET",
+  "A 30-second wait for 3.5GB of PostgreSQL-compatible input/output",
+  "The token limit is low, and the key problem is Basic authentication",
+])("what a gap is about is kept: %s", (text) => {
+  expect(sanitise(text, 300)).toBe(text);
 });
