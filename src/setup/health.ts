@@ -1,14 +1,17 @@
 /** What `belay doctor` says of an installation. It reads files, and loads no package. */
+import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { Fault } from "../system/fault.ts";
-import { listFolder } from "../system/files.ts";
-import { BELAY, belayParts, instructionsFile, type Site } from "./contents.ts";
+import { listFolder, readOptional } from "../system/files.ts";
+import { quoteShell } from "../system/shell-sketch.ts";
+import { BELAY, belayParts, type Site } from "./contents.ts";
 import { parseObject } from "./json-text.ts";
+import { manifestPath } from "./manifest.ts";
 import { editorOf } from "./parts.ts";
 import { flagOf, type Place } from "./place.ts";
 import { installedIn, siteOf } from "./plan.ts";
-import { entriesIn, packageOf, sourceIn } from "./sources.ts";
+import { entriesIn, folderOf, packageOf, sourceIn } from "./sources.ts";
 import { standingsIn } from "./standing.ts";
 import { isInterrupted } from "./transaction.ts";
 
@@ -20,11 +23,16 @@ export interface Ailment {
 }
 
 const RIVALS = [
-  { tool: "GedPi", name: /^(?:pi-)?ged-?pi$/i, trouble: "runs a second workflow, and has commands of the same names" },
+  {
+    tool: "GedPi",
+    name: /^(?:gedpi|ged-mono)$/i,
+    trouble: "runs a second workflow, and has commands of the same names",
+  },
   { tool: "SpecPi", name: /^(?:pi-)?spec-?pi$/i, trouble: "has its own /scope, /wishlist and working agreement" },
   { tool: "EDC", name: /^(?:pi-)?edc(?:-pi)?$/i, trouble: "has its own /edc, and sends module notes a second time" },
 ];
 const SPECPI_MARKER = "<!-- specpi:start -->";
+const MAX_BYTES = 16 * 1024 * 1024;
 
 export function examinePlace(place: Place): Ailment[] {
   const ailments: Ailment[] = [];
@@ -42,7 +50,8 @@ export function examinePlace(place: Place): Ailment[] {
     if (!(cause instanceof Fault)) throw cause;
     ailments.push({
       name: "setup",
-      status: "error",
+      // Belay works without setup, so this ails only someone who has used it.
+      status: existsSync(manifestPath(place.state)) ? "error" : "warning",
       detail: cause.message,
       fix: "Until then, `belay setup` changes nothing.",
     });
@@ -81,8 +90,30 @@ function pins(site: Site): Ailment[] {
     if (state === "installed") return [{ name: "packs", status: "ok", detail: pin }];
     if (state !== "pending" && state !== "off-pin") return [];
     const detail = `${pin} ${state === "pending" ? "is not downloaded" : "is the pin, and Pi's settings name another version"}`;
-    return [{ name: "packs", status: "warning", detail, fix: `Run \`belay setup update${flagOf(site.place)}\`.` }];
+    const isEdited = state === "off-pin" && !hasOurEntry(site, pack.name);
+    const fix = `Run \`belay setup update${flagOf(site.place)}${isEdited ? " --force" : ""}\`.`;
+    return [{ name: "packs", status: "warning", detail, fix }];
   });
+}
+
+function hasOurEntry({ place, manifest, read }: Site, owner: string): boolean {
+  const sources = entriesIn(read(place.settings), place.settings).map(sourceIn);
+  return Object.values(manifest.files).some(({ parts }) =>
+    parts.some((part) => part.owner === owner && sources.includes(String(part.value))),
+  );
+}
+
+/** Pi takes a path on its command line as relative to the current folder, and not to the settings. */
+function removal(source: string, place: Place): string {
+  return `pi remove ${quoteShell(folderOf(source, place.settings) ?? source)}${flagOf(place)}`;
+}
+
+/** SpecPi's installer copies files into the user's Pi, and leaves no entry. */
+function specPiTrace({ local, root }: Place): string | undefined {
+  if (local) return undefined;
+  const [manifest, agents] = [join(root, "specpi", "manifest.json"), join(root, "AGENTS.md")];
+  if (existsSync(manifest)) return manifest;
+  return readOptional(agents, MAX_BYTES)?.includes(SPECPI_MARKER) ? agents : undefined;
 }
 
 function clashes(site: Site): Ailment[] {
@@ -94,7 +125,7 @@ function clashes(site: Site): Ailment[] {
     ...entriesIn(settings, place.settings)
       .filter((entry) => Object(entry).extensions?.length !== 0)
       .map(sourceIn)
-      .map((source) => ({ source, fix: `Run \`pi remove ${source}${flagOf(place)}\`` })),
+      .map((source) => ({ source, fix: `Run \`${removal(source, place)}\`` })),
     ...listed
       .filter((source) => !/^[!-]/.test(source))
       .map((source) => ({ source, fix: `Take it out of "extensions" in ${place.settings}` })),
@@ -105,10 +136,7 @@ function clashes(site: Site): Ailment[] {
       name.test(basename(packageOf(source, place.settings)).replace(/\.[jt]s$/, "")),
     );
     if (tool === "SpecPi" && !found) {
-      // Its installer copies files into place, and leaves no entry.
-      const source = [join(place.root, "specpi", "manifest.json"), instructionsFile(site)].find((path, index) =>
-        index === 0 ? read(path) !== null : read(path)?.includes(SPECPI_MARKER),
-      );
+      const source = specPiTrace(place);
       found = source ? { source, fix: "Run `specpi uninstall`" } : undefined;
     }
     if (!found) return [];

@@ -28,17 +28,27 @@ export function manifestField(folder: string, field: "name" | "version"): string
   }
 }
 
-/** The package's name, however it was got. Two copies of one package would clash over their tools. */
-export function packageOf(source: string, settingsPath: string): string {
-  const fromNpm = /^npm:\s*(@?[^@]+)/.exec(source)?.[1];
-  if (fromNpm) return fromNpm;
-  if (/^(?:git[:@]|\w{2,}:\/\/)/.test(source)) return basename(source).replace(/(?:\.git)?(?:[@#].*)?$/, "");
-  const folder = resolve(dirname(settingsPath), source.replace(/^~(?=$|[\\/])/, homedir()));
-  return manifestField(folder, "name") ?? basename(folder);
+const FROM_GIT = /^(?:git[:@]|\w{2,}:\/\/)/;
+
+/** Where a source that is a path leads. Pi stores it relative to the settings. */
+export function folderOf(source: string, settingsPath: string): string | undefined {
+  if (source.startsWith("npm:") || FROM_GIT.test(source)) return undefined;
+  return resolve(dirname(settingsPath), source.replace(/^~(?=$|[\\/])/, homedir()));
 }
 
-/** A repository's name has no scope. */
+/** The package's name, however it was got. Two copies of one package would clash over their tools. */
+export function packageOf(source: string, settingsPath: string): string {
+  const folder = folderOf(source, settingsPath);
+  if (folder) return manifestField(folder, "name") ?? basename(folder);
+  const fromNpm = /^npm:\s*(@?[^@]+)/.exec(source)?.[1];
+  // A ref may hold slashes, and a user's name comes before the host.
+  return fromNpm ?? basename(source.replace(/(?<=[^/]\/[^/@]+)[@#].*$/, ""), ".git");
+}
+
+/** A repository's name has no scope. A path that leads nowhere, such as a teammate's, loads nothing. */
 export function isPackage(source: string, name: string, settingsPath: string): boolean {
+  const folder = folderOf(source, settingsPath);
+  if (folder && !existsSync(folder)) return false;
   const found = packageOf(source, settingsPath);
   return found === name || (!source.startsWith("npm:") && found === basename(name) && found.startsWith("pi-"));
 }

@@ -14,6 +14,7 @@ import { listOf, plural, printable } from "../../system/wording.ts";
 import { remember } from "../../work/recall.ts";
 import { look } from "../../work/view.ts";
 import type { Answer, Console } from "./console.ts";
+import { withoutTrace } from "./doctor-scratch.ts";
 import { examineSetup } from "./doctor-setup.ts";
 
 interface Finding {
@@ -52,9 +53,12 @@ export async function doctor(io: Console): Promise<Answer> {
     },
     bash: async () => ok("bash", findBash()),
     repository: async () => examineRepository(await io.project()),
-    state: async () => examineState(await io.project()),
-    memory: async () => examineMemory(await io.project()),
-    context: async () => examineNotes(await io.project()),
+    state: async () => {
+      const project = await io.project();
+      return withoutTrace(project, (probed) => examineState(probed, project.local));
+    },
+    memory: async () => withoutTrace(await io.project(), examineMemory),
+    context: async () => withoutTrace(await io.project(), examineNotes),
     setup: async () => examineSetup(await io.project()),
   };
   const findings: Finding[] = [];
@@ -78,12 +82,12 @@ async function examineRepository(project: Project): Promise<Finding> {
     : warning("repository", "git has no identity to commit with", "Set `git config user.name` and `user.email`.");
 }
 
-async function examineState(project: Project): Promise<Finding[]> {
+async function examineState(project: Project, local: string): Promise<Finding[]> {
   assertKnownFormat(project);
   const { problems, on, proposedChecks, confirmedChecks } = await look(project);
   const checks = proposedChecks ?? confirmedChecks ?? [];
   const findings = problems.map((problem) => error("files", problem, "Repair that line; Belay never rewrites it."));
-  if (problems.length === 0) findings.push(ok("state", project.local));
+  if (problems.length === 0) findings.push(ok("state", local));
   if (!on) findings.push(warning("state", "Belay is switched off here", "Run `belay on`."));
   if (checks.length === 0)
     findings.push(warning("checks", "none, so nothing can be proven", "Run `belay init` and name them."));
