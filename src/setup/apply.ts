@@ -1,8 +1,9 @@
 /** Carries out a plan as one transaction. */
 import { dirname, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
-import { errorText, Fault, unlessFault } from "../system/fault.ts";
-import { withLock } from "../system/lock.ts";
+import { errorCode, errorText, Fault, unlessFault } from "../system/fault.ts";
+import { LockBusy, withLock } from "../system/lock.ts";
 import { relativePosix } from "../system/project.ts";
 import { missingFolders, readText, removeEmpty } from "./disk.ts";
 import { discard, download, downloadedVersion, dropDownloads, type Installer, verify } from "./installer.ts";
@@ -19,19 +20,33 @@ export interface Applied {
   leftOver: string[];
 }
 
-/** Holds the lock, and leaves no folder of its own behind when nothing is installed. */
+const RETRY_MS = 100;
+const RETRIES = 600;
+
+/**
+ * Holds the lock, and leaves no folder of its own behind when nothing is installed.
+ * The holder may therefore take the lock's folder with it, so each try makes that anew.
+ */
 async function locked<T>(place: Place, job: (made: string[]) => Promise<T>): Promise<T> {
-  const made = missingFolders(place.state);
-  try {
-    return await withLock(place.state, async () => {
+  for (let tries = 0; ; tries++) {
+    const made = missingFolders(place.state);
+    let isHeld = false;
+    const held = async (): Promise<T> => {
+      isHeld = true;
       try {
         return await job(made);
       } finally {
         if (readText(manifestPath(place.state)) === null) dropBackups(place.state);
       }
-    });
-  } finally {
-    removeEmpty([place.state, dirname(place.state), ...made]);
+    };
+    try {
+      return await withLock(place.state, held, { wait: false });
+    } catch (cause) {
+      if (isHeld || tries === RETRIES || !(cause instanceof LockBusy || errorCode(cause) === "ENOENT")) throw cause;
+    } finally {
+      removeEmpty([place.state, dirname(place.state), ...made]);
+    }
+    await sleep(RETRY_MS);
   }
 }
 

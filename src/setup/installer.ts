@@ -4,10 +4,11 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { Fault } from "../system/fault.ts";
+import { listFolder } from "../system/files.ts";
 import { lazily } from "../system/lazily.ts";
-import { readText, replace } from "./disk.ts";
+import { type Content, readText, removeEmpty, replace } from "./disk.ts";
 import { parseObject } from "./json-text.ts";
-import { type Pack, sourceOf } from "./packs.ts";
+import { PACKS, type Pack, sourceOf } from "./packs.ts";
 import type { Place } from "./place.ts";
 import { entriesIn, manifestField, sourceIn } from "./sources.ts";
 
@@ -92,12 +93,20 @@ export function verify(pack: Pack, place: Place): void {
     throw new Fault(`${sourceOf(pack)} came without its ${pack.server.entry}.`);
 }
 
-/** Removes the whole folder of downloads, if setup made it and no entry needs it. */
+export const needsDownloads = (settings: Content, place: Place): boolean =>
+  entriesIn(settings, place.settings).some((entry) => sourceIn(entry).startsWith("npm:"));
+
+/** Removes the folder of downloads, if setup made it and no entry needs it. Screenshots and the like stay. */
 export function dropDownloads(place: Place, made: readonly string[]): void {
   if (!made.includes(place.downloads)) return;
-  const entries = entriesIn(readText(place.settings), place.settings);
-  if (!entries.some((entry) => sourceIn(entry).startsWith("npm:")))
-    rmSync(place.downloads, { recursive: true, force: true });
+  if (needsDownloads(readText(place.settings), place)) return;
+  const saved = PACKS.flatMap(({ server }) => server?.output ?? []).filter(
+    (name) => listFolder(join(place.downloads, name)).length > 0,
+  );
+  const kept = saved.length > 0 ? [...saved, ".gitignore"] : [];
+  for (const name of listFolder(place.downloads))
+    if (!kept.includes(name)) rmSync(join(place.downloads, name), { recursive: true, force: true });
+  removeEmpty([place.downloads]);
 }
 
 /** For a package whose entry is gone. Pi then deletes it and exits 1, so only the folder tells how it went. */

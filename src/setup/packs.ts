@@ -11,8 +11,11 @@ export interface Pack {
   characters: number;
   summary: string;
   ticked?: boolean;
-  /** For a package that is an MCP server. In `args`, `{downloads}` is the folder that Pi installs into. */
-  server?: { name: string; entry: string; args: string[] };
+  /**
+   * For a package that is an MCP server. In `args`, `{downloads}` is the folder that Pi installs into.
+   * `output` is the folder in there that holds what the server saved for the user.
+   */
+  server?: { name: string; entry: string; args: string[]; output?: string };
   advice?: string;
 }
 

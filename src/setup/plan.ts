@@ -5,7 +5,7 @@ import { Fault } from "../system/fault.ts";
 import { relativePosix } from "../system/project.ts";
 import { BELAY, belayParts, packParts, type Site } from "./contents.ts";
 import { isLink, missingFolders, readText } from "./disk.ts";
-import { downloadedVersion } from "./installer.ts";
+import { downloadedVersion, needsDownloads } from "./installer.ts";
 import { type Manifest, ownersIn, readManifest } from "./manifest.ts";
 import { PACKS, type Pack } from "./packs.ts";
 import { editorOf } from "./parts.ts";
@@ -78,10 +78,15 @@ export function planOf(site: Site, { put, take, offline }: Request): Plan {
       entries.some(({ owner }) => owner === pack.name) && downloadedVersion(place, pack.package) !== pack.version,
   );
   const downloads = offline ? [] : absent;
+  // Without Pi's installer, a download goes only with the whole folder.
+  const settings = writes.find(({ path }) => path === place.settings)?.after ?? null;
+  const canDelete =
+    !offline ||
+    (manifest.folders.includes(relativePosix(place.root, place.downloads)) && !needsDownloads(settings, place));
   const discards = changes
     .filter(({ action, part }) => action === "remove" && part.kind === "package" && part.owner !== BELAY)
     .flatMap(({ part }) => part.at)
-    .filter((name) => !offline && downloadedVersion(place, name));
+    .filter((name) => canDelete && downloadedVersion(place, name));
   const needed = [...writes.map(({ path }) => dirname(path)), ...(absent.length > 0 ? [place.downloads] : [])];
   const made = needed.flatMap(missingFolders).map((folder) => relativePosix(place.root, folder));
   const folders = [...new Set([...manifest.folders, ...made])];

@@ -4,10 +4,10 @@ import { chosenPi, versionOfPi } from "../../setup/installer.ts";
 import { choosePacks, namesOf, packsNamed } from "../../setup/packs.ts";
 import { flagOf, placeOf } from "../../setup/place.ts";
 import { installedIn, isIdle, planOf, siteOf } from "../../setup/plan.ts";
-import { ACTIONS, requestFor, usualPacks } from "../../setup/request.ts";
+import { ACTIONS, requestFor, unrecordedIn, usualPacks } from "../../setup/request.ts";
 import { availableIn } from "../../setup/standing.ts";
 import { isInterrupted } from "../../setup/transaction.ts";
-import { Fault } from "../../system/fault.ts";
+import { Fault, unlessFault } from "../../system/fault.ts";
 import { packageVersions } from "../../system/package.ts";
 import type { Answer, Console, Invocation } from "./console.ts";
 import { change, commandLine, paragraphs, prepare, type SetupOptions } from "./setup-change.ts";
@@ -33,7 +33,7 @@ export async function setup({ words, options: given }: Invocation, io: Console):
   const offline = options.skipPackageInstall;
   if (action === "update" && installedIn(site).length === 0)
     throw new Fault(`Nothing is set up in ${place.root}. Run \`belay setup install${flagOf(place)}\`.`);
-  const remarks = action === "uninstall" ? [] : await remarksOnPi();
+  const remarks = action === "uninstall" ? await remarksOnLeftovers() : await remarksOnPi();
   if (action === "install" && !packs && !installedIn(site).includes(BELAY)) {
     const { dialog } = io.actor;
     const asks = dialog && !isPreview && !options.yes && !offline && availableIn(site).length > 0;
@@ -65,6 +65,13 @@ export async function setup({ words, options: given }: Invocation, io: Console):
     text: paragraphs(describePlan(plan, place), message),
     json: { ok: true, state: "planned", root: place.root, interrupted, ...planJson(plan), message },
   };
+
+  async function remarksOnLeftovers(): Promise<string[]> {
+    const paths = await unlessFault(() => unrecordedIn(site));
+    return (Array.isArray(paths) ? paths : []).map(
+      (path) => `Belay is also in ${path}, and setup has no record of adding it. It stays until you take it out.`,
+    );
+  }
 
   async function remarksOnPi(): Promise<string[]> {
     const pi = chosenPi();
