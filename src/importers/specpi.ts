@@ -129,9 +129,10 @@ function ourEvent(event: GapEvent): GapEvent {
 function ourDecision({ id, timestamp, action, canonicalKey, targetKey, reverses, note, outcome }: Decision): Decision {
   return {
     ...{ schema: 1, id, timestamp: new Date(timestamp).toISOString(), action, canonicalKey },
-    targetKey: targetKey || undefined,
+    // An outcome's target is the id of a retirement, and no gap.
+    targetKey: (action !== "outcome" && targetKey) || undefined,
     reverses: reverses || undefined,
     note: sanitise(note ?? "", NOTE_CHARS),
-    outcome: action === "outcome" ? OUTCOMES.find((one) => one === outcome || note?.startsWith(one)) : undefined,
+    outcome: action === "outcome" ? OUTCOMES.find((one) => one === outcome) : undefined,
   };
 }

@@ -1,9 +1,10 @@
 import { createHash } from "node:crypto";
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { importSpecPi } from "../../src/importers/specpi.ts";
 import { decide } from "../../src/wishlist/decide.ts";
+import { describeLine } from "../../src/wishlist/describe.ts";
 import { archiveWishlist, readWishlist } from "../../src/wishlist/store.ts";
 import { REPORT, stock } from "../wishlist/stock.ts";
 
@@ -69,4 +70,13 @@ test("a wishlist with events of its own keeps them, its salt and its later decis
   await decide(folder, "decline", [PDF]);
   expect((await run()).remarks.join()).toContain("keeps its own salt");
   expect([await report("c"), list()[0]]).toEqual([[], `${PDF} 6 declined`]);
+});
+
+test("an outcome is read from its own field, whatever its note says", async () => {
+  const { run, list, folder, theirs } = await withSpecPi();
+  const outcome = decision("5", "outcome", "zip", { targetKey: "4", outcome: "failed", note: "helped at first" });
+  appendFileSync(join(theirs, "tool-wishlist-decisions.jsonl"), `\n${lines(outcome)}`);
+  await run();
+  expect(list()).toContain("zip 2 review");
+  expect(readWishlist(folder).decisions.map(describeLine).at(-1)).toContain("outcome zip failed: helped at first");
 });
