@@ -12,6 +12,8 @@ export type Venue = "belay" | "project";
 /** The skills and rules among Belay's own files. No snapshot holds them. */
 export const OWN_HARNESS = [".belay/skills", ".belay/SKILLS.md", ".belay/STANDARDS.md", ".belay/PATTERNS.md"];
 
+export const CHECK_SCRIPTS = ["checks", "scripts/check*"];
+
 export const HARNESS = [
   ...OWN_HARNESS,
   SETTINGS_PATH,
@@ -25,8 +27,7 @@ export const HARNESS = [
   ".cursor/rules",
   ".github/instructions",
   ".github/copilot-instructions.md",
-  "checks",
-  "scripts/check*",
+  ...CHECK_SCRIPTS,
 ];
 
 export function beyondHarness(venue: Venue, paths: readonly string[]): string[] {

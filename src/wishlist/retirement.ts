@@ -9,14 +9,15 @@ import { runCheck, type Watcher } from "../proof/run-checks.ts";
 import { borrowDependencies, withCheckout } from "../proof/scratch.ts";
 import { diffTrees, graft } from "../proof/trees.ts";
 import { sameChecks } from "../proof/trust.ts";
+import { pathMatcher } from "../system/globs.ts";
 import { type Project, SETTINGS_PATH } from "../system/project.ts";
 import { mergeSettings, readSettingsFile } from "../system/settings.ts";
 import type { Check } from "../system/settings-schema.ts";
 import { listOf } from "../system/wording.ts";
 import type { Plan } from "../work/plan/schema.ts";
 import type { Work } from "../work/state.ts";
-import { acceptanceChecks, beyondHarness, contractFaults } from "./contract.ts";
-import { copyHarness, keptHarness, type Selection } from "./selections.ts";
+import { acceptanceChecks, beyondHarness, CHECK_SCRIPTS, contractFaults } from "./contract.ts";
+import { copyHarness, keptHarness, type Selection, sameHarness } from "./selections.ts";
 
 export interface Verdict {
   retired: boolean;
@@ -47,9 +48,18 @@ export async function judge(
   if (altered.length > 0) return unmet("it changed the checks that the project had", listOf(altered));
 
   // A new test that fails only for not being there shows nothing, so the old content gets the new tests.
-  const tests = changed.filter(isTestFile);
-  const old = tests.length < changed.length ? await graft(project, before, work.baseline, tests) : before;
   const runs = acceptanceChecks(plan);
+  const isScript = pathMatcher(CHECK_SCRIPTS);
+  const isProbe = (path: string): boolean => isTestFile(path) || isScript(path);
+  // Where checks are all that the work gives, they are the improvement, and the old content must be without them.
+  const givesMore =
+    changed.some((path) => !isProbe(path) && path !== SETTINGS_PATH) ||
+    !sameHarness(keptHarness(project, selection.id), project.root);
+  const probes = changed.filter(
+    (path) => isTestFile(path) || (givesMore && isScript(path) && runs.some((run) => run.includes(path))),
+  );
+  const grafts = probes.length > 0 && (givesMore || probes.length < changed.length);
+  const old = grafts ? await graft(project, before, work.baseline, probes) : before;
   const attempt = (tree: string, harness: string, run: string, when: string): Promise<Result["status"]> =>
     withCheckout(project, { tree }, async ({ root, repo }) => {
       await borrowDependencies(project, repo.top);

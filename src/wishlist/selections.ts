@@ -1,8 +1,9 @@
 /** The improvements begun in a project. They are kept with its local state, since the wishlist may hold no path. */
-import { cpSync, existsSync, mkdirSync, rmSync } from "node:fs";
+import { cpSync, existsSync, lstatSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Type } from "typebox";
 import { digest } from "../system/digest.ts";
+import { listFolder } from "../system/files.ts";
 import { appendToJournal, readJournal } from "../system/journal.ts";
 import { withLock } from "../system/lock.ts";
 import type { Project } from "../system/project.ts";
@@ -63,4 +64,15 @@ export function copyHarness(from: string, to: string): void {
     mkdirSync(dirname(join(to, path)), { recursive: true });
     cpSync(join(from, path), join(to, path), { recursive: true, verbatimSymlinks: true });
   }
+}
+
+/** Links are not followed. */
+function contentOf(path: string): unknown {
+  const stats = lstatSync(path, { throwIfNoEntry: false });
+  if (stats?.isDirectory()) return listFolder(path).map((name) => [name, contentOf(join(path, name))]);
+  return stats?.isFile() ? digest(readFileSync(path, "latin1")) : null;
+}
+
+export function sameHarness(one: string, other: string): boolean {
+  return OWN_HARNESS.every((path) => digest([contentOf(join(one, path))]) === digest([contentOf(join(other, path))]));
 }

@@ -106,6 +106,27 @@ test.each([
     [RULE, write("a.test.js", "1;\n")],
     "passes without the change",
   ],
+  [
+    "a new script that shows nothing",
+    ["AGENTS.md", "checks"],
+    "sh checks/a.sh",
+    [RULE, write("checks/a.sh", "true\n")],
+    "passes without the change",
+  ],
+  [
+    "a new script that shows the rule",
+    ["AGENTS.md", "checks"],
+    "sh checks/a.sh",
+    [RULE, write("checks/a.sh", "grep -q Steep AGENTS.md\n")],
+    ": retired",
+  ],
+  [
+    "a new skill whose test shows nothing",
+    [SKILL, "a.test.js"],
+    "node a.test.js",
+    [skill, write("a.test.js", "1;\n")],
+    "passes without the change",
+  ],
 ])("the verdict on %s", async (_name, files, check, edits, verdict) => {
   const { pi, improve } = await withGap();
   await improve(contract(files, check), ...edits, finish());
