@@ -165,6 +165,8 @@ test.runIf(process.platform === "linux")(
     process.kill(runner, "SIGKILL");
     await vi.waitUntil(() => !isAlive(runner), PATIENT);
     expect((await box.belay(["jobs", "stop", "3"])).stdout).toContain("Stopped job 3");
+    // Pi trims a message, which would shift a first row that began with a space.
+    expect((await box.belay(["jobs"])).stdout).toMatch(/^1 {4}stopped.*\n2 {4}/);
     await expect.poll(() => [stopped, ended, orphan].filter(isAlive), PATIENT).toEqual([]);
   },
 );

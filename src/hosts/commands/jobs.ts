@@ -17,7 +17,7 @@ function stateOf({ job: { status, exit_code, failure_kind } }: Listed): string {
 }
 
 const describe = (one: Listed): string =>
-  `${String(one.id).padStart(3)}  ${stateOf(one).padEnd(16)}${one.job.started_at}  ${shorten(one.job.args ?? "", 80)}`;
+  `${String(one.id).padEnd(3)}  ${stateOf(one).padEnd(16)}${one.job.started_at}  ${shorten(one.job.args ?? "", 80)}`;
 const jsonOf = ({ id, job }: Listed): object => ({ id, command: job.args, ...jobJson(job) });
 
 export async function jobs({ words: [action = "list", ...rest], options }: Invocation, io: Console): Promise<Answer> {
