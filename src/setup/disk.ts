@@ -44,7 +44,7 @@ export function readText(path: string): Content {
 export function parseRecord<S extends TSchema>(text: string, path: string, schema: S): Static<S> {
   let value: unknown;
   try {
-    value = JSON.parse(text);
+    value = JSON.parse(text.replace(/^\uFEFF/, ""));
   } catch (cause) {
     if (!(cause instanceof SyntaxError)) throw cause;
   }

@@ -41,3 +41,11 @@ test("an offline uninstall says which downloads go, and keeps the browser's scre
   expect((await belay(`setup uninstall ${OFFLINE}`)).text).toContain("delete @playwright/mcp");
   expect([box.exists(`${npm}/node_modules`), box.read(`${npm}/.playwright-mcp/page.png`)]).toEqual([false, "picture"]);
 });
+
+test("a manifest that was repaired in an editor that adds a BOM is read", async () => {
+  const box = await home();
+  const [belay, manifest] = [commands(box), `${box.agentDir}/belay/setup/manifest.json`];
+  await belay(`setup install ${OFFLINE}`);
+  box.write(manifest, `\uFEFF${box.read(manifest)}`);
+  expect((await belay(`setup uninstall ${OFFLINE}`)).text).toContain("Belay is uninstalled");
+});
