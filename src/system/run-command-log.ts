@@ -10,6 +10,9 @@ const LOG_HEAD = 12 * MB;
 // One kilobyte is left for the marker.
 const LOG_TAIL = 4 * MB - KB;
 
+/** A larger log has had its middle left out. */
+export const WHOLE_LOG_BYTES = LOG_HEAD + LOG_TAIL;
+
 /** A command's output in fixed memory: the start goes straight to disk, and the end waits in a ring. */
 export class CommandLog {
   readonly #path: string;

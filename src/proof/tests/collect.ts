@@ -1,9 +1,11 @@
 /** Gathers the tests of one run of a check, from its log and from the reports that it wrote meanwhile. */
+
 import { randomUUID } from "node:crypto";
 import { globSync, mkdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { lazily } from "../../system/lazily.ts";
 import type { Project } from "../../system/project.ts";
+import { WHOLE_LOG_BYTES } from "../../system/run-command-log.ts";
 import type { Check } from "../../system/settings-schema.ts";
 import { withoutEmptySuites } from "./empty-suites.ts";
 import type { TestRun } from "./read.ts";
@@ -57,7 +59,9 @@ export function collectTests(project: Project, check: Check, cwd: string): Colle
       );
       rmSync(own, { force: true });
       if (reports.length === 0 && !SPEAKS_OF_TESTS.test(output)) return undefined;
-      return interpret(CUT.test(output) ? readFileSync(log, "utf8") : output, reports, { check, text, cwd });
+      // A log that is full has a gap too, so reading it would cost much and settle nothing.
+      const isWhole = CUT.test(output) && statSync(log).size <= WHOLE_LOG_BYTES;
+      return interpret(isWhole ? readFileSync(log, "utf8") : output, reports, { check, text, cwd });
     },
   };
 }
