@@ -100,6 +100,10 @@ test("a slice is proven against the user's plan, whatever its agent has done to 
   files[PLAN] = files[PLAN]?.replace("It rings", "It rings. Test: `rings`") ?? "";
   const box = await sandbox({ files: { ...files, "a.test.js": 'require("node:test")("old", () => {});\n' } });
   box.script(playing((id) => [bash(`sed -i 's/Test: .rings./Loudly./' ${PLAN}`), ...usual(id)]));
+  const [held] = (await box.belay(JSON_RUN)).json.slices;
+  expect(held.reason).toContain("A change to the plan waits for approval");
+
+  for (const act of ["approve", "finish"]) await box.belay([act, "--yes"], { cwd: held.folder });
   const { json, stdout } = await box.belay(JSON_RUN);
   expect([json.complete, box.exists("S1.txt")], stdout).toEqual([false, false]);
   expect(json.slices[0].reason).toContain('no test called "rings" ran');

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { finish, note, plan } from "../support/steps.ts";
-import { textOf } from "../support/transcript.ts";
-import { committed, hook, picking, ring, shop, start, twoSlices } from "./shop.ts";
+import { committed, hook, picking, ring, shop, start, twoSlices } from "../../scenarios/shop.ts";
+import { finish, note, plan } from "../../support/steps.ts";
+import { textOf } from "../../support/transcript.ts";
 
 const briefings = (request) => request.messages.map(textOf).filter((text) => text.startsWith("Belay's memory"));
 const PROJECT = { ".belay/PROJECT.md": "## Purpose\n\nTime the tea.\n\n## Constraints\n\n- Works offline\n" };

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { scopeCompletions } from "../../src/hosts/pi/scope-command.ts";
-import { bash, finish, plan, write } from "../support/steps.ts";
-import { commits, committed, good, picking, shop, status, twoSlices } from "./shop.ts";
+import { scopeCompletions } from "../../../src/hosts/pi/scope-command.ts";
+import { commits, committed, good, picking, shop, status, twoSlices } from "../../scenarios/shop.ts";
+import { bash, finish, plan, write } from "../../support/steps.ts";
 
 const ROOMY = { commit: "on", smallChange: { files: 1_000, lines: 10_000 } };
 

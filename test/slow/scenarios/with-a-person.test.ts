@@ -1,6 +1,5 @@
 import { readdirSync } from "node:fs";
 import { expect, test, vi } from "vitest";
-import { ask, bash, edit, finish, plan, write } from "../support/steps.ts";
 import {
   BROKEN,
   broken,
@@ -15,7 +14,8 @@ import {
   start,
   status,
   twoSlices,
-} from "./shop.ts";
+} from "../../scenarios/shop.ts";
+import { ask, bash, edit, finish, plan, write } from "../../support/steps.ts";
 
 test("a person confirms the checks once, and one answer clears the flags and commits", async () => {
   const box = await shop();
