@@ -7,7 +7,7 @@ import { listOf } from "../system/wording.ts";
 import { type Actor, done, type Outcome, refused } from "./actor.ts";
 import { consult, describeRun, recordRun, recordStandIn, whyDisabled } from "./consulting.ts";
 import { firstOf } from "./obstacles.ts";
-import { admitChecks } from "./planning.ts";
+import { admitChecks } from "./opening.ts";
 import { MAX_ROUNDS, reviewOf } from "./review.ts";
 import { strictNeed } from "./strict.ts";
 import { look, type View } from "./view.ts";

@@ -11,8 +11,9 @@ import { type FinishOrder, isEmptyClaim, seekConsent } from "./commit-prompt.ts"
 import { commitPathsOf, land, type Sealed } from "./committing.ts";
 import { settleDrift, settleStrays } from "./drift.ts";
 import { firstOf, type Obstacle, obstaclesOf } from "./obstacles.ts";
+import { introduceSlice } from "./opening.ts";
 import { adopt } from "./ownership.ts";
-import { introduceSlice, settlePlan } from "./planning.ts";
+import { settlePlan } from "./planning.ts";
 import { prove } from "./prove.ts";
 import { describeReview, listFindings, reviewOf } from "./review.ts";
 import { record } from "./store.ts";

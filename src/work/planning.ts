@@ -2,21 +2,18 @@
 
 import { join } from "node:path";
 import { assertKnownFormat } from "../memory/format.ts";
-import { checkKey, readResults } from "../proof/results.ts";
-import { tryInScratch } from "../proof/scratch.ts";
 import type { Dialog } from "../system/dialog.ts";
 import { readOptional } from "../system/files.ts";
 import { lazily } from "../system/lazily.ts";
 import { withLock } from "../system/lock.ts";
 import type { Project } from "../system/project.ts";
 import { prompt } from "../system/prompts.ts";
-import type { Check } from "../system/settings-schema.ts";
 import { bullets } from "../system/wording.ts";
 import { type Actor, done, type Outcome, refused } from "./actor.ts";
 import { type Browser, firstAnswer, type PlanSheet } from "./browser.ts";
-import { describeSlice } from "./describe.ts";
 import type { WorkEvent } from "./events.ts";
 import { firstOf } from "./obstacles.ts";
+import { introduceSlice } from "./opening.ts";
 import { contractOf, describeAmendment } from "./plan/contract.ts";
 import { renderPlan } from "./plan/render.ts";
 import type { Plan, PlanInput } from "./plan/schema.ts";
@@ -268,40 +265,4 @@ export async function widenSlice(
   });
   writePlanFile(project, work.id, widened.text);
   return true;
-}
-
-/** Lets the user's permission rules see each model-written check before Belay first runs it. */
-export async function admitChecks(
-  { project, work, slice, checks, changes }: View,
-  actor: Actor,
-): Promise<Outcome | undefined> {
-  if (!work || !slice || actor.kind === "person") return undefined;
-  for (const { check } of checks.filter(({ admitted }) => !admitted)) {
-    if (!actor.admit) return refused("This slice has checks that have not run yet. Call belay_verify or belay_finish.");
-    actor.progress?.(`Trying ${check.name}: ${check.run}`);
-    const admission = await actor.admit(check.run);
-    if (!admission.ran) {
-      return refused(
-        `The check \`${check.run}\` was not allowed to run: ${admission.reason}\n${work.lane ? "Say so with belay_ask." : "Replace it with belay_plan, or tell the user."}`,
-      );
-    }
-    // A lane's model meets its slice outside a tool call, where no check could be tried before the first edit.
-    const regressionOnly =
-      admission.passed && (changes.length === 0 || (!!work.lane && (await passedBefore(project, work, check, actor))));
-    await record(project, work, { type: "check-admitted", slice: slice.id, run: check.run, regressionOnly });
-  }
-  return undefined;
-}
-
-async function passedBefore(project: Project, { baseline }: Work, check: Check, actor: Actor): Promise<boolean> {
-  await tryInScratch(project, baseline, check, actor);
-  return readResults(project, baseline, "scratch")[checkKey(check)]?.status === "passed";
-}
-
-/** Tries the newly opened slice's checks before any edit, and describes the slice. */
-export async function introduceSlice(project: Project, actor: Actor): Promise<string> {
-  const refusal = actor.admit && (await admitChecks(await look(project), actor));
-  const view = await look(project);
-  const advice = view.slice ? await (await lazily(() => import("./plan-hints.ts"))).adviceForSlice(view, actor) : "";
-  return [`${describeSlice(view)}\n${advice}`.trim(), refusal?.text].filter(Boolean).join("\n\n");
 }

@@ -13,8 +13,9 @@ import { describeResults } from "./describe.ts";
 import { type DueCheck, isFailing } from "./due-checks.ts";
 import type { WorkEvent } from "./events.ts";
 import { describeUnmet, firstOf, hasNoChecks } from "./obstacles.ts";
+import { admitChecks } from "./opening.ts";
 import { adopt, claim } from "./ownership.ts";
-import { admitChecks, reviewAndOpen } from "./planning.ts";
+import { reviewAndOpen } from "./planning.ts";
 import { record } from "./store.ts";
 import { awaitsTrust, look, type View } from "./view.ts";
 
