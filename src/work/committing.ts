@@ -47,6 +47,8 @@ export interface Objection {
   objection: string;
   /** False when no edit could help, as with a missing git identity. */
   blame: boolean;
+  /** Only a person can put it right. */
+  waits?: true;
 }
 
 type Intent = EventNamed<"finishing">;

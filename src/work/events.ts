@@ -113,8 +113,8 @@ export const WORK_EVENTS = {
   /** Written before `git commit`, so that a crash between commit and journal can be reconciled. */
   finishing: Type.Object({ ...Finish, pid: Type.Integer(), paths: Texts, untracked: Texts }),
   "finish-failed": Type.Object({}),
-  /** A hook or git itself would not take this content. */
-  "commit-refused": Type.Object({ tree: ObjectId, reason: Text }),
+  /** A hook or git itself would not take this content. It `waits` when only a person can put that right. */
+  "commit-refused": Type.Object({ tree: ObjectId, reason: Text, waits: Type.Optional(Type.Boolean()) }),
   finished: Type.Object({ ...Finish, commit: Commit, detected: Type.Array(CheckSchema) }),
   /** Known as finished only from a commit's trailers. */
   recovered: Type.Object({ slice: Text, commit: ObjectId }),

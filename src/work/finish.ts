@@ -139,7 +139,10 @@ async function attemptFinish(project: Project, actor: Actor, order: FinishOrder)
   const landing = await land(view, actor, { ...consent, summary });
   if (landing === undefined) return undefined;
   if ("objection" in landing) {
-    const reason = await noteRefusal(project, landing.objection);
+    // The person's own finish then has the model's message.
+    if (landing.waits)
+      await record(project, view.work, { type: "finish-requested", tree: view.content.tree, summary, message });
+    const reason = await noteRefusal(project, landing.objection, landing.waits);
     return landing.blame ? fail(view, reason) : refused(reason);
   }
   if (view.settings.style === "pair" && actor.kind === "model" && view.slice && !landing.complete) {
@@ -150,9 +153,9 @@ async function attemptFinish(project: Project, actor: Actor, order: FinishOrder)
 }
 
 /** Kept in the journal, since passing checks would otherwise say that nothing stands in the way. */
-async function noteRefusal(project: Project, reason: string): Promise<string> {
+async function noteRefusal(project: Project, reason: string, waits?: true): Promise<string> {
   const { work, content } = await look(project);
-  if (work) await record(project, work, { type: "commit-refused", tree: content.tree, reason });
+  if (work) await record(project, work, { type: "commit-refused", tree: content.tree, reason, waits });
   return reason;
 }
 

@@ -200,12 +200,14 @@ const RULES = {
         : "Have that test written or enabled, or correct its name in the plan; then run `belay verify`.",
     },
 
-  refused: ({ work, content }: View): Found =>
-    work?.step.refusal?.tree === content.tree && {
-      reason: work.step.refusal.reason,
-      model: "Fix the cause and call belay_finish again, or tell the user.",
-      person: "Put that right, then run `belay finish`.",
-    },
+  refused: ({ work, content }: View): Found => {
+    const refusal = work?.step.refusal;
+    if (refusal?.tree !== content.tree) return false;
+    const person = "Put that right, then run `belay finish`.";
+    return refusal.waits
+      ? waiting(refusal.reason, person, "No edit can help. Stop, and tell the user.")
+      : { reason: refusal.reason, model: "Fix the cause and call belay_finish again, or tell the user.", person };
+  },
 
   unproven: (view: View): Found =>
     hasSubstance(view) &&
