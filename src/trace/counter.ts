@@ -1,7 +1,8 @@
 /** A new test that passes on the old source too shows nothing about the change. */
 import { isLockFile, isManifest, isTestFile } from "../proof/file-kinds.ts";
+import { runChecks } from "../proof/prove-content.ts";
 import { checkKey, type Result, readResults, testsOf } from "../proof/results.ts";
-import { runChecks, type Watcher } from "../proof/run-checks.ts";
+import type { Watcher } from "../proof/run-checks.ts";
 import { runInScratch } from "../proof/scratch.ts";
 import { belayCommits } from "../proof/trailers.ts";
 import { captureContent, changedPaths, graft, treeOfCommit } from "../proof/trees.ts";

@@ -1,5 +1,6 @@
+import { runChecks } from "../proof/prove-content.ts";
 import { checkKey, lastDuration, readResults, SHORT_RUN_MS, testsOf } from "../proof/results.ts";
-import { runChecks, type Watcher } from "../proof/run-checks.ts";
+import type { Watcher } from "../proof/run-checks.ts";
 import type { TestCase } from "../proof/tests/test-case.ts";
 import { captureContent } from "../proof/trees.ts";
 import { readTrust } from "../proof/trust.ts";

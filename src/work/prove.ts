@@ -1,7 +1,7 @@
 import { isSource } from "../map/languages/names.ts";
 import { isTestFile } from "../proof/file-kinds.ts";
+import { runChecks } from "../proof/prove-content.ts";
 import { SHORT_RUN_MS, swapCount } from "../proof/results.ts";
-import { runChecks } from "../proof/run-checks.ts";
 import { tryInScratch } from "../proof/scratch.ts";
 import { recordTrust } from "../proof/trust.ts";
 import { pathMatcher } from "../system/globs.ts";

@@ -1,6 +1,8 @@
 /** Proves a commit, whatever the working tree holds. */
+
+import { runChecks } from "../proof/prove-content.ts";
 import { checkKey, type Result, readResults } from "../proof/results.ts";
-import { runChecks, runWithRetry } from "../proof/run-checks.ts";
+import { runWithRetry } from "../proof/run-checks.ts";
 import { withCheckout } from "../proof/scratch.ts";
 import { captureContent, changedPaths, treeOfCommit } from "../proof/trees.ts";
 import { pathMatcher } from "../system/globs.ts";
