@@ -180,7 +180,7 @@ async function findingsAt(
   ignored: (path: string) => boolean,
   watcher: Watcher,
 ): Promise<Finding[]> {
-  const { withCheckout } = await lazily(() => import("../proof/scratch.ts"));
+  const { withCheckout } = await lazily(() => import("../proof/checkout/checkout.ts"));
   return withCheckout(project, { tree: commit, head: commit }, async (checkout) => {
     // The index is keyed by content, so with a copy of it only the files that differ are parsed.
     mkdirSync(dirname(indexPath(checkout)), { recursive: true });

@@ -4,9 +4,9 @@ import { IGNORE_FILE, ignoreMatcher, ignorePatterns, parseIgnoreFile } from "../
 import { type Notes, openNotes } from "../context/notes.ts";
 import { staleModules } from "../context/staleness.ts";
 import { updateNotes } from "../context/update.ts";
+import { withCheckout } from "../proof/checkout/checkout.ts";
 import type { Flag } from "../proof/flags/flag.ts";
 import type { Watcher } from "../proof/run-checks.ts";
-import { withCheckout } from "../proof/scratch.ts";
 import { changedPaths, readTexts } from "../proof/trees.ts";
 import { AGENTS, type Readers, type Spending } from "../roles/readers.ts";
 import type { Dialog } from "../system/dialog.ts";

@@ -14,9 +14,9 @@ import {
   symlinkSync,
 } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
+import { borrowDependencies } from "../proof/checkout/checkout.ts";
 import { excerpt } from "../proof/excerpt.ts";
 import { Cancelled } from "../proof/run-checks.ts";
-import { borrowDependencies } from "../proof/scratch.ts";
 import { gitList, tryGit } from "../system/git.ts";
 import { type Project, SETTINGS_PATH } from "../system/project.ts";
 import { runCommand } from "../system/run-command.ts";

@@ -1,8 +1,8 @@
 /** Proves merged content in a scratch checkout, by the rules of any other proof. */
 import { cpSync, existsSync } from "node:fs";
 import { join } from "node:path";
+import { withCheckout } from "../proof/checkout/checkout.ts";
 import { copyCounts } from "../proof/results.ts";
-import { withCheckout } from "../proof/scratch.ts";
 import { readTrust, recordTrust } from "../proof/trust.ts";
 import { pathMatcher } from "../system/globs.ts";
 import { describeCheck } from "../work/due-checks.ts";

@@ -1,9 +1,10 @@
 /** A new test that passes on the old source too shows nothing about the change. */
+
+import { runOnTree } from "../proof/checkout/run-on-tree.ts";
 import { isLockFile, isManifest, isTestFile } from "../proof/file-kinds.ts";
 import { runChecks } from "../proof/prove-content.ts";
 import { checkKey, type Result, readResults, testsOf } from "../proof/results.ts";
 import type { Watcher } from "../proof/run-checks.ts";
-import { runInScratch } from "../proof/scratch.ts";
 import { belayCommits } from "../proof/trailers.ts";
 import { captureContent, changedPaths, graft, treeOfCommit } from "../proof/trees.ts";
 import { findBase, mergeBase } from "../system/base-branch.ts";
@@ -50,7 +51,7 @@ export async function counterProof(
     worstOfEach(runs.flatMap((result) => testsOf(project, result))).flatMap(({ name, status }) =>
       !passing || status === "passed" ? name : [],
     );
-  const untouched = await runInScratch(project, old, named, "the old source and tests", watcher);
+  const untouched = await runOnTree(project, old, named, "the old source and tests", watcher);
   const before = new Set(namesIn(untouched, false));
   const fresh = namesIn(
     named.map((check) => results[checkKey(check)]),
@@ -60,7 +61,7 @@ export async function counterProof(
   // A slice's own check is expected to fail there, and so is a project that had no tests yet.
   const confirmed = new Set(confirmedChecks(project).map(({ run }) => run));
   const broken = untouched.find(
-    ({ exitCode, ran }, at) => exitCode !== 0 && ran !== 0 && confirmed.has(named[at]?.run ?? ""),
+    (result, at) => result && result.exitCode !== 0 && result.ran !== 0 && confirmed.has(named[at]?.run ?? ""),
   );
   const notes = [
     inline && "Tests inside a Rust source file leave with it, so they count as failing.",
@@ -69,10 +70,10 @@ export async function counterProof(
   ].filter((note) => typeof note === "string");
   if (fresh.length === 0) return { telling: [], passAnyway: [], notes };
 
-  const mixed = await runInScratch(project, await graft(project, old, tree, moved), named, "the old source", watcher);
-  if (mixed.some(({ status }) => status === "not-found" || status === "timed-out"))
+  const mixed = await runOnTree(project, await graft(project, old, tree, moved), named, "the old source", watcher);
+  if (mixed.some((result) => !result || result.status === "not-found" || result.status === "timed-out"))
     throw new Fault(
-      `A check could not run in the scratch checkout: ${mixed.find(({ status }) => status !== "passed")?.log}`,
+      `A check could not run in the scratch checkout: ${mixed.find((result) => result?.status !== "passed")?.log}`,
     );
   const passing = new Set(namesIn(mixed, true));
   return {

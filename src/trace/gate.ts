@@ -1,10 +1,12 @@
 /** `belay ci`: a branch judged afresh. It trusts the base branch's checks, and nothing that is local or merely claimed. */
+
+import { withCheckout } from "../proof/checkout/checkout.ts";
+import { runOnTree } from "../proof/checkout/run-on-tree.ts";
 import { detectChecks } from "../proof/detect.ts";
 import { branchFlags, settingsIn } from "../proof/flags/between.ts";
 import type { Flag } from "../proof/flags/flag.ts";
 import { type Result, runOf, SHORT_RUN_MS, testsOf } from "../proof/results.ts";
 import { runWithRetry, type Watcher } from "../proof/run-checks.ts";
-import { runInScratch, withCheckout } from "../proof/scratch.ts";
 import { captureContent, changedPaths, diffTrees, treeOfCommit } from "../proof/trees.ts";
 import { Fault } from "../system/fault.ts";
 import { pathMatcher } from "../system/globs.ts";
@@ -150,7 +152,7 @@ async function runsOnBase(
   const doubt = recorded.some(({ kind, name }) => kind === "test" && !running.has(name));
   const wanted = counted.filter(({ ms, after }) => ms < SHORT_RUN_MS || (doubt && after.tests.length > 0));
   if (wanted.length === 0) return [];
-  const old = await runInScratch(
+  const old = await runOnTree(
     project,
     from,
     wanted.map(({ check }) => check),

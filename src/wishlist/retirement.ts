@@ -1,12 +1,12 @@
 /** Decides whether a finished work retires its gap. */
 import { lstatSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { withCheckout } from "../proof/checkout/checkout.ts";
 import { detectChecks } from "../proof/detect.ts";
 import { isTestFile } from "../proof/file-kinds.ts";
 import { flagsBetween } from "../proof/flags/between.ts";
 import type { Result } from "../proof/results.ts";
 import { runCheck, type Watcher } from "../proof/run-checks.ts";
-import { borrowDependencies, withCheckout } from "../proof/scratch.ts";
 import { diffTrees, graft } from "../proof/trees.ts";
 import { sameChecks } from "../proof/trust.ts";
 import { pathMatcher } from "../system/globs.ts";
@@ -61,8 +61,7 @@ export async function judge(
   const grafts = probes.length > 0 && (givesMore || probes.length < changed.length);
   const old = grafts ? await graft(project, before, work.baseline, probes) : before;
   const attempt = (tree: string, harness: string, run: string, when: string): Promise<Result["status"]> =>
-    withCheckout(project, { tree }, async ({ root, repo }) => {
-      await borrowDependencies(project, repo.top);
+    withCheckout(project, { tree, dependencies: true }, async ({ root }) => {
       // Copying through a link would reach outside the checkout.
       if (lstatSync(join(root, ".belay"), { throwIfNoEntry: false })?.isSymbolicLink()) rmSync(join(root, ".belay"));
       copyHarness(harness, root);

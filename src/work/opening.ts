@@ -1,8 +1,8 @@
 /** Opening a slice: its checks are admitted and tried, and it is described to the model. */
 
+import { tryOnTree } from "../proof/checkout/run-on-tree.ts";
 import { checkKey, readResults } from "../proof/results.ts";
 import { runCheck, type Watcher } from "../proof/run-checks.ts";
-import { tryInScratch } from "../proof/scratch.ts";
 import { lazily } from "../system/lazily.ts";
 import type { Project } from "../system/project.ts";
 import type { Check } from "../system/settings-schema.ts";
@@ -44,7 +44,7 @@ export function admitByApproval(project: Project, watcher: Watcher): (run: strin
 }
 
 async function passedBefore(project: Project, { baseline }: Work, check: Check, actor: Actor): Promise<boolean> {
-  await tryInScratch(project, baseline, check, actor);
+  await tryOnTree(project, baseline, check, actor);
   return readResults(project, baseline, "scratch")[checkKey(check)]?.status === "passed";
 }
 

@@ -1,8 +1,8 @@
 import { isSource } from "../map/languages/names.ts";
+import { tryOnTree } from "../proof/checkout/run-on-tree.ts";
 import { isTestFile } from "../proof/file-kinds.ts";
 import { runChecks } from "../proof/prove-content.ts";
 import { SHORT_RUN_MS, swapCount } from "../proof/results.ts";
-import { tryInScratch } from "../proof/scratch.ts";
 import { recordTrust } from "../proof/trust.ts";
 import { pathMatcher } from "../system/globs.ts";
 import type { Project } from "../system/project.ts";
@@ -92,7 +92,7 @@ async function tryBaseline({ project, work, changes, checks }: View, actor: Acto
       });
       if (answer !== "yes") continue;
     } else if (due.state === "timed-out") continue;
-    await tryInScratch(project, work.baseline, due.check, actor);
+    await tryOnTree(project, work.baseline, due.check, actor);
     tried = true;
   }
   return tried;
@@ -116,7 +116,7 @@ async function countBaseline({ project, work, changes, checks, tests }: View, ac
     const telling =
       (owner === "project" && last === undefined && suspect) || tests.witnesses.some(({ kind }) => kind === "test");
     if (baseline || !(result.ms < SHORT_RUN_MS ? fell || telling : fell && !actor.dialog)) continue;
-    await tryInScratch(project, work.baseline, check, actor);
+    await tryOnTree(project, work.baseline, check, actor);
     tried = true;
   }
   return tried;

@@ -1,9 +1,9 @@
 /** Proves a commit, whatever the working tree holds. */
 
+import { withCheckout } from "../proof/checkout/checkout.ts";
 import { runChecks } from "../proof/prove-content.ts";
 import { checkKey, type Result, readResults } from "../proof/results.ts";
 import { runWithRetry } from "../proof/run-checks.ts";
-import { withCheckout } from "../proof/scratch.ts";
 import { captureContent, changedPaths, treeOfCommit } from "../proof/trees.ts";
 import { pathMatcher } from "../system/globs.ts";
 import { type Project, SETTINGS_PATH } from "../system/project.ts";
@@ -11,9 +11,6 @@ import type { Check } from "../system/settings-schema.ts";
 import type { Actor } from "./actor.ts";
 import { type DueCheck, dueChecks } from "./due-checks.ts";
 import type { View } from "./view.ts";
-
-/** Lends a fresh checkout the project's installed dependencies. */
-export type Furnish = (checkout: Project) => Promise<unknown>;
 
 export interface CommitProof {
   checks: DueCheck[];
@@ -26,7 +23,6 @@ export async function proveCommit(
   { project, confirmedChecks = [], waivers }: View,
   { commit, changed }: { commit: string; changed: readonly string[] },
   actor: Actor,
-  furnish: Furnish,
 ): Promise<CommitProof> {
   const owed = confirmedChecks.filter(({ paths }) => changed.some(paths ? pathMatcher(paths) : () => true));
   const tree = await treeOfCommit(project, commit);
@@ -37,8 +33,7 @@ export async function proveCommit(
   if (open().length > 0) Object.assign(results, await runInPlace(project, tree, open(), actor));
   const aside = open().length > 0;
   if (aside) {
-    await withCheckout(project, { tree: commit, head: commit }, async (checkout) => {
-      await furnish(checkout);
+    await withCheckout(project, { tree: commit, head: commit, dependencies: true }, async (checkout) => {
       // The logs must outlast the checkout.
       const place = { ...checkout, local: project.local };
       for (const check of open())

@@ -10,7 +10,7 @@ import { confirmChecks, staleTrustNote } from "./confirm-checks.ts";
 import { describeResults } from "./describe.ts";
 import { type DueCheck, isFailing } from "./due-checks.ts";
 import { firstOf } from "./obstacles.ts";
-import { type Furnish, proveCommit } from "./push-proof.ts";
+import { proveCommit } from "./push-proof.ts";
 import { moveBranch, rebaseAside } from "./push-rebase.ts";
 import { type Exchange, fetchTip, findTarget, send, setUpstream } from "./push-remote.ts";
 import { nameOfTarget, type Target } from "./push-rules.ts";
@@ -48,13 +48,12 @@ interface Job {
   view: View;
   actor: Actor;
   target: Target;
-  furnish: Furnish;
 }
 
 const end = (result: Push["result"], text: string): Push => ({ result, code: EXIT_CODES[result], text });
 const stop = (result: Push["result"], reason: string): Push => end(result, `Not pushed. ${reason}`);
 
-export async function pushBranch(project: Project, actor: Actor, furnish: Furnish): Promise<Push> {
+export async function pushBranch(project: Project, actor: Actor): Promise<Push> {
   if (!project.hasGit) return stop("unusable", "This is not a git repository.");
   const view = await look(project);
   const obstacle = firstOf(view, ["problem", "off", "finishing", "conflict"]);
@@ -68,7 +67,7 @@ export async function pushBranch(project: Project, actor: Actor, furnish: Furnis
   const target = await findTarget(project, branch);
   if (typeof target === "string") return stop("unusable", target);
 
-  const push = await pushCommit({ view, actor, target, furnish }, head);
+  const push = await pushCommit({ view, actor, target }, head);
   if (push.code !== 0) return { ...push, target };
   if (target.needsUpstream) await setUpstream(project, target);
   const left = view.uncommitted.length;
@@ -131,7 +130,7 @@ async function rebaseAndRetry(job: Job, ours: string): Promise<Push> {
 
 /** `incoming` are the files that a rebase brought in. They can break the branch as well as its own can. */
 async function proveAndSend(job: Job, commit: string, incoming: readonly string[]): Promise<Push> {
-  const { view, actor, target, furnish } = job;
+  const { view, actor, target } = job;
   const { project } = view;
   // A commit that reached another of the remote's branches by a plain `git push` is still unproven on this one.
   const known = await resolveCommit(project.repo, `refs/remotes/${nameOfTarget(target)}`);
@@ -142,7 +141,7 @@ async function proveAndSend(job: Job, commit: string, incoming: readonly string[
   const own = count > 0 ? await gitList(project.repo, list, { input }) : [];
   const changed = [...new Set([...own, ...incoming])].map((path) => toProjectPath(project, path));
 
-  const { checks, aside } = await proveCommit(view, { commit, changed }, actor, furnish);
+  const { checks, aside } = await proveCommit(view, { commit, changed }, actor);
   const short = commit.slice(0, 7);
   const results = [describeResults(checks), staleTrustNote(view)].filter(Boolean).join("\n");
   if (checks.some(isFailing)) {

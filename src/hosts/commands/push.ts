@@ -1,4 +1,3 @@
-import { borrow } from "../../runner/furnish.ts";
 import type { Project } from "../../system/project.ts";
 import type { Actor } from "../../work/actor.ts";
 import { type Push, pushBranch } from "../../work/push.ts";
@@ -26,6 +25,5 @@ export async function push({ options }: Invocation, io: Console): Promise<Answer
 }
 
 export function runPush(project: Project, actor: Actor): Promise<Push> {
-  // A setup command needs the consent that starting a run gives, so dependencies are borrowed.
-  return pushBranch(project, actor, (checkout) => borrow(project, checkout));
+  return pushBranch(project, actor);
 }

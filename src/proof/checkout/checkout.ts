@@ -1,12 +1,9 @@
 import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { git, gitList } from "../system/git.ts";
-import type { Project } from "../system/project.ts";
-import type { Check } from "../system/settings-schema.ts";
-import { type Result, saveResult } from "./results.ts";
-import { runCheck, type Watcher } from "./run-checks.ts";
-import { privateStore, withIndex } from "./trees.ts";
+import { git, gitList } from "../../system/git.ts";
+import type { Project } from "../../system/project.ts";
+import { privateStore, withIndex } from "../trees.ts";
 
 /** Ignored things that a check needs and only reads. Build output is left out, so the user's is never overwritten. */
 const BORROWED = /(^|\/)(node_modules|\.venv|venv|vendor|\.yarn|\.pnp\.[^/]+|\.env(\.[^/]+)?)\/?$/;
@@ -17,7 +14,7 @@ const BORROWED = /(^|\/)(node_modules|\.venv|venv|vendor|\.yarn|\.pnp\.[^/]+|\.e
  */
 export async function withCheckout<T>(
   project: Project,
-  { tree, head }: { tree: string; head?: string | null },
+  { tree, head, dependencies }: { tree: string; head?: string | null; dependencies?: boolean },
   job: (checkout: Project) => Promise<T>,
 ): Promise<T> {
   const top = realpathSync.native(mkdtempSync(join(tmpdir(), "belay-checkout-")));
@@ -35,44 +32,12 @@ export async function withCheckout<T>(
     await git(repo, ["read-tree", tree]);
     const root = join(top, project.prefix).replace(/[\\/]$/, "");
     mkdirSync(root, { recursive: true });
+    if (dependencies) await borrowDependencies(project, top);
     const gitDir = repo.env.GIT_DIR;
     return await job({ ...project, root, repo, hasGit: true, gitDir, commonDir: gitDir, local: join(gitDir, "belay") });
   } finally {
     rmSync(top, { recursive: true, force: true, maxRetries: 3 });
   }
-}
-
-/** Runs a check on earlier content in a scratch checkout, to learn whether it was failing already. */
-export async function tryInScratch(project: Project, tree: string, check: Check, watcher: Watcher): Promise<void> {
-  for (const result of await runInScratch(project, tree, [check], "the baseline", watcher))
-    saveResult(project, tree, check, result, "scratch");
-}
-
-/** Workspace links and editable installs lead back to the edited files, and then a run says nothing of the old ones. */
-function leaks(project: Project, output: string): boolean {
-  return output
-    .split(`${project.repo.top}/`)
-    .slice(1)
-    .some((rest) => !/^\S*(node_modules|venv|vendor)\//.test(rest.slice(0, 500)));
-}
-
-/** Runs checks on a tree in a scratch checkout, and keeps nothing. */
-export function runInScratch(
-  project: Project,
-  tree: string,
-  checks: readonly Check[],
-  where: string,
-  watcher: Watcher,
-): Promise<Result[]> {
-  return withCheckout(project, { tree }, async ({ root, repo }) => {
-    await borrowDependencies(project, repo.top);
-    const results: Result[] = [];
-    for (const check of checks) {
-      const { result, output } = await runCheck(project, check, root, `${check.name} on ${where}`, watcher);
-      results.push(leaks(project, output) ? { ...result, marks: [] } : result);
-    }
-    return results;
-  });
 }
 
 export async function borrowDependencies(project: Project, scratch: string): Promise<void> {
