@@ -60,6 +60,18 @@ export const SettingsFileSchema = Type.Object({
   checks: Type.Optional(
     Type.Array(CheckSchema, { maxItems: 100, description: "The project's checks. Detected when left out." }),
   ),
+  evidence: Type.Optional(
+    Type.Object(
+      {
+        allow: Type.Optional(
+          Type.Array(Type.String({ minLength: 1 }), {
+            description: "Files that may hold secrets, such as a test's keys. Paths, folders or globs; `!` excludes.",
+          }),
+        ),
+      },
+      { additionalProperties: false },
+    ),
+  ),
   verifyOnStop: Type.Optional(
     Type.Enum(["auto", "always", "never"], {
       description:
@@ -138,6 +150,7 @@ export type Settings = Required<Omit<SettingsFile, keyof Merged>> & Merged;
 interface Merged {
   checks?: Check[];
   baseBranch?: string;
+  evidence: { allow: string[] };
   readers: AgentSettings;
   smallChange: { files: number; lines: number };
   map: { tokens: number };
@@ -147,6 +160,7 @@ interface Merged {
 }
 
 export const DEFAULT_SETTINGS: Settings = {
+  evidence: { allow: [] },
   verifyOnStop: "auto",
   commit: "ask",
   planReview: "terminal",

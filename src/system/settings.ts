@@ -69,6 +69,7 @@ export function mergeSettings(user: SettingsFile, project: SettingsFile): Settin
     ...DEFAULT_SETTINGS,
     ...user,
     ...project,
+    evidence: { ...DEFAULT_SETTINGS.evidence, ...user.evidence, ...project.evidence },
     smallChange: { ...DEFAULT_SETTINGS.smallChange, ...user.smallChange, ...project.smallChange },
     map: { ...DEFAULT_SETTINGS.map, ...user.map, ...project.map },
     memory: { ...DEFAULT_SETTINGS.memory, ...user.memory, ...project.memory },
