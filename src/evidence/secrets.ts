@@ -24,22 +24,21 @@ export async function findSecrets(
   project: Project,
   fromTree: string,
   toTree: string,
-  changes: readonly Change[],
+  changes: readonly Pick<Change, "path" | "entry">[],
   allow: readonly string[],
 ): Promise<Secret[]> {
   const allowed = pathMatcher(allow);
   const blobs = blobsOf(changes).filter(({ path }) => !allowed(path));
   const found = await secretsInBlobs(project, blobs);
-  const suspects = blobs.filter((_, at) => found[at]?.length);
-  if (suspects.length === 0) return [];
+  if (found.every(({ length }) => length === 0)) return [];
 
   const replaced = await secretsInBlobs(project, blobsOf(await diffTrees(project, toTree, fromTree)));
   const before = new Set(replaced.flat().map((one) => one.digest));
-  const fresh = suspects.filter((blob) => found[blobs.indexOf(blob)]?.some((one) => !before.has(one.digest)));
+  const fresh = blobs.filter((_, at) => found[at]?.some((one) => !before.has(one.digest)));
   const added = await remembered(
     project,
     fresh,
-    (blob) => [fromTree, blob],
+    ({ path, id }) => [fromTree, path, id],
     (open) => absentFrom(project, fromTree, open),
   );
   return fresh.flatMap(({ path }, at) =>
@@ -70,10 +69,10 @@ function described(kind: string): string {
 }
 
 /** The later side of each change, where that is a file. */
-function blobsOf(changes: readonly Change[]): Blob[] {
-  return changes.flatMap(({ path, entry }) => {
-    const [mode = "", id = ""] = entry.split(" ");
-    return mode.startsWith("100") ? [{ path, id }] : [];
+export function blobsOf<C extends Pick<Change, "path" | "entry">>(changes: readonly C[]): (C & Blob)[] {
+  return changes.flatMap((change) => {
+    const [mode = "", id = ""] = change.entry.split(" ");
+    return mode.startsWith("100") ? [{ ...change, id }] : [];
   });
 }
 

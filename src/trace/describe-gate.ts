@@ -1,4 +1,5 @@
 /** The gate's result for the terminal, as JSON and as a job summary. */
+import { describeCommittedSecret } from "../evidence/committed-secrets.ts";
 import { describeFlag } from "../proof/flags/flag.ts";
 import { codeBlock, codeSpan, inertLine, markdownTable } from "../system/markdown.ts";
 import { bullets, plural, printable } from "../system/wording.ts";
@@ -6,6 +7,12 @@ import { describeTrace, tally, traceTable } from "./describe.ts";
 import type { Gate, GateCheck } from "./gate.ts";
 
 const FLAG_ADVICE = "A person looks at these, and then runs `belay ci --accept-flags`.";
+const SECRET_ADVICE =
+  'Revoke each secret, and take it out of the commit that adds it. For one that is no secret, a person runs `belay ci --accept-flags`, or adds its file to "evidence.allow" on the base branch.';
+
+function adviceOn({ code, flags, secrets }: Gate): string[] {
+  return code === 3 ? [...(flags.length > 0 ? [FLAG_ADVICE] : []), ...(secrets.length > 0 ? [SECRET_ADVICE] : [])] : [];
+}
 
 function outcomeOf({ result }: GateCheck): string {
   if (!result) return "not run, since no changed file matches its paths";
@@ -16,11 +23,12 @@ function outcomeOf({ result }: GateCheck): string {
 const failing = ({ checks }: Gate): GateCheck[] => checks.filter(({ result }) => result && result.status !== "passed");
 
 function headline(gate: Gate): string {
-  const { code, base, checks, flags, unfinished, problems, works } = gate;
+  const { code, base, checks, flags, secrets, unfinished, problems, works } = gate;
   const passed = checks.filter(({ result }) => result?.status === "passed").length;
   const facts = [
     `${passed} of ${plural(passed + failing(gate).length, "check")} passed`,
     flags.length > 0 && `${plural(flags.length, "flag")}${gate.flagsAccepted ? ", accepted" : ""}`,
+    secrets.length > 0 && `${plural(secrets.length, "secret")}${gate.flagsAccepted ? ", accepted" : ""}`,
     unfinished.length > 0 && plural(unfinished.length, "unfinished slice"),
     problems.length > 0 && plural(problems.length, "problem"),
     works.length > 0 && `criteria: ${tally(works)}`,
@@ -28,7 +36,7 @@ function headline(gate: Gate): string {
   return `${{ 0: "Passed", 1: "Failed", 3: "Waits for a person" }[code]} against ${base}: ${facts.filter(Boolean).join("; ")}`;
 }
 
-function lists({ problems, unfinished, flags, flagsAccepted, notes }: Gate): [string, string[]][] {
+function lists({ problems, unfinished, flags, secrets, flagsAccepted, notes }: Gate): [string, string[]][] {
   const all: [string, string[]][] = [
     ["Problems", problems],
     [
@@ -36,6 +44,7 @@ function lists({ problems, unfinished, flags, flagsAccepted, notes }: Gate): [st
       unfinished.map(({ work, slice, title, reason }) => `${slice} "${title}" of ${work}: ${reason}`),
     ],
     [flagsAccepted ? "Flags, accepted" : "Flags", flags.map(describeFlag)],
+    [flagsAccepted ? "Secrets, accepted" : "Secrets", secrets.map(describeCommittedSecret)],
     ["Notes", notes],
   ];
   return all.filter(([, lines]) => lines.length > 0);
@@ -49,7 +58,7 @@ export function describeGate(gate: Gate): string {
     ),
     ...gate.works.map(describeTrace),
     ...lists(gate).map(([title, lines]) => `${title}:\n${bullets(lines, 100)}`),
-    gate.code === 3 && FLAG_ADVICE,
+    ...adviceOn(gate),
     headline(gate),
   ]
     .filter(Boolean)
@@ -66,7 +75,7 @@ export function gateSummary(gate: Gate): string {
       ({ check, result }) => `### ${inertLine(check.name)}\n\n${codeBlock(result?.excerpt.trim() ?? "")}`,
     ),
     ...lists(gate).map(([title, lines]) => `### ${title}\n\n${bullets(lines.map(inertLine), 100)}`),
-    gate.code === 3 && FLAG_ADVICE,
+    ...adviceOn(gate),
     ...gate.works.map((work) => `### ${inertLine(work.title)}\n\n${traceTable(work)}`),
   ];
   return printable(`${parts.filter(Boolean).join("\n\n")}\n`);
@@ -86,5 +95,6 @@ export function gateJson(gate: Gate): object {
   );
   const failures = checks.filter(({ result }) => result !== "passed" && result !== "not-run");
   const flags = gate.flags.map(({ kind, path, detail }) => ({ kind, path, detail }));
-  return { ok: code === 0, base, checks, failures, flags, unfinished, uncovered, problems, works, notes };
+  const secrets = gate.secrets.map(({ path, line = null, message, commit }) => ({ path, line, message, commit }));
+  return { ok: code === 0, base, checks, failures, flags, secrets, unfinished, uncovered, problems, works, notes };
 }

@@ -1,5 +1,7 @@
 /** `belay ci`: a branch judged afresh. It trusts the base branch's checks, and nothing that is local or merely claimed. */
 
+import { type CommittedSecret, secretsInCommits } from "../evidence/committed-secrets.ts";
+import { findSecrets } from "../evidence/secrets.ts";
 import { withCheckout } from "../proof/checkout/checkout.ts";
 import { runOnTree } from "../proof/checkout/run-on-tree.ts";
 import { detectChecks } from "../proof/detect.ts";
@@ -38,6 +40,8 @@ export interface Gate extends Pick<BranchPlans, "unfinished" | "problems"> {
   base: string;
   checks: GateCheck[];
   flags: Flag[];
+  secrets: CommittedSecret[];
+  /** That covers the secrets too. */
   flagsAccepted: boolean;
   works: TracedWork[];
   notes: string[];
@@ -50,10 +54,16 @@ export async function runGate(project: Project, order: GateOrder, watcher: Watch
   const plans = await branchPlans(project, fork, head, changed);
   const { works, unfinished, problems } = plans;
   const notes: string[] = [];
-  const dirty = await changedPaths(project, await treeOfCommit(project, head), tree);
+  const committed = await treeOfCommit(project, head);
+  const uncommitted = await diffTrees(project, committed, tree);
+  const dirty = uncommitted.map(({ path }) => path);
   if (dirty.length > 0) notes.push(`Uncommitted, and checked with the rest: ${listOf(dirty, 5)}`);
 
-  const ofBase = await checksAt(project, tip, base);
+  const { ofBase, allow } = await rulesAt(project, tip, base);
+  const secrets = [
+    ...(await secretsInCommits(project, [head, "--not", tip], allow, tip)),
+    ...(await findSecrets(project, committed, tree, uncommitted, allow)).map((one) => ({ ...one, commit: null })),
+  ];
   const checks = await runOwed(project, ofBase, works, changed, watcher);
   if (checks.length === 0 && changed.length > 0)
     problems.push(`${base} has no checks, so nothing can be proven. Add them there with \`belay init\`.`);
@@ -80,8 +90,9 @@ export async function runGate(project: Project, order: GateOrder, watcher: Watch
   );
   const failed =
     unmet || unfinished.length + problems.length > 0 || ran.some(({ result }) => result.status !== "passed");
-  const code = failed ? 1 : flags.length > 0 && !order.acceptFlags ? 3 : 0;
-  return { code, base, checks, flags, flagsAccepted: !!order.acceptFlags, unfinished, problems, works: traced, notes };
+  const flagsAccepted = !!order.acceptFlags;
+  const code = failed ? 1 : flags.length + secrets.length > 0 && !flagsAccepted ? 3 : 0;
+  return { code, base, checks, flags, secrets, flagsAccepted, unfinished, problems, works: traced, notes };
 }
 
 async function runOwed(
@@ -115,11 +126,17 @@ function unplanned(flags: readonly Flag[], works: readonly BranchWork[]): Flag[]
 }
 
 /** Neither the branch's settings nor this machine's have a say. */
-async function checksAt(project: Project, commit: string, name: string): Promise<readonly Check[]> {
-  const { checks } = await settingsIn(project, commit).catch((cause) => {
+async function rulesAt(
+  project: Project,
+  commit: string,
+  name: string,
+): Promise<{ ofBase: readonly Check[]; allow: string[] }> {
+  const { checks, evidence } = await settingsIn(project, commit).catch((cause) => {
     throw cause instanceof Fault ? new Fault(`On ${name}, ${cause.message}`) : cause;
   });
-  return checks ?? withCheckout(project, { tree: commit }, async ({ root, repo }) => detectChecks(root, repo.top));
+  const ofBase =
+    checks ?? (await withCheckout(project, { tree: commit }, async ({ root, repo }) => detectChecks(root, repo.top)));
+  return { ofBase, allow: evidence?.allow ?? [] };
 }
 
 function checksOfPlans(works: readonly BranchWork[], known: readonly Check[]): Check[] {

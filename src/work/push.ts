@@ -1,4 +1,5 @@
 /** `/push` and `belay push`: prove the branch's commit and push it; if the remote has moved on, rebase and do so once more. */
+
 import { Cancelled } from "../proof/run-checks.ts";
 import { errorText } from "../system/fault.ts";
 import { git, gitList, isAncestor, resolveCommit } from "../system/git.ts";
@@ -14,6 +15,7 @@ import { proveCommit } from "./push-proof.ts";
 import { moveBranch, rebaseAside } from "./push-rebase.ts";
 import { type Exchange, fetchTip, findTarget, send, setUpstream } from "./push-remote.ts";
 import { nameOfTarget, type Target } from "./push-rules.ts";
+import { secretsInTheWay } from "./push-secrets.ts";
 import type { ExitCode } from "./status.ts";
 import { awaitsTrust, look, type View } from "./view.ts";
 import { rivalWriter } from "./writer.ts";
@@ -30,6 +32,7 @@ const EXIT_CODES = {
   unreachable: 2,
   unusable: 2,
   unconfirmed: 3,
+  secret: 3,
 } as const;
 
 export interface Push {
@@ -132,6 +135,8 @@ async function rebaseAndRetry(job: Job, ours: string): Promise<Push> {
 async function proveAndSend(job: Job, commit: string, incoming: readonly string[]): Promise<Push> {
   const { view, actor, target } = job;
   const { project } = view;
+  const secrets = await secretsInTheWay(view, actor, target, commit);
+  if (secrets) return { ...stop("secret", secrets), commit };
   // A commit that reached another of the remote's branches by a plain `git push` is still unproven on this one.
   const known = await resolveCommit(project.repo, `refs/remotes/${nameOfTarget(target)}`);
   const unpushed = [commit, "--not", known || `--remotes=${target.remote}`];

@@ -1,7 +1,9 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
+import { describeCommittedSecret, secretsInCommits } from "../../src/evidence/committed-secrets.ts";
 import { describeSecret, findSecrets, secretsInText } from "../../src/evidence/secrets.ts";
+import { waiveSecrets, withoutWaived } from "../../src/evidence/waived-secrets.ts";
 import { captureContent, diffTrees, treeOfCommit } from "../../src/proof/trees.ts";
 import { findProject } from "../../src/system/project.ts";
 import { redactorFor } from "../../src/system/redact.ts";
@@ -76,4 +78,34 @@ test("the project's own secrets are withheld whatever their shape, and its plain
   expect(hide(`8080 ${PASSWORD} a%26b%20c%2Fd%229 q8Zr4Lm2Vx shop ADMIN_PASSWORD: 'shop'`)).toBe(
     "8080 [redacted] [redacted] [redacted] shop ADMIN_PASSWORD: '[redacted]'",
   );
+});
+
+test("a range of commits is searched one by one, messages and merges too", async () => {
+  const { box, project } = await repository({ "old.js": githubToken("old") });
+  const commit = (path: string, text: string, message = path): string => {
+    box.write(path, text);
+    box.git("add", "--all");
+    box.git("commit", "--quiet", "--message", message);
+    return box.git("rev-parse", "--short=7", "HEAD");
+  };
+  box.git("branch", "topic");
+  commit("theirs.js", githubToken("theirs"));
+  box.git("switch", "--quiet", "topic");
+  const added = commit("a.js", githubToken("a"));
+  const said = commit("a.js", "gone", `Drop ${githubToken("said")}`);
+  commit("old.js", "gone");
+  commit("old.js", githubToken("old"));
+  commit("fixtures/key", privateKey());
+  box.git("merge", "--quiet", "--no-commit", "main");
+  const merged = commit("theirs.js", `${githubToken("theirs")}\n${githubToken("merge")}`);
+
+  const secrets = await secretsInCommits(project, ["main..topic"], ["fixtures"], box.git("rev-parse", "main"));
+  expect(secrets.map(describeCommittedSecret)).toEqual([
+    `a.js:1 holds a GitHub Token (commit ${added})`,
+    `The message holds a GitHub Token (commit ${said})`,
+    `theirs.js:2 holds a GitHub Token (commit ${merged})`,
+  ]);
+  expect((await secretsInCommits(project, ["main"], [])).map(({ path }) => path)).toEqual(["old.js", "theirs.js"]);
+  await waiveSecrets(project, secrets.slice(0, 2));
+  expect(withoutWaived(project, secrets)).toEqual(secrets.slice(2));
 });
