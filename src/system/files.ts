@@ -25,3 +25,14 @@ export function listFolder(path: string): string[] {
     throw new Fault(`Cannot list ${path}: ${errorText(cause)}`, { cause });
   }
 }
+
+const REASONS: Readonly<Record<string, string>> = {
+  ENOSPC: "the disk is full. Free some space, and try again.",
+  EDQUOT: "the disk quota is used up. Free some space, and try again.",
+  EROFS: "the file system is read-only. Work in a copy that you can write to.",
+  EACCES: "it is read-only for this user. Get permission to write there, or work in a copy.",
+};
+
+export function cannotWrite(path: string, cause: unknown): Fault {
+  return new Fault(`Cannot write ${path}: ${REASONS[errorCode(cause) ?? ""] ?? errorText(cause)}`, { cause });
+}

@@ -1,10 +1,10 @@
-import { appendFileSync, mkdirSync, readFileSync, truncateSync } from "node:fs";
-import { dirname } from "node:path";
+import { readFileSync, truncateSync } from "node:fs";
 import type { Static, TObject } from "typebox";
-import { Check } from "typebox/value";
+import { Check, Errors, Pointer } from "typebox/value";
 import { errorText, Fault } from "./fault.ts";
 import { readOptional } from "./files.ts";
 import { firstProblem } from "./schema.ts";
+import { appendWhole } from "./whole-writes.ts";
 
 const VERSION = 1;
 export const MAX_JOURNAL_BYTES = 64 * 1024 * 1024;
@@ -23,6 +23,17 @@ export class DamagedJournal extends Fault {
   }
 }
 
+/** A later Belay adds types of event, and words to the lists in them, without a new format. Nothing is damaged. */
+function newerJournal(path: string, line: number, what: string): Fault {
+  return new Fault(`${path}:${line}: written by a newer Belay (${what}). Update Belay: \`belay update\`.`);
+}
+
+function onlyHasNewWords(schema: TObject, event: unknown): boolean {
+  return [...Errors(schema, event)].every(
+    ({ keyword, instancePath }) => keyword === "enum" && typeof Pointer.Get(event, instancePath) === "string",
+  );
+}
+
 /** Only a last line that a crash cut short is dropped; any other damage is reported. */
 export function parseJournal<S extends EventSchemas>(text: string, path: string, schemas: S): Stamped<EventOf<S>>[] {
   const events: Stamped<EventOf<S>>[] = [];
@@ -34,13 +45,14 @@ export function parseJournal<S extends EventSchemas>(text: string, path: string,
     const parsed = parseLine(line);
     if ("error" in parsed) throw damaged(`not valid JSON (${parsed.error})`);
     const { v, at, type } = Object(parsed.value) as Record<string, unknown>;
-    if (typeof v === "number" && v > VERSION) {
-      throw new Fault(`${path}:${index + 1}: written by a newer Belay (format ${v}). Update Belay.`);
-    }
-    const schema = v === VERSION && Object.hasOwn(schemas, String(type)) ? schemas[String(type)] : undefined;
-    if (!schema) throw damaged("not an event that Belay knows");
+    if (typeof v === "number" && v > VERSION) throw newerJournal(path, index + 1, `format ${v}`);
+    if (v !== VERSION || typeof type !== "string") throw damaged("not an event that Belay knows");
     if (typeof at !== "string") throw damaged('"at" must be a time');
-    if (!Check(schema, parsed.value)) throw damaged(firstProblem(schema, parsed.value)?.cause ?? "not a valid event");
+    const schema = Object.hasOwn(schemas, type) ? schemas[type] : undefined;
+    if (!schema || !Check(schema, parsed.value)) {
+      if (!schema || onlyHasNewWords(schema, parsed.value)) throw newerJournal(path, index + 1, `a "${type}" event`);
+      throw damaged(firstProblem(schema, parsed.value)?.cause ?? "not a valid event");
+    }
     events.push(parsed.value as Stamped<EventOf<S>>);
   }
   return events;
@@ -50,16 +62,15 @@ export function readJournal<S extends EventSchemas>(path: string, schemas: S): S
   return parseJournal(readOptional(path, MAX_JOURNAL_BYTES) ?? "", path, schemas);
 }
 
-/** Appends in one write and flushes it. The caller holds the lock. */
+/** Appends all of the events or none, and flushes them. The caller holds the lock. */
 export function appendToJournal(path: string, events: readonly { type: string }[]): void {
-  mkdirSync(dirname(path), { recursive: true });
   const text = readOptional(path, MAX_JOURNAL_BYTES) ?? "";
   const whole = withoutTornLine(text);
   // Latin-1 has one character for each byte, so the offset is right whatever an editor did to the encoding.
   if (whole !== text) truncateSync(path, lastLineStart(readFileSync(path, "latin1")));
   const at = new Date().toISOString();
   const lines = events.map((event) => `${JSON.stringify({ v: VERSION, at, ...event })}\n`).join("");
-  appendFileSync(path, whole === "" || whole.endsWith("\n") ? lines : `\n${lines}`, { flush: true });
+  appendWhole(path, whole === "" || whole.endsWith("\n") ? lines : `\n${lines}`);
 }
 
 function lastLineStart(text: string): number {

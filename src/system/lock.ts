@@ -1,38 +1,54 @@
-import { mkdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { accessSync, constants, mkdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { errorCode, Fault } from "./fault.ts";
+import { cannotWrite } from "./files.ts";
 import { lazily } from "./lazily.ts";
 
 /** A holder renews its lock every second, so one this old belongs to a process that died. */
 const STALE_MS = 4_000;
 
+/** A lock may vanish while it is being looked at. Windows refuses to make one that is still being removed. */
+const CONTENDED = ["ELOCKED", "ENOENT", ...(process.platform === "win32" ? ["EPERM", "EBUSY"] : [])];
+
 export class LockBusy extends Fault {}
 
 /** Runs a job while no other process runs one for the same folder. Waits a minute at most. Not re-entrant. */
 export async function withLock<T>(folder: string, job: () => Promise<T> | T, { wait = true } = {}): Promise<T> {
-  mkdirSync(folder, { recursive: true });
   const { default: lockfile } = await lazily(() => import("proper-lockfile"));
-  let release: () => Promise<void>;
+  const lockfilePath = join(folder, "lock");
+  let release: (() => Promise<void>) | undefined;
   let lost = false;
-  try {
-    release = await lockfile.lock(folder, {
-      lockfilePath: join(folder, "lock"),
-      stale: STALE_MS,
-      update: 1_000,
-      retries: { retries: wait ? 600 : 0, minTimeout: 10, maxTimeout: 100 },
-      // The default throws from a timer, which would end Pi. A sleeping laptop is enough to cause it.
-      onCompromised: () => {
-        lost = true;
-      },
-    });
-  } catch (cause) {
-    if (errorCode(cause) !== "ELOCKED") throw cause;
-    throw new LockBusy(`Another Belay process has held ${join(folder, "lock")} for a minute. Try again.`, { cause });
+  // The default throws from a timer, which would end Pi. A sleeping laptop is enough to cause it.
+  const onCompromised = (): void => {
+    lost = true;
+  };
+  // The library's own retries would also wait out a failure that lasts, such as a read-only folder.
+  for (let tries = 0; !release; tries++) {
+    try {
+      mkdirSync(folder, { recursive: true });
+      release = await lockfile.lock(folder, { lockfilePath, stale: STALE_MS, update: 1_000, onCompromised });
+    } catch (cause) {
+      const lasting = whyReadOnly(folder) ?? (CONTENDED.includes(errorCode(cause) ?? "") ? undefined : cause);
+      if (lasting) throw cannotWrite(folder, lasting);
+      if (!wait || tries === 600)
+        throw new LockBusy(`Another Belay process has held ${lockfilePath} for a minute. Try again.`, { cause });
+      await sleep(Math.min(100, 10 * 2 ** tries));
+    }
   }
   try {
     return await job();
   } finally {
     if (!lost) await release();
+  }
+}
+
+/** Asks the nearest folder that exists, since making several at once reports a read-only disk as a missing folder. */
+function whyReadOnly(folder: string): unknown {
+  try {
+    return accessSync(folder, constants.W_OK);
+  } catch (cause) {
+    return errorCode(cause) === "ENOENT" && dirname(folder) !== folder ? whyReadOnly(dirname(folder)) : cause;
   }
 }
 

@@ -47,7 +47,7 @@ test.each([
   ['{"v":1,"ty', "not valid JSON"],
   ["null", "not an event"],
   ['{"type":"said","text":"a"}', "not an event"],
-  ['{"v":1,"at":"x","type":"toString"}', "not an event"],
+  ['{"v":1,"at":"x","type":7}', "not an event"],
   ['{"v":1,"at":"x","type":"said","text":1}', '"text" must be string'],
   ['{"v":1,"type":"said","text":"a"}', '"at" must be'],
 ])("the whole line %s is damage, even as the last", (damaged, cause) => {
@@ -79,6 +79,16 @@ test("dropping a torn line cuts at the right byte when the text before it is not
   appendToJournal(path, [said("b")]);
   expect(read(path)).toEqual(["caf\uFFFD", "b"]);
 });
+
+test.each(['"type":"rewound"', '"type":"toString"', '"type":"labelled","label":"untested"'])(
+  "an event with %s is a newer Belay's, and no damage that `abandon` would set aside",
+  (fields) => {
+    const schemas = { labelled: Type.Object({ label: Type.Enum(["exact"]) }) };
+    const reading = () => parseJournal(`{"v":1,"at":"x",${fields}}\n`, "j", schemas);
+    expect(reading).toThrow(/^j:1: written by a newer Belay .* Update Belay/);
+    expect(reading).not.toThrow(DamagedJournal);
+  },
+);
 
 test("a newer format, and a journal past the limit, are named as such", async () => {
   expect(() => parse('{"v":2}\n')).toThrow("j:1: written by a newer Belay");
