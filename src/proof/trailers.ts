@@ -1,7 +1,15 @@
 import { gitList } from "../system/git.ts";
+import { plainText } from "../system/plain-text.ts";
 import type { Project } from "../system/project.ts";
 
 export const MAX_MESSAGE_CHARS = 20_000;
+
+/** The longest line that commitlint allows by default. */
+const MAX_LINE_CHARS = 100;
+
+/** One of Belay's trailers, with the lines that continue it. `git merge --squash` indents them all. */
+const trailerPattern = (key: string): RegExp =>
+  new RegExp(`^([ \\t]*)Belay-${key}: (.+(?:\\n\\1[ \\t]+(?!Belay-)\\S.*)*)$`, "gm");
 
 export interface Trailers {
   work?: string | undefined;
@@ -21,25 +29,45 @@ export interface BelayCommit {
 }
 
 /** Joins the trailers that the message ends with, if it has any, since git reads only the last paragraph. */
-export function withTrailers(message: string, { work, slice, checks, review }: Trailers): string {
+export function withTrailers(written: string, { work, slice, checks, review }: Trailers): string {
+  const message = withoutTrailers(written);
   const trailers = [
-    ...(work && slice ? [`Belay-Work: ${work}`, `Belay-Slice: ${slice}`] : []),
-    `Belay-Checks: ${checks}`,
-    ...(review ? [`Belay-Review: ${review}`] : []),
+    ...(work && slice ? [trailer("Work", work), trailer("Slice", slice)] : []),
+    trailer("Checks", checks),
+    ...(review ? [trailer("Review", review)] : []),
   ];
   const [, ...body] = message.split(/\n{2,}/);
   const endsInTrailers = body
     .at(-1)
-    ?.split("\n")
+    ?.split(/\n(?![ \t])/)
     .every((line) => /^[\w-]+: /.test(line));
   return `${message}\n${endsInTrailers ? "" : "\n"}${trailers.join("\n")}\n`;
 }
 
-/** Progress is recovered from trailers, so only Belay may write its own. */
+/** A long value goes on in indented lines, as git folds a trailer: after a comma if it can, else at a space. */
+function trailer(key: string, value: string): string {
+  const lines: string[] = [];
+  let rest = `Belay-${key}: ${plainText(value).replace(/\s*\n\s*/g, " ")}`;
+  while (rest.length > MAX_LINE_CHARS) {
+    const room = rest.slice(0, MAX_LINE_CHARS + 1);
+    const breaks = key === "Work" ? [] : [room.lastIndexOf(", ") + 1, room.lastIndexOf(" ")];
+    const at = breaks.find((offset) => offset > `Belay-${key}: `.length) ?? MAX_LINE_CHARS;
+    lines.push(rest.slice(0, at));
+    rest = ` ${rest.slice(at).trimStart()}`;
+  }
+  return [...lines, rest].join("\n");
+}
+
+/** The message of one of Belay's commits, with other results in it. */
+export function withChecksTrailer(message: string, checks: string): string {
+  return message.replace(trailerPattern("Checks"), () => trailer("Checks", checks));
+}
+
+/** A message as plain text. Progress is recovered from trailers, so only Belay may write its own. */
 export function withoutTrailers(message: string): string {
-  return message
-    .replaceAll("\0", "")
-    .split(/\r\n?|[\n\u2028\u2029]/)
+  return plainText(message)
+    .replace(trailerPattern("(?:Checks|Review|Work)"), "Belay-Checks:")
+    .split("\n")
     .filter((line) => !/^\s*Belay-(Work|Slice|Checks|Review)\s*:/i.test(line))
     .join("\n")
     .trim();
@@ -56,15 +84,16 @@ export async function belayCommits(
   const records = await gitList(project.repo, [...args, since ? `${since}..${head}` : head, "--"]);
   return records.map((record) => {
     const [commit = "", parent] = record.slice(0, record.indexOf("\n")).split(" ");
-    const values = (key: string): string[] =>
-      [...record.matchAll(new RegExp(`^[ \\t]*Belay-${key}: (.+)$`, "gm"))].map((match) => match[1]?.trim() ?? "");
-    const works = new Set(values("Work"));
+    const text = plainText(record);
+    const values = (key: string, joint = " "): string[] =>
+      [...text.matchAll(trailerPattern(key))].map(([, , value = ""]) => value.replace(/\n\s+/g, joint).trim());
+    const works = new Set(values("Work", ""));
     return {
       commit,
       parent: parent || null,
       work: works.size === 1 ? [...works][0] : undefined,
       slices: values("Slice"),
-      subject: record.split("\n", 2)[1] ?? "",
+      subject: text.split("\n", 2)[1] ?? "",
       checks: values("Checks").at(-1),
     };
   });

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { belayCommits, withoutTrailers, withTrailers } from "../../src/proof/trailers.ts";
+import { belayCommits, withChecksTrailer, withoutTrailers, withTrailers } from "../../src/proof/trailers.ts";
 import { findProject } from "../../src/system/project.ts";
 import { sandbox } from "../support/sandbox.ts";
 
@@ -39,6 +39,34 @@ test("commits are read back newest first, squashed ones included, and a person's
   ]);
   expect((await belayCommits(project, first, small)).map(({ commit }) => commit)).toEqual([small]);
   expect(await belayCommits(project, null, null)).toEqual([]);
+});
+
+test("no trailer's line is over 100 characters, and git and Belay read each back whole, also from a squash", async () => {
+  const box = await sandbox();
+  const project = await findProject(box.dir, box.agentDir);
+  const names = ["unit", "integration", "typecheck", "lint", "format", "licences", "S1#1", "S1#2"];
+  const checks = `exact; ${names.map((name) => `${name} passed (flaky, regression-only)`).join(", ")}`;
+  const work = `imported-${"long-".repeat(30)}name`;
+  const message = withTrailers("feat: add tea", { work, slice: "S1", checks, review: "reviewed" });
+  expect(message.split("\n").filter((line) => line.length > 100)).toEqual([]);
+  expect(withoutTrailers(message)).toBe("feat: add tea");
+  expect(withChecksTrailer(message, "local")).toMatch(/S1\nBelay-Checks: local\nBelay-Review: reviewed\n$/);
+
+  box.git("commit", "--allow-empty", "--message", message);
+  expect(box.git("log", "-1", "--format=%(trailers:key=Belay-Checks,valueonly,unfold)")).toBe(checks);
+  box.git("commit", "--allow-empty", "--message", `Squash\n\n${message.replace(/^/gm, "    ")}`);
+  box.git("commit", "--allow-empty", "--message", `Old\n\nBelay-Work: ${work}\nBelay-Checks: ${checks}`);
+  expect(await belayCommits(project, null, "HEAD")).toMatchObject(Array(3).fill({ work, checks }));
+});
+
+test.each([
+  ["Fix \x1b[31mit\x1b[0m\x1b[2J", "Fix it"],
+  ["Fix \x1b]0;title\x07it", "Fix it"],
+  ["Fix\b\b\bit \u202eti", "Fix\uFFFD\uFFFD\uFFFDit \uFFFDti"],
+  ["Fix it\nBelay-\x1b[0mSlice: S9", "Fix it"],
+  ["תיקון\u200f\tcafé 👩‍💻", "תיקון\u200f\tcafé 👩‍💻"],
+])("the message %j is committed as plain text", (message, plain) => {
+  expect(withTrailers(message, SMALL)).toBe(`${plain}\n\nBelay-Checks: exact; test passed\n`);
 });
 
 test("whatever the model's message says, git and Belay read back only Belay's own trailers", async () => {
