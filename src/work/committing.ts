@@ -1,20 +1,24 @@
 /** Turns a proven change into a commit and a journal entry, and checks that the two agree. */
 
 import { randomUUID } from "node:crypto";
-import { mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { stampFormat } from "../memory/format.ts";
 import { logPath, WORK_FOLDER } from "../memory/places.ts";
-import { commitOnly, untrackedAmong } from "../proof/commit.ts";
+import { type CommitRefusal, commitOnly, untrackedAmong } from "../proof/commit.ts";
+import { isOwnFile } from "../proof/own-files.ts";
 import { runChecks } from "../proof/prove-content.ts";
 import { readResults } from "../proof/results.ts";
+import { Cancelled } from "../proof/run-checks.ts";
 import { takeSnapshot } from "../proof/snapshot.ts";
-import { withTrailers } from "../proof/trailers.ts";
+import { withoutTrailers, withTrailers } from "../proof/trailers.ts";
 import { captureContent, graft } from "../proof/trees.ts";
 import type { Size } from "../scope/size.ts";
 import { tryGit } from "../system/git.ts";
 import { lazily } from "../system/lazily.ts";
 import { withLock } from "../system/lock.ts";
+import type { Project } from "../system/project.ts";
+import { writeWhole } from "../system/whole-writes.ts";
 import { listOf } from "../system/wording.ts";
 import type { Actor } from "./actor.ts";
 import { describeCheck } from "./due-checks.ts";
@@ -33,6 +37,8 @@ export interface Sealed {
   commit: string | null;
   subject: string;
   files: string[];
+  /** Belay's own files that the commit holds: plans, logs and memory. */
+  own: string[];
   proof: ProofStatus & { label: ProofLabel };
   checks: string;
   /** Of all small changes in this request so far. */
@@ -72,9 +78,9 @@ export async function land(
   const [proof, review] = [proofOf(latest), reviewOf(latest)];
   const { label } = proof;
   if (label === "failed" || label === "unproven") return undefined;
-  if (order.commit && !(await tryGit(project.repo, ["var", "GIT_COMMITTER_IDENT"])).ok) {
+  if (order.commit && !(await hasIdentity(project))) {
     const objection = "Git has no identity to commit with. The user must set `git config user.name` and `user.email`.";
-    return { objection, blame: false };
+    return { objection, blame: false, waits: true };
   }
   const changed = view.changes.map(({ path }) => path);
   const facts = { slice: slice?.id ?? null, summary: order.summary, label, tree: content.tree, changed };
@@ -124,12 +130,13 @@ export async function land(
     work = result;
   }
   const commit = work.finished.at(-1)?.commit ?? null;
-  const subject = order.message.split("\n")[0] ?? "";
+  const subject = withoutTrailers(order.message).split("\n")[0] ?? "";
   return {
     slice: facts.slice,
     commit,
     subject,
     files: changed,
+    own: begun.intent?.paths.filter(isOwnFile) ?? [],
     proof: { ...proof, label },
     checks,
     size: view.size,
@@ -137,6 +144,11 @@ export async function land(
     review,
     warning,
   };
+}
+
+async function hasIdentity({ repo }: Project): Promise<boolean> {
+  const roles = await Promise.all(["AUTHOR", "COMMITTER"].map((role) => tryGit(repo, ["var", `GIT_${role}_IDENT`])));
+  return roles.every(({ ok }) => ok);
 }
 
 function isSameStep(now: Work, then: Work | undefined): boolean {
@@ -159,33 +171,42 @@ async function commitAndCompare(
   const { project } = view;
   const messageFile = join(project.local, "tmp", `message-${randomUUID()}`);
   let proven = intent;
-  let objection: string | undefined;
+  let objection: Objection | undefined;
   let settled: Work;
   try {
-    mkdirSync(join(project.local, "tmp"), { recursive: true });
-    writeFileSync(messageFile, message);
+    writeWhole(messageFile, message, { fsync: false });
     actor.progress?.("Committing");
-    const commit = (): Promise<string | undefined> =>
-      commitOnly(project, { ...intent, snapshot: view.content.snapshot, messageFile });
+    const commit = (): Promise<CommitRefusal | undefined> =>
+      commitOnly(project, { ...intent, snapshot: view.content.snapshot, messageFile }, actor);
     const logStamp = (): number | undefined =>
       statSync(join(project.root, logPath(work.id)), { throwIfNoEntry: false })?.mtimeMs;
     const logged = logStamp();
     let refusal = await commit();
     // The slice's entry was written after the hook's rehearsal, and a formatter may fail once for having fixed it.
-    if (refusal && logStamp() !== logged) refusal = await commit();
+    if (refusal?.by === "hook" && !actor.signal?.aborted && logStamp() !== logged) refusal = await commit();
     const landed = await findLanded(project, work, intent);
-    if (!landed)
-      objection = `Git did not commit the change:\n${refusal ?? "a hook removed Belay's trailers from the message."}`;
+    if (!landed && actor.signal?.aborted) throw new Cancelled();
+    if (!landed) objection = await objectionOf(project, refusal);
     else if (landed.altered.length > 0) {
       proven = (await proveAltered(view, actor, work, intent, landed)) ?? intent;
-      objection = `A git hook changed ${listOf(landed.altered)} during the commit, and the result could not be proven. The commit was taken back; the edits are kept.`;
+      const reason = `A git hook changed ${listOf(landed.altered)} during the commit, and the result could not be proven. The commit was taken back; the edits are kept.`;
+      objection = { objection: reason, blame: true };
     }
   } finally {
     settled = await settle(project, work, proven);
     rmSync(messageFile, { force: true });
   }
   if (settled.finished.length > work.finished.length) return settled;
-  return { objection: objection ?? "The branch moved during the commit.", blame: !objection?.includes("index.lock") };
+  return objection ?? { objection: "The branch moved during the commit.", blame: true };
+}
+
+/** Only a hook judges the change. Whatever else stops git is in the user's set-up, which no edit can mend. */
+async function objectionOf({ repo }: Project, refusal: CommitRefusal | undefined): Promise<Objection> {
+  const objection = `Git did not commit the change:\n${refusal?.output ?? "a hook removed Belay's trailers from the message."}`;
+  if (refusal?.by !== "git") return { objection, blame: refusal?.by !== "lock" };
+  const signs = (await tryGit(repo, ["config", "--bool", "commit.gpgSign"])).stdout.toString().trim() === "true";
+  const hint = signs ? "\nCommits here are signed. `belay finish` at a terminal asks for the key's passphrase." : "";
+  return { objection: objection + hint, blame: false, waits: true };
 }
 
 /** Runs the checks again on what a hook made of the commit. */

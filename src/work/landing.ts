@@ -1,8 +1,9 @@
 /** The step from `git commit` to the journal. A crash anywhere in it ends in one proven commit or none. */
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { clearAfterGit, HOOK_TIMEOUT_MS, takeBack, unstage } from "../proof/commit.ts";
+import { takeBack, unstage } from "../proof/commit.ts";
 import { detectChecks } from "../proof/detect.ts";
+import { clearAfterGit, HOOK_TIMEOUT_MS } from "../proof/git-locks.ts";
 import { belayCommits } from "../proof/trailers.ts";
 import { changedPaths, graft, treeOfCommit } from "../proof/trees.ts";
 import { isAncestor, resolveCommit } from "../system/git.ts";

@@ -1,13 +1,15 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import type { Committer } from "../../proof/signing.ts";
 import { errorCode, unlessFault } from "../../system/fault.ts";
 import { lazily } from "../../system/lazily.ts";
 import { PACKAGE_ROOT } from "../../system/package.ts";
 import { findProject, type Project } from "../../system/project.ts";
+import type { Actor } from "../../work/actor.ts";
 import { hasGuestMarker, inGuestShell } from "../../work/guests.ts";
 import { runProgram } from "../commands/program.ts";
 import { webBrowser } from "../web/browser.ts";
-import { showProgress, terminalDialog, writeLine } from "./terminal.ts";
+import { showProgress, terminalDevice, terminalDialog, writeLine } from "./terminal.ts";
 
 const LAUNCHER = join(PACKAGE_ROOT, "bin", "belay.js");
 
@@ -27,6 +29,14 @@ export async function main(argv: string[]): Promise<void> {
     (await unlessFault(async () => inGuestShell(await projectOf()))) === true
   )
     process.env.BELAY_GUEST_SHELL = "1";
+  const actor: Actor & Committer = {
+    kind: "person",
+    dialog: terminalDialog(),
+    terminal: terminalDevice,
+    browser: webBrowser((text) => writeLine(process.stderr, `\n${text}`)),
+    signal: interrupt.signal,
+    progress: showProgress,
+  };
   process.exitCode = await runProgram(argv, {
     name: "belay",
     cwd: process.cwd(),
@@ -36,13 +46,7 @@ export async function main(argv: string[]): Promise<void> {
       const { piReaders } = await lazily(() => import("../pi/readers.ts"));
       return piReaders(await projectOf(), await standaloneModels(process.cwd()), model);
     },
-    actor: {
-      kind: "person",
-      dialog: terminalDialog(),
-      browser: webBrowser((text) => writeLine(process.stderr, `\n${text}`)),
-      signal: interrupt.signal,
-      progress: showProgress,
-    },
+    actor,
     out: (text) => writeLine(process.stdout, text),
     err: (text) => writeLine(process.stderr, text),
     relaunch: async (words) => ({ file: process.execPath, args: [LAUNCHER, ...words] }),

@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -49,6 +50,13 @@ async function readLine(query: string, signal?: AbortSignal): Promise<string | u
     asking = undefined;
     lines.close();
   }
+}
+
+/** The terminal's device, for a program that has to ask the person itself. Windows has none to name. */
+export function terminalDevice(): string | undefined {
+  if (!stdin.isTTY || process.platform === "win32") return undefined;
+  const { status, stdout } = spawnSync("tty", { stdio: ["inherit", "pipe", "ignore"], encoding: "utf8" });
+  return status === 0 ? stdout.trim() : undefined;
 }
 
 export function terminalDialog(): Dialog | undefined {
