@@ -51,7 +51,7 @@ export async function runCheck(
     const { status, exitCode, ms, output } = await runCommand(collector.command, {
       cwd,
       // Human acts refuse to run under this, since a check may be the model's own code.
-      env: { BELAY_CHECK: "1" },
+      env: { ...project.commandEnv, BELAY_CHECK: "1" },
       timeoutMs: (check.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000,
       logPath: log,
       signal,

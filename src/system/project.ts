@@ -22,6 +22,8 @@ export interface Project {
   /** Local state: journals, locks, trust and logs. */
   local: string;
   userSettings: string;
+  /** In an isolated checkout: variables for its commands, in place of inherited ones that lead to the user's files. */
+  commandEnv?: Readonly<Record<string, string>>;
 }
 
 /** A lane is a worktree that `belay run` made for one slice. Its local state is its own, in its git folder. */

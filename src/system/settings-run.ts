@@ -9,7 +9,7 @@ export const RunSchema = Type.Object(
         minLength: 1,
         maxLength: 10_000,
         description:
-          "A Bash command that readies each worktree of `belay run`, such as `npm ci`. Else your installed dependencies are linked in.",
+          "A Bash command that readies each worktree of `belay run`, such as `npm ci`. Else your installed dependencies are copied in.",
       }),
     ),
     strongerModel: Type.Optional(

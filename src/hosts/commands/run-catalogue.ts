@@ -25,7 +25,7 @@ export const RUN_COMMANDS = {
     summary: "Merge the slices' branches one at a time, and prove each merge",
     details:
       "It takes the branches that `belay run --slice` left, here or on a remote, and neither fetches nor pushes.",
-    options: [AUTO],
+    options: [AUTO, ["--accept-flags", "a person has looked at the branches' flags, so they may land"]],
     human: true,
   },
 } as const satisfies Record<string, CommandEntry>;

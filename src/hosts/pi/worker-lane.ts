@@ -95,7 +95,8 @@ async function work(
     }
   };
   const { lane, prompt, signal } = shift;
-  const exit = await runPi({ ...start, cwd: lane.root, env: { BELAY_RUN: lane.root }, prompt, signal, onEvent });
+  const env = { ...lane.commandEnv, BELAY_RUN: lane.root };
+  const exit = await runPi({ ...start, cwd: lane.root, env, prompt, signal, onEvent });
   if (!settled || !last) return { reason: exit, transient: last !== undefined };
   if (last.stopReason !== "error") return undefined;
   const { isRetryableAssistantError } = await lazily(() => import("@earendil-works/pi-ai"));
