@@ -16,7 +16,7 @@ const CAPABILITIES = {
   runner: ["proof", "evidence", "scope", "memory", "roles", "work"],
   setup: [],
   wishlist: ["proof", "scope", "memory", "work"],
-  importers: ["memory", "standards", "skills", "work", "wishlist"],
+  importers: ["memory", "roles", "standards", "skills", "work", "wishlist"],
 };
 
 const folders = (names) => `^src/(${names.join("|")})/`;

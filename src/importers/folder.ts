@@ -13,10 +13,12 @@ const PROSE = /\.(?:md|markdown|txt|json|ya?ml)$|\/VERSION$/i;
 const CLUTTER = /\/(?:\.git|node_modules|\.DS_Store|Thumbs\.db)$/;
 
 export class Folder {
-  readonly originals: Original[] = [];
+  originals: Original[] = [];
   /** Files that are not text, such as pictures. */
-  readonly binaries: string[] = [];
+  binaries: string[] = [];
   readonly problems: string[] = [];
+  /** Files that git ignores. Nothing that they say is taken. */
+  readonly ignored: Omit<Original, "text">[] = [];
   readonly #unreadable: string[] = [];
   readonly #byName = new Map<string, Original>();
   readonly #project: Project;
@@ -30,6 +32,15 @@ export class Folder {
     for (const path of paths) this.#visit(path, true);
   }
 
+  leaveOut(isIgnored: (path: string) => boolean): void {
+    for (const { path, modified } of this.originals.filter((one) => isIgnored(one.path))) {
+      this.ignored.push({ path, modified });
+      this.#byName.delete(path.toLowerCase());
+    }
+    this.originals = this.originals.filter(({ path }) => !isIgnored(path));
+    this.binaries = this.binaries.filter((path) => !isIgnored(path));
+  }
+
   /** Whatever the letter case of its name. */
   file(path: string): Original | undefined {
     return this.#byName.get(path.toLowerCase());
@@ -41,7 +52,7 @@ export class Folder {
 
   /** The folders straight inside one, that hold a file. */
   foldersIn(parent: string): string[] {
-    const inside = this.originals.filter(({ path }) => path.startsWith(`${parent}/`));
+    const inside = [...this.originals, ...this.ignored].filter(({ path }) => path.startsWith(`${parent}/`));
     return [...new Set(inside.flatMap(({ path }) => /^[^/]+(?=\/)/.exec(path.slice(parent.length + 1)) ?? []))];
   }
 

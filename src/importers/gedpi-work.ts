@@ -116,7 +116,7 @@ function stepsIn(tasks: string): { steps: Step[]; blocked: string[] } {
 function handoffIn(folder: Folder, runtime: string): Handoff | undefined {
   const [state, summary] = ["STATE", "SESSION-SUMMARY"].map((name) => folder.file(`${runtime}/${name}.md`));
   const file = state ?? summary;
-  if (!file) return undefined;
+  if (!file) return pointerTo(folder, runtime);
   const lines = sectionsOf(state?.text ?? "").flatMap(({ body }) => body.split("\n").map(plainLine));
   const field = (name: string): string => {
     const value =
@@ -145,4 +145,16 @@ function handoffIn(folder: Folder, runtime: string): Handoff | undefined {
       Handoff: handoffNotes,
     },
   };
+}
+
+/** GedPi has git ignore its state. The log is committed, so it only says where that is. */
+function pointerTo({ ignored }: Folder, runtime: string): Handoff | undefined {
+  const files = ignored.filter(({ path }) =>
+    ["STATE", "SESSION-SUMMARY"].some((name) => path.toLowerCase() === `${runtime}/${name}.md`.toLowerCase()),
+  );
+  const file = files.at(-1);
+  const next = `Read ${files.map(({ path }) => path).join(" and ")}, which git ignores, for where this work stood.`;
+  return (
+    file && { tool: "GedPi", from: file.path, at: timestamp(file.modified), task: "", next, blockers: [], facts: {} }
+  );
 }

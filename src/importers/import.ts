@@ -37,11 +37,17 @@ export async function importAll(project: Project, { dryRun = false, home = homed
     });
   }
   const finished = found.finished.length > 0 ? [`Finished, so left where it is: ${listOf(found.finished, 5)}.`] : [];
+  const ignored =
+    found.ignored.length > 0
+      ? [
+          `Git ignores these, so they were left where they are: ${listOf(found.ignored, 5)}. To bring one, \`git add -f\` it and import again.`,
+        ]
+      : [];
   const specPi = await importSpecPi(project, dryRun);
   return {
     tools: [...found.tools, ...(specPi.found ? (["SpecPi"] as const) : [])],
     changes: [...changes.list, ...specPi.changes],
-    remarks: [...changes.remarks, ...finished, ...specPi.remarks],
+    remarks: [...changes.remarks, ...finished, ...ignored, ...specPi.remarks],
     problems: [...found.problems, ...changes.problems, ...specPi.problems],
   };
 }

@@ -177,3 +177,17 @@ test.each([
   await offer();
   expect(titles.at(-1)).toContain("spec-kit");
 });
+
+test("nothing that git ignores reaches a committed file, and the checkpoint says where it is", async () => {
+  const { box, run, memory } = await orchard({ ...EVERYTHING, ".gitignore": ".ged/runtime/\ngsd-lite/\n" });
+  expect((await run()).remarks.join()).toContain("Git ignores these, so they were left where they are: .ged/runtime/");
+  expect(JSON.stringify(memory())).not.toMatch(
+    /The scale is away|Buy labels|lifecycleStatus|weekly|imported\/gsd-lite/,
+  );
+  expect(box.read(".belay/LOG.md")).toContain("Next: Read .ged/runtime/feat-tare/STATE.md, which git ignores");
+  expect((await run()).changes).toEqual([]);
+
+  box.write(".git/info/exclude", ".belay/\n");
+  await run();
+  expect(box.read(".belay/LOG.md")).toContain("The scale is away");
+});
