@@ -3,22 +3,23 @@ import { request } from "node:http";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import fc from "fast-check";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { formPage } from "../../src/hosts/web/form-page.ts";
 import { pictureOf } from "../../src/hosts/web/graph.ts";
 import { renderMarkdown } from "../../src/hosts/web/markdown.ts";
 import { openerOf } from "../../src/hosts/web/open.ts";
 import { showPage } from "../../src/hosts/web/server.ts";
+import { ownersOf } from "../../src/hosts/web/ticket.ts";
 import { formOf } from "../../src/work/form.ts";
 import { sandbox } from "../support/sandbox.ts";
 
-async function serve() {
+async function serve(open = false) {
   const stop = new AbortController();
   onTestFinished(() => stop.abort());
   const address = Promise.withResolvers();
   const ended = showPage(formPage(formOf({ question: "Which tea?" })), {
     signal: stop.signal,
-    open: false,
+    open,
     announce: address.resolve,
   });
   const { hostname, port, pathname: root, origin } = new URL(await address.promise);
@@ -117,4 +118,34 @@ test("slices that share a dependency are drawn from left to right", () => {
   const steps = ["S1", "S2", "S3", "S4"].map((id, at) => ({ id, title: "", dependsOn: at > 0 ? ["S1"] : [] }));
   const siblings = pictureOf(steps).boxes.slice(1);
   expect(siblings.toSorted((a, b) => a.x - b.x).map(({ id }) => id)).toEqual(["S2", "S3", "S4"]);
+});
+
+test.skipIf(process.platform === "win32")(
+  "a browser is started with a ticket that works once, and not with the token",
+  async () => {
+    const box = await sandbox({
+      git: false,
+      files: { browser: '#!/bin/sh\necho "$@" > "$0.tmp"; mv "$0.tmp" "$0.args"\n' },
+    });
+    chmodSync(join(box.dir, "browser"), 0o755);
+    vi.stubEnv("BROWSER", join(box.dir, "browser"));
+    onTestFinished(() => void vi.unstubAllEnvs());
+    const { root, ask } = await serve(true);
+    await vi.waitUntil(() => box.exists("browser.args"), { timeout: 30_000 });
+    const started = box.read("browser.args").trim();
+    expect(started).not.toContain(root);
+    const { pathname } = new URL(started);
+    expect((await ask(pathname, { host: "tea.example" }))[0]).toBe(403);
+    const page = await fetch(started);
+    expect([page.status, new URL(page.url).pathname]).toEqual([200, root]);
+    expect([(await ask(pathname))[0], (await ask(`${pathname}api/form`))[0]]).toEqual([403, 403]);
+  },
+);
+
+test("the owner of a connection is read from its own end", () => {
+  const row = (from: string, to: string, uid: number): string =>
+    `   1: 0100007F:${from} 0100007F:${to} 01 00000000:00000000 00:00000000 00000000  ${uid}        0 7`;
+  expect(
+    ownersOf(["  sl  local_address", row("0050", "C000", 1000), row("C000", "0050", 1001)].join("\n"), 0xc000, 80),
+  ).toEqual([1001]);
 });

@@ -1,5 +1,5 @@
 /** Serves one page on loopback, for as long as somebody may answer it. */
-import { randomBytes, timingSafeEqual } from "node:crypto";
+
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
@@ -8,6 +8,7 @@ import { errorText, Fault } from "../../system/fault.ts";
 import { assetAt, shellOf } from "./assets.ts";
 import { openWindow } from "./open.ts";
 import type { Page, Visit } from "./page.ts";
+import { isSame, newSecret, Ticket } from "./ticket.ts";
 
 const MAX_BODY_BYTES = 2 * 1024 * 1024;
 /** Long enough for a reload. */
@@ -37,7 +38,8 @@ const refusal = (status: number, error: string): Reply => json(status, { error }
 /** Undefined is no answer: the last tab was closed, or the visit was cancelled. */
 export async function showPage<Answer>(page: Page<Answer>, visit: Visit): Promise<Answer | undefined> {
   if (visit.signal?.aborted) return undefined;
-  const token = randomBytes(24).toString("base64url");
+  const token = newSecret();
+  const ticket = new Ticket();
   const { promise: ended, resolve: end } = Promise.withResolvers<Answer | undefined>();
   const tabs = new Set<ServerResponse>();
   let absence: NodeJS.Timeout | undefined;
@@ -70,6 +72,8 @@ export async function showPage<Answer>(page: Page<Answer>, visit: Visit): Promis
   const route = async (request: IncomingMessage, response: ServerResponse): Promise<Reply | undefined> => {
     const { pathname, searchParams } = new URL(`http://127.0.0.1${request.url}`);
     const [, given = "", ...steps] = pathname.split("/");
+    if (isFromHere(request) && request.method === "GET" && ticket.redeem(given, request.socket))
+      return void response.writeHead(303, { ...HEADERS, location: `/${token}/` }).end();
     if (!isFromHere(request) || !isSame(given, token)) return refusal(403, "Use the address that Belay printed.");
     const path = steps.join("/");
     if (request.method === "POST" && path === "answer") return take(request, response);
@@ -98,8 +102,8 @@ export async function showPage<Answer>(page: Page<Answer>, visit: Visit): Promis
   visit.signal?.addEventListener("abort", cancel);
   if (visit.signal?.aborted) cancel();
   try {
-    const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/${token}/`;
-    visit.announce(url, visit.open !== false && (await openWindow(url)));
+    const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+    visit.announce(`${origin}/${token}/`, visit.open !== false && (await openWindow(`${origin}/${ticket.code}/`)));
     return await ended;
   } finally {
     visit.signal?.removeEventListener("abort", cancel);
@@ -114,11 +118,6 @@ export async function showPage<Answer>(page: Page<Answer>, visit: Visit): Promis
 function isFromHere({ method, headers: { host = "", origin } }: IncomingMessage): boolean {
   const isLoopback = /^(?:127\.0\.0\.1|localhost|\[::1\])(?::\d+)?$/.test(host);
   return isLoopback && (origin === undefined ? method === "GET" : origin === `http://${host}`);
-}
-
-function isSame(given: string, token: string): boolean {
-  const [a, b] = [Buffer.from(given), Buffer.from(token)];
-  return a.length === b.length && timingSafeEqual(a, b);
 }
 
 async function readBody(request: IncomingMessage): Promise<unknown> {
