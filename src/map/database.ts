@@ -9,7 +9,7 @@ import { unwarned } from "../system/unwarned.ts";
 import { indexFolder } from "./places.ts";
 
 /** Raise it when the tables, the outlines or the terms change. Each format has its own file. */
-const FORMAT = 1;
+const FORMAT = 2;
 
 const TERMS = `terms, content='', contentless_delete=1, detail=none, tokenize="ascii tokenchars '!_'"`;
 const TABLES = `

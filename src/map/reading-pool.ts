@@ -20,7 +20,7 @@ const LIMITS = { maxYoungGenerationSizeMb: 12 };
 type Reader = (batch: Batch) => Promise<(Reading | undefined)[]>;
 
 export async function readAll(
-  { top, paths, listedAt }: Batch,
+  { paths, ...rest }: Batch,
   take: (paths: string[], readings: (Reading | undefined)[]) => void,
 ): Promise<void> {
   const count = Math.min(availableParallelism(), MAX_THREADS, Math.floor(paths.length / FILES_PER_THREAD));
@@ -33,7 +33,7 @@ export async function readAll(
     while (next < paths.length) {
       const some = paths.slice(next, next + BATCH_FILES);
       next += BATCH_FILES;
-      take(some, await read({ top, paths: some, listedAt }));
+      take(some, await read({ ...rest, paths: some }));
       // Lets the threads' answers in, and the lock be renewed.
       await setImmediate();
     }

@@ -2,9 +2,12 @@
 
 import { createHash } from "node:crypto";
 import { closeSync, lstatSync, openSync, readFileSync, readSync } from "node:fs";
+import { posix } from "node:path";
 import { isGenerated, isLockFile } from "../proof/file-kinds.ts";
+import { isEnvFile } from "../system/env-files.ts";
 import { errorCode } from "../system/fault.ts";
 import { lazily } from "../system/lazily.ts";
+import { redact } from "../system/redact.ts";
 import { languageOf } from "./languages/names.ts";
 import { contentTerms } from "./ranking/words.ts";
 
@@ -33,11 +36,14 @@ export interface Reading {
 
 /** Equal bytes are read alike only under a name of the same kind. */
 export function contentKey(path: string, objectId: string): string {
-  return `${objectId} ${isLockFile(path) ? "lock" : (languageOf(path) ?? "")}${isGenerated(path) ? " generated" : ""}`;
+  return `${objectId} ${isLockFile(path) ? "lock" : isEnvFile(path) ? posix.basename(path) : (languageOf(path) ?? "")}${isGenerated(path) ? " generated" : ""}`;
 }
 
 /** Undefined when the file is gone or cannot be read. */
-export async function readFile(top: string, path: string, listedAt: number): Promise<Reading | undefined> {
+export async function readFile(
+  { top, listedAt, secrets }: Omit<Batch, "paths">,
+  path: string,
+): Promise<Reading | undefined> {
   const file = load(`${top}/${path}`);
   if (!file) return undefined;
   const { size, changedAt } = file;
@@ -58,7 +64,7 @@ export async function readFile(top: string, path: string, listedAt: number): Pro
   if (file.bytes.subarray(0, SNIFFED_BYTES).includes(0)) return { ...blank, kind: "binary" };
   if (!bytes || isLockFile(path)) return { ...blank, kind: "opaque" };
 
-  const text = new TextDecoder().decode(bytes);
+  const text = redact(new TextDecoder().decode(bytes), path, secrets);
   const language = languageOf(path);
   if (isMinified(text) && !/\.(?:mdx?|txt|rst)$/i.test(path)) return { ...blank, kind: "opaque" };
   const outline = language && (await (await lazily(() => import("./languages/parse.ts"))).outlineOf(language, text));
@@ -106,10 +112,12 @@ export interface Batch {
   top: string;
   paths: string[];
   listedAt: number;
+  /** The project's own, which have no shape to be known by. */
+  secrets?: RegExp | undefined;
 }
 
-export async function readBatch({ top, paths, listedAt }: Batch): Promise<(Reading | undefined)[]> {
+export async function readBatch(batch: Batch): Promise<(Reading | undefined)[]> {
   const readings: (Reading | undefined)[] = [];
-  for (const path of paths) readings.push(await readFile(top, path, listedAt));
+  for (const path of batch.paths) readings.push(await readFile(batch, path));
   return readings;
 }

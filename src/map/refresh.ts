@@ -1,9 +1,11 @@
 /** Brings the index up to date. It commits as it goes, so a build that is killed resumes where it stopped. */
+
 import { posix } from "node:path";
 import type { Watcher } from "../proof/run-checks.ts";
 import { Fault } from "../system/fault.ts";
 import { type GitStatus, readStatus } from "../system/git-status.ts";
 import type { Project } from "../system/project.ts";
+import { knownSecrets } from "../system/redact.ts";
 import { plural } from "../system/wording.ts";
 import type { Database } from "./database.ts";
 import { markForResolving, resolveImports } from "./edges.ts";
@@ -109,7 +111,8 @@ async function updateFiles(
     progress?.(`Indexing ${plural(total, "file")}, ${seconds} s: ${Math.floor(100 - (100 * pending) / total)}%`);
   };
   if (total > 0 && (wholesale || cold)) report();
-  await readAll({ top: project.repo.top, paths: [...groups.keys()], listedAt }, (paths, readings) => {
+  const secrets = total > 0 ? await knownSecrets(project) : undefined;
+  await readAll({ top: project.repo.top, paths: [...groups.keys()], listedAt, secrets }, (paths, readings) => {
     if (signal?.aborted) throw new Fault("Cancelled.");
     held.push(...paths.map((path, index): (typeof held)[number] => [path, readings[index]]));
     if (held.length < COMMIT_FILES) return;

@@ -1,4 +1,5 @@
 /** Adds entries, and marks those that they supersede. Nothing here removes a word that someone wrote. */
+
 import { randomBytes } from "node:crypto";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
@@ -7,6 +8,8 @@ import { readCache, writeCache } from "../system/cache-file.ts";
 import { digest } from "../system/digest.ts";
 import { Fault } from "../system/fault.ts";
 import type { Project } from "../system/project.ts";
+import { type Redact, redactorFor } from "../system/redact.ts";
+import { printable } from "../system/wording.ts";
 import { type Catalogue, isDecision, type Note, readCatalogue } from "./catalogue.ts";
 import { timestamp } from "./dates.ts";
 import { type Entry, entriesOf, idOf, idsIn } from "./entries.ts";
@@ -26,6 +29,8 @@ export interface Setting {
   task?: string | undefined;
   /** Names the entry, for one that Belay may have to find again. */
   key?: string;
+  /** In place of the project's redactor. */
+  redact?: Redact;
 }
 
 export interface Written {
@@ -36,7 +41,11 @@ export interface Written {
 }
 
 /** Faults on input that cannot be written as it is, before anything is asked or changed. */
-export async function draftNote(project: Project, input: NoteInput): Promise<Omit<Draft, "id" | "at" | "key">> {
+export async function draftNote(
+  project: Project,
+  input: NoteInput,
+  given?: Redact,
+): Promise<Omit<Draft, "id" | "at" | "key">> {
   const { title, body = "", links = [], supersedes = [], evidence = [] } = input;
   const type = input.type.replace(/[[\]\s]/g, "").toUpperCase();
   if (!NOTE_TYPES.includes(type)) throw new Fault(`The type must be one of ${NOTE_TYPES.join(", ")}.`);
@@ -51,12 +60,21 @@ export async function draftNote(project: Project, input: NoteInput): Promise<Omi
   const refs = (list: readonly string[]): string[] => [
     ...new Set(list.flatMap((text) => (idsIn(text).length > 0 ? idsIn(text) : text))),
   ];
-  const excerpts = await Promise.all(evidence.map((place) => excerptAt(project, place)));
-  return { type, title, body, dependsOn: refs(links), supersedes: refs(supersedes), evidence: excerpts };
+  const redact = given ?? (await redactorFor(project));
+  const shown = (text: string): string => redact(printable(text.replace(/\r\n?/g, "\n").replaceAll("\0", "")));
+  const excerpts = await Promise.all(evidence.map((place) => excerptAt(project, place, redact)));
+  return {
+    type,
+    title: shown(title),
+    body: shown(body),
+    dependsOn: refs(links),
+    supersedes: refs(supersedes),
+    evidence: excerpts,
+  };
 }
 
 export async function addNote(project: Project, input: NoteInput, setting: Setting = {}): Promise<Written> {
-  const draft = await draftNote(project, input);
+  const draft = await draftNote(project, input, setting.redact);
   return withMemory(project, () => {
     const catalogue = readCatalogue(project);
     for (const ref of draft.dependsOn) noteCalled(catalogue, ref);

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { Fault } from "../system/fault.ts";
 import { lazily } from "../system/lazily.ts";
 import type { Project } from "../system/project.ts";
+import { redactorFor } from "../system/redact.ts";
 import { runCommand } from "../system/run-command.ts";
 import { type Check, DEFAULT_TIMEOUT_SECONDS } from "../system/settings-schema.ts";
 import { excerpt, failureMarks } from "./excerpt.ts";
@@ -47,13 +48,15 @@ export async function runCheck(
   const ticker = setInterval(report, 1_000);
   try {
     report();
-    const collector = (await lazily(() => import("./tests/collect.ts"))).collectTests(project, check, cwd);
+    const redact = await redactorFor(project);
+    const collector = (await lazily(() => import("./tests/collect.ts"))).collectTests(project, check, cwd, redact);
     const { status, exitCode, ms, output } = await runCommand(collector.command, {
       cwd,
       // Human acts refuse to run under this, since a check may be the model's own code.
       env: { ...project.commandEnv, BELAY_CHECK: "1" },
       timeoutMs: (check.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000,
       logPath: log,
+      redact,
       signal,
       onLine: (line) => {
         latest = line.slice(0, 100);

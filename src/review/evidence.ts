@@ -1,4 +1,5 @@
 /** What code can say about a change before any model sees it. */
+
 import { posix } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { withFreshIndex } from "../map/access.ts";
@@ -14,6 +15,8 @@ import { readTexts } from "../proof/trees.ts";
 import { Fault, unlessFault } from "../system/fault.ts";
 import type { PathMatcher } from "../system/globs.ts";
 import { type Project, toProjectPath, toRepoPath } from "../system/project.ts";
+import { redactorFor } from "../system/redact.ts";
+import { redactHunk } from "../system/redact-diff.ts";
 import { type Origin, originsOf } from "./history.ts";
 import { type Reach, reachOf, type Touched, touchedIn } from "./reach.ts";
 import { type Risk, riskOf } from "./risk.ts";
@@ -88,6 +91,11 @@ export async function gatherEvidence(
   const flagged = new Set(flags.map(({ path }) => path));
   const gone = new Set(all.flatMap(({ kind, path }) => (kind === "deleted" ? path : [])));
   const newTests = testsByWord(now);
+  const redact = await redactorFor(project);
+  const redacted = ({ hunks, ...diff }: FileDiff): FileDiff => ({
+    ...diff,
+    hunks: hunks.map((hunk) => ({ ...hunk, lines: redactHunk(redact, hunk.lines, [diff.oldPath, diff.path]) })),
+  });
   const files = diffs.map((diff, at): FileEvidence => {
     const { callers = [], tests: known = [], dangling = [] } = reaches[at] ?? {};
     const { changed = [], removed = [] } = touched[at] ?? {};
@@ -102,7 +110,7 @@ export async function gatherEvidence(
     const history = origins?.get(diff.path) ?? [];
     const facts = { file: diff, isCode, callers: callers.length, dangling, untested, flagged: flagged.has(diff.path) };
     return {
-      diff,
+      diff: redacted(diff),
       ...riskOf({ ...facts, undoesFix: history.some(({ fix }) => fix) }),
       symbols: [...new Set([...changed.map(({ name }) => name), ...removed])],
       callers: shown(callers),

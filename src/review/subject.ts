@@ -1,4 +1,5 @@
 /** What is reviewed: two trees, fixed when the review is ordered, so that HEAD and the files may move meanwhile. */
+
 import { statSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { type Static, Type } from "typebox";
@@ -8,6 +9,7 @@ import type { Dialog } from "../system/dialog.ts";
 import { Fault } from "../system/fault.ts";
 import { git, resolveCommit, tryGit } from "../system/git.ts";
 import type { Project } from "../system/project.ts";
+import { redact } from "../system/redact.ts";
 import { listOf, shorten } from "../system/wording.ts";
 import { applyDiffFile } from "./diff-file.ts";
 import { fetchPullRequest, PULL_REQUEST_URL } from "./github.ts";
@@ -52,7 +54,7 @@ export async function findSubject(project: Project, wish: Wish): Promise<Subject
     const pull = await fetchPullRequest(project, pr ?? target ?? "");
     const subject = await between(project, `pr-${pull.number}`, base ?? pull.base, pull.head);
     const description = `pull request ${pull.number} against ${base ?? pull.baseName}`;
-    return { ...subject, description, intent: shorten(pull.intent, MAX_INTENT_CHARS) };
+    return { ...subject, description, intent: shorten(redact(pull.intent), MAX_INTENT_CHARS) };
   }
   if (target === UNCOMMITTED) return uncommitted(project, base);
   if (target === undefined) return ofBranch(project, undefined, wish);
@@ -150,7 +152,7 @@ async function messagesOf(project: Project, range: string): Promise<string> {
     "--",
   ];
   return shorten(
-    (await git(project.repo, log))
+    redact(await git(project.repo, log))
       .replace(/^Belay-\w+: .*$/gm, "")
       .replace(/\n+/g, "\n")
       .trim(),

@@ -1,6 +1,8 @@
 /** Whether a finding's quote is really where it says. */
+
 import { Fault, unlessFault } from "../system/fault.ts";
 import type { Project } from "../system/project.ts";
+import { REDACTED } from "../system/redact.ts";
 import type { Finding } from "./findings.ts";
 import { type Documents, readConfined } from "./reader-files.ts";
 
@@ -12,7 +14,12 @@ export function findQuote(text: string, quote: string, near: number): number | u
   const whole = lines.join("");
   // A quote may be copied with the line numbers of `read`, or the signs of a diff.
   const forms = [quote, quote.replace(/^ *\d+: ?/gm, ""), quote.replace(/^[+-]/gm, "")].map(bare);
-  const wanted = forms.find((form) => form && whole.includes(form));
+  // Where a secret was withheld from the reader, the rest must be there, and its longest piece gives the place.
+  const pieces = forms.map((form) => (whole.includes(form) ? [form] : form.split(REDACTED)));
+  const [wanted] =
+    pieces
+      .find((all) => all.some(Boolean) && all.every((piece) => whole.includes(piece)))
+      ?.sort((a, b) => b.length - a.length) ?? [];
   if (!wanted) return undefined;
 
   let length = 0;

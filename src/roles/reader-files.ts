@@ -1,10 +1,12 @@
 /** A reader's `read` and `ls`. */
+
 import { readdirSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
 import { Type } from "typebox";
 import { Fault } from "../system/fault.ts";
 import { readOptional } from "../system/files.ts";
 import type { Project } from "../system/project.ts";
+import type { Redact } from "../system/redact.ts";
 import { plural, shorten } from "../system/wording.ts";
 import { confine, ignoredAmong, isGits } from "./confine.ts";
 import type { Tool } from "./models.ts";
@@ -14,6 +16,8 @@ const MAX_LINES = 600;
 const MAX_LINE_CHARS = 1_000;
 const MAX_CHARS = 30_000;
 const MAX_ENTRIES = 300;
+
+export type Redactor = () => Promise<Redact>;
 
 export type Documents = ReadonlyMap<string, string>;
 
@@ -28,7 +32,7 @@ export async function readConfined(project: Project, asked: string): Promise<{ p
   return { path, text };
 }
 
-export function readTool(project: Project, documents: Documents = new Map()): Tool {
+export function readTool(project: Project, redactor: Redactor, documents: Documents = new Map()): Tool {
   return {
     name: "read",
     description: `Read a file, with line numbers, up to ${MAX_LINES} lines at a time. \`offset\` is the first line.`,
@@ -38,11 +42,12 @@ export function readTool(project: Project, documents: Documents = new Map()): To
       limit: Type.Optional(Type.Integer()),
     }),
     async run({ path, offset = 1, limit = MAX_LINES }: { path: string; offset?: number; limit?: number }) {
-      const { text } = await readConfined(project, path).catch((cause) => {
+      const file = await readConfined(project, path).catch((cause) => {
         const text = documents.get(path);
         if (text === undefined) throw cause;
-        return { text };
+        return { path, text };
       });
+      const text = (await redactor())(file.text, file.path);
       return page(text, Math.max(1, offset), limit > 0 ? Math.min(limit, MAX_LINES) : MAX_LINES);
     },
   };

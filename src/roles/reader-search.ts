@@ -1,4 +1,5 @@
 /** A reader's search. It is git's, so it needs no ripgrep, and it is cut off at the source, so a wide one costs little. */
+
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
@@ -6,16 +7,18 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { Type } from "typebox";
-import { Fault } from "../system/fault.ts";
+import { Fault, unlessFault } from "../system/fault.ts";
 import type { Project } from "../system/project.ts";
+import type { Redact } from "../system/redact.ts";
 import { shorten } from "../system/wording.ts";
 import { confine, needRepository } from "./confine.ts";
 import type { Tool } from "./models.ts";
+import { type Redactor, readConfined } from "./reader-files.ts";
 
 const MAX_MATCHES = 80;
 const MAX_LINE_CHARS = 300;
 const GREP = [
-  ...["-c", "core.quotePath=false", "grep", "--untracked", "-I", "--line-number", "--threads=1"],
+  ...["-c", "core.quotePath=false", "grep", "--untracked", "-I", "--line-number", "--null", "--threads=1"],
   ...["--no-color", "--no-column", "--no-full-name", "--no-recurse-submodules"],
 ];
 /** Git may be built without Perl's expressions, and a pattern such as `parse(` is meant as plain text. */
@@ -27,7 +30,7 @@ interface Search {
   ignoreCase?: boolean;
 }
 
-export function searchTool(project: Project): Tool {
+export function searchTool(project: Project, redactor: Redactor): Tool {
   return {
     name: "search",
     description: "Find the lines that match a regular expression. `path` is a file, a folder or a glob such as `*.py`.",
@@ -45,7 +48,8 @@ export function searchTool(project: Project): Tool {
       let complaint = "";
       for (const syntax of SYNTAXES) {
         const found = await grep(project, [syntax, ...(ignoreCase ? ["-i"] : []), "-e", pattern, "--", where], signal);
-        if (Array.isArray(found)) return found.join("\n") || "No line matches.";
+        if (Array.isArray(found))
+          return (await describeMatches(project, found, await redactor())) || "No line matches.";
         complaint = found;
       }
       throw new Fault(`The search failed: ${shorten(complaint, MAX_LINE_CHARS)}`);
@@ -53,15 +57,33 @@ export function searchTool(project: Project): Tool {
   };
 }
 
-/** The matches, or git's complaint. */
+/** Each line is taken from its whole file, redacted, since a line alone may not show that it is part of a key. */
+async function describeMatches(project: Project, matches: readonly string[], redact: Redact): Promise<string> {
+  const files = new Map<string, string[]>();
+  const shown: string[] = [];
+  for (const match of matches.slice(0, MAX_MATCHES)) {
+    const [path = "", number, line = ""] = match.split("\0");
+    if (!files.has(path)) {
+      const file = await unlessFault(() => readConfined(project, path));
+      files.set(path, file instanceof Fault ? [] : redact(file.text, path).split(/\r?\n/));
+    }
+    shown.push(
+      shorten(`${path}:${number}:${files.get(path)?.[Number(number) - 1] ?? redact(line, path)}`, MAX_LINE_CHARS),
+    );
+  }
+  if (matches.length > MAX_MATCHES) shown.push("[There are more. Narrow the pattern or the path.]");
+  return shown.join("\n");
+}
+
+/** The matches, one more than are shown, or git's complaint. */
 async function grep({ root, repo }: Project, args: string[], signal: AbortSignal): Promise<string[] | string> {
   const env = { ...process.env, ...repo.env };
   const git = spawn("git", [...GREP, ...args], { cwd: root, env, signal, stdio: "pipe", windowsHide: true });
   const lines: string[] = [];
   createInterface(git.stdout).on("line", (line) => {
-    if (lines.length < MAX_MATCHES) lines.push(shorten(line, MAX_LINE_CHARS));
-    else if (lines.length === MAX_MATCHES) {
-      lines.push("[There are more. Narrow the pattern or the path.]");
+    // What follows a lone CR arrives as a line of its own, with no path.
+    if (lines.length > MAX_MATCHES || !line.includes("\0")) return;
+    if (lines.push(line) > MAX_MATCHES) {
       git.stdout.destroy();
       git.kill();
     }

@@ -1,4 +1,5 @@
 /** All that a reader can do to a project. */
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { Type } from "typebox";
 import type { BackgroundIndex } from "../map/background.ts";
@@ -7,10 +8,11 @@ import { Fault } from "../system/fault.ts";
 import { lazily } from "../system/lazily.ts";
 import type { Project } from "../system/project.ts";
 import { prompt } from "../system/prompts.ts";
+import { type Redact, redactorFor } from "../system/redact.ts";
 import { DEFAULT_SETTINGS } from "../system/settings-schema.ts";
 import { confine, leaves } from "./confine.ts";
 import type { Tool } from "./models.ts";
-import { type Documents, listTool, readTool } from "./reader-files.ts";
+import { type Documents, listTool, type Redactor, readTool } from "./reader-files.ts";
 import { searchTool } from "./reader-search.ts";
 
 const MAP_WAIT_MS = 20_000;
@@ -31,7 +33,13 @@ export class ReaderTools {
     this.#project = project;
   }
 
-  with({ documents, checkout: project = this.#project }: Sight = {}): Tool[] {
+  /** For one reader. It knows the env files of the working tree, which a checkout may lack. */
+  redactor(): Redactor {
+    let made: Promise<Redact> | undefined;
+    return () => (made ??= redactorFor(this.#project));
+  }
+
+  with({ documents, checkout: project = this.#project }: Sight = {}, redactor = this.redactor()): Tool[] {
     const map: Tool = {
       name: "belay_map",
       description: prompt("tool-map"),
@@ -41,7 +49,7 @@ export class ReaderTools {
       }),
       run: (input, signal) => this.#map(input, signal),
     };
-    return [readTool(project, documents), listTool(project), searchTool(project), map];
+    return [readTool(project, redactor, documents), listTool(project), searchTool(project, redactor), map];
   }
 
   async #map(input: { query?: string; paths?: string[] }, signal: AbortSignal): Promise<string> {

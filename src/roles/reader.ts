@@ -1,10 +1,12 @@
 /** An agent that looks at the project and hands in one result. It knows nothing of any role. */
+
 import { type TSchema, Type } from "typebox";
 import { Fault } from "../system/fault.ts";
 import { prompt } from "../system/prompts.ts";
 import { firstProblem } from "../system/schema.ts";
 import { shorten } from "../system/wording.ts";
 import type { Choice, Conversation, Models, Tool } from "./models.ts";
+import type { Redactor } from "./reader-files.ts";
 import type { Leg, Meter, Runner } from "./relay.ts";
 
 const MAX_MISFITS = 3;
@@ -26,6 +28,8 @@ export interface Reading<T> {
   instructions: string;
   task: string;
   tools: readonly Tool[];
+  /** Stands before all that it is told, and all that it hands in. */
+  redactor: Redactor;
   submission: Submission<T>;
   mayAsk: boolean;
 }
@@ -33,6 +37,7 @@ export interface Reading<T> {
 export class Reader<T> implements Runner<T> {
   readonly #conversation: Conversation;
   readonly #submission: Submission<T>;
+  readonly #redactor: Redactor;
   /** What it is told with the next request. */
   #say: string[];
   #meter: Meter | undefined;
@@ -40,7 +45,8 @@ export class Reader<T> implements Runner<T> {
   #misfits: string[] = [];
   #returned = false;
 
-  constructor(models: Models, { name, instructions, task, tools, submission, mayAsk }: Reading<T>) {
+  constructor(models: Models, { name, instructions, task, tools, redactor, submission, mayAsk }: Reading<T>) {
+    this.#redactor = redactor;
     this.#submission = submission;
     this.#say = [task];
     const all = [...tools, this.#submit(), ...(mayAsk ? [this.#ask()] : [])].map((tool) => this.#shown(tool));
@@ -68,6 +74,8 @@ export class Reader<T> implements Runner<T> {
   async #takeTurns(choice: Choice, meter: Meter): Promise<Leg<T>> {
     this.#meter = meter;
     this.#misfits = [];
+    const redact = await this.#redactor();
+    this.#say = this.#say.map((text) => redact(text));
     let reminded = false;
     let warned = false;
     for (;;) {
@@ -109,7 +117,11 @@ export class Reader<T> implements Runner<T> {
       },
       run: async (input) => {
         if (this.#result?.ended === "completed") return "Only the first submission counts.";
-        const taken = await this.#submission.take(input, !this.#returned && !this.#meter?.spent());
+        const redact = await this.#redactor();
+        const shown = JSON.parse(JSON.stringify(input), (_, value) =>
+          typeof value === "string" ? redact(value) : value,
+        );
+        const taken = await this.#submission.take(shown as never, !this.#returned && !this.#meter?.spent());
         if ("again" in taken) {
           this.#returned = true;
           return taken.again;

@@ -46,10 +46,10 @@ export class Team {
   read<T>(
     models: Models,
     settings: AgentSettings,
-    reading: Omit<Reading<T>, "tools" | "mayAsk"> & Sight,
+    reading: Omit<Reading<T>, "tools" | "redactor" | "mayAsk"> & Sight,
     watcher: Watcher,
   ): Promise<Outcome<T>> {
-    const reader = new Reader(models, { ...reading, tools: this.#tools.with(reading), mayAsk: false });
+    const reader = new Reader(models, { ...reading, ...this.#equip(reading), mayAsk: false });
     return this.#inTurn(new Relay(settings, models, reader), watcher);
   }
 
@@ -61,6 +61,11 @@ export class Team {
     await this.#tools.close();
   }
 
+  #equip(sight: Sight): Pick<Reading<unknown>, "tools" | "redactor"> {
+    const redactor = this.#tools.redactor();
+    return { redactor, tools: this.#tools.with(sight, redactor) };
+  }
+
   #readerFor(models: Models, { role, task, mayAsk, documents }: Assignment): Reader<Report> {
     const instructions = `${prompt(`role-${role}`)}\n\n${prompt("role-findings")}`;
     const submission = new FindingsSubmission(this.#project, role, documents);
@@ -68,7 +73,7 @@ export class Team {
       name: role,
       instructions,
       task,
-      tools: this.#tools.with({ documents }),
+      ...this.#equip({ documents }),
       submission,
       mayAsk,
     });

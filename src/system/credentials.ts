@@ -14,10 +14,14 @@ export function isKeyStore(path: string): boolean {
   return KEY_STORE.test(name) && !PUBLIC_STORE.test(name);
 }
 
+const ESCAPES = /\p{Cc}\[[\d;]{0,30}m|\\[nrt]/gu;
+
 /** In order of place, and none inside another. */
 export function findCredentials(text: string, path = ""): Match[] {
   const inTemplate = isEnvTemplate(path);
-  const known = secretlintMatches(text, path).flatMap((match) => {
+  // The rules want no letter before a token, and a colour or an escaped line break ends in one.
+  const spaced = text.replace(ESCAPES, ({ length }) => " ".repeat(length));
+  const known = secretlintMatches(spaced, path).flatMap((match) => {
     // Of a connection string only the password is secret, and a line about another database is no new one.
     if (!/connection string|basic auth/.test(match.kind)) return isPlaceholder(match.value) ? [] : [match];
     return urlPasswords(match.value, inTemplate)
@@ -54,6 +58,7 @@ export function urlPasswords(text: string, inTemplate = false): Match[] {
   });
 }
 
+export const PRIVATE_KEY = "private key";
 const KEY_BEGINS = /-----BEGIN [A-Z\d ]{0,20}PRIVATE KEY(?: BLOCK)?-----/g;
 const MOST_KEY_CHARACTERS = 20_000;
 /** Room for the headers of an encrypted key, or for the quotes, escapes and indentation between two lines of source. */
@@ -80,6 +85,25 @@ function privateKeys(text: string): Match[] {
     if (value.length < LEAST_KEY_CHARACTERS || abridged || /^[xX\n]+$/.test(value)) return [];
     // The last line is shorter than the others.
     if (closed >= 0 && closed - end <= MOST_BETWEEN_LINES) end += body.slice(end).search(/[^A-Za-z\d=]*$/);
-    return [{ kind: "private key", value, start: from + (lines[0]?.index ?? 0), end: from + end }];
+    return [{ kind: PRIVATE_KEY, value, start: from + (lines[0]?.index ?? 0), end: from + end }];
+  });
+}
+
+const KEY_ENDS = /-----END [A-Z\d ]{0,20}PRIVATE KEY/g;
+
+/** The last lines of a key whose start is cut off, as in a hunk or at the end of a log. */
+export function keyEndings(text: string): Omit<Match, "value">[] {
+  return [...text.matchAll(KEY_ENDS)].flatMap(({ index: end }) => {
+    const body =
+      text
+        .slice(Math.max(0, end - MOST_KEY_CHARACTERS), end)
+        .split(/-----(?:BEGIN|END) /)
+        .at(-1) ?? "";
+    let start = body.length;
+    for (const line of [...body.replace(/\\[nr]/g, "  ").matchAll(/[A-Za-z\d+/]{40,}/g)].reverse()) {
+      if (start - line.index - line[0].length > MOST_BETWEEN_LINES) break;
+      start = line.index;
+    }
+    return start < body.length ? [{ kind: PRIVATE_KEY, start: end - body.length + start, end }] : [];
   });
 }

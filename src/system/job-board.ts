@@ -1,4 +1,5 @@
 /** A person's background commands, numbered within one repository. */
+
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { Fault } from "./fault.ts";
@@ -7,6 +8,7 @@ import { type JobStatus, readJob, startJob } from "./jobs.ts";
 import { withLock } from "./lock.ts";
 import { WORKER_ENTRY } from "./package.ts";
 import type { Project } from "./project.ts";
+import { redactorFor } from "./redact.ts";
 
 const MAX_RUNNING = 20;
 const MAX_KEPT = 50;
@@ -60,7 +62,7 @@ export function runJob(project: Project, command: string, cwd: string): Promise<
     const log = join(folder, "log");
     const { job } = await startJob({
       ...{ folder, log, cwd, kind: "job" },
-      fields: { args: command, log },
+      fields: { args: (await redactorFor(project))(command), log },
       prepare: (run) => ({
         file: process.execPath,
         args: [WORKER_ENTRY, "system/job-runner.ts", folder, run, command],

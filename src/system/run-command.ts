@@ -3,6 +3,7 @@ import { stripVTControlCharacters } from "node:util";
 import { findBash } from "./bash.ts";
 import { errorCode, Fault } from "./fault.ts";
 import { lazily } from "./lazily.ts";
+import { type Redact, redact } from "./redact.ts";
 import { CommandLog } from "./run-command-log.ts";
 
 export interface CommandRun {
@@ -19,6 +20,8 @@ export interface CommandOptions {
   env?: Record<string, string>;
   timeoutMs: number;
   logPath: string;
+  /** For the log, the output and the progress. By default only what its shape gives away is withheld. */
+  redact?: Redact;
   signal?: AbortSignal;
   /** The latest line of output without colours, a few times a second at most. */
   onLine?(latest: string): void;
@@ -43,7 +46,7 @@ export async function runCommand(command: string, options: CommandOptions): Prom
   const { execa } = await lazily(() => import("execa"));
   const bash = findBash();
   if (command.includes("\0")) throw new Fault("A command cannot contain a NUL character.");
-  const log = new CommandLog(options.logPath);
+  const log = new CommandLog(options.logPath, options.redact ?? redact);
   if (options.signal?.aborted) return { status: "cancelled", exitCode: undefined, ms: 0, output: log.close() };
 
   const started = performance.now();
@@ -123,7 +126,7 @@ async function atMost(ms: number, event: PromiseLike<unknown>): Promise<void> {
 function reportProgress(log: CommandLog, onLine: CommandOptions["onLine"]): () => void {
   let shown: string | undefined;
   const report = (): void => {
-    const lines = stripVTControlCharacters(log.last(2_000).toString()).split(/[\r\n]/);
+    const lines = stripVTControlCharacters(log.latest()).split(/[\r\n]/);
     const latest = lines.findLast((line) => line.trim() !== "");
     if (latest !== undefined && latest !== shown)
       onLine?.(

@@ -1,4 +1,5 @@
 /** Turns free text into a summary that may be kept. In doubt a word goes: a gap reads well enough without it. */
+import { REDACTED, redact } from "../system/redact.ts";
 import { shorten } from "../system/wording.ts";
 
 export const REMOVED = "[removed]";
@@ -33,7 +34,6 @@ const SUBJECT = new RegExp(String.raw`^[("'\x60]?(?:${SUBJECTS.join("|")})[.,;:)
 /** A separator of paths, a host or file name, an address, an assignment, or an escape that may hide one of those. */
 const LOCATES =
   /[\\/\u2044\u2215]|[\p{L}\p{N}_]\.[\p{L}\p{N}_]|\w(?:\u3002|[[(]\.[\])])\w|(?:^|\W)\.\w|\S@\S|\w:\w|::\w|\S=|%[\da-f]{2}/iu;
-const TOKEN_PREFIX = /\b(?:[spr]k[-_]|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|npm_|hf_|AKIA|ASIA|AIza|eyJ)[\w-]{6,}/;
 
 /** Also one such as JavaScript or PostgreSQL. */
 const WORD = /^(?:[A-Z]?[a-z]{0,19}|[A-Z]{1,12}|[A-Z][a-z]{2,8}(?:[A-Z][a-z]{2,8}|[A-Z]{2,3}))$/;
@@ -45,8 +45,9 @@ function looksRandom(run: string): boolean {
 }
 
 function isPrivate(word: string): boolean {
+  if (word.includes(REDACTED)) return true;
   if (HARMLESS.test(word) || SUBJECT.test(word)) return false;
-  return LOCATES.test(word) || TOKEN_PREFIX.test(word) || (word.match(/[\w+-]+/g) ?? []).some(looksRandom);
+  return LOCATES.test(word) || (word.match(/[\w+-]+/g) ?? []).some(looksRandom);
 }
 
 export function sanitise(text: string, most: number): string {
@@ -57,7 +58,7 @@ export function sanitise(text: string, most: number): string {
     .normalize("NFKC")
     .replace(/\p{Default_Ignorable_Code_Point}|\p{Cf}/gu, "")
     .replace(/[\s\p{Cc}]+/gu, " ");
-  const words = SPANS.reduce((rest, span) => rest.replace(span, REMOVED), flat)
+  const words = SPANS.reduce((rest, span) => rest.replace(span, REMOVED), redact(flat))
     .trim()
     .split(" ")
     .map((word) => (isPrivate(word) ? REMOVED : word));

@@ -1,18 +1,16 @@
-import { listOf } from "../system/wording.ts";
+import { redactorFor } from "../system/redact.ts";
+import { listOf, printable, shorten } from "../system/wording.ts";
 import { describeCheck, isFailing } from "./due-checks.ts";
 import type { WorkEvent } from "./events.ts";
 import { record } from "./store.ts";
 import type { View } from "./view.ts";
 
-const short = (text: string): string => {
-  const line = text.replace(/\s+/g, " ").trim();
-  return line.length > 160 ? `${line.slice(0, 159)}…` : line;
-};
-
 /** Counts a failure on disk, and parks the work at the limit. Returns the words for it. */
 export async function failAttempt(view: View, claim: string, cause?: string): Promise<string> {
   const { work, changes, settings } = view;
   if (!work) return "";
+  const redact = await redactorFor(view.project);
+  const short = (text: string): string => shorten(redact(printable(text)).replace(/\s+/g, " ").trim(), 160);
   const failing = view.checks.filter(isFailing);
   const result =
     failing.length > 0 ? `${failing.map(describeCheck).join(", ")} (${failing[0]?.result?.log})` : short(cause ?? "");

@@ -1,9 +1,12 @@
 /** `/commit`: a person's finish, for which a model reviews the files and words the message. */
+
 import { diffTrees, graft, patchOf, treeOfCommit } from "../proof/trees.ts";
 import { Fault } from "../system/fault.ts";
 import { gitList } from "../system/git.ts";
 import type { Project } from "../system/project.ts";
 import { prompt } from "../system/prompts.ts";
+import { redactorFor } from "../system/redact.ts";
+import { redactPatch } from "../system/redact-diff.ts";
 import { bullets, listOf, shorten } from "../system/wording.ts";
 import { type Actor, refused } from "./actor.ts";
 import type { FinishOrder } from "./commit-prompt.ts";
@@ -149,8 +152,9 @@ async function taskOf(view: View, paths: readonly string[], checks: string, word
   const changes = await diffTrees(project, from, to);
   const log = ["log", "-z", "-n", "20", "--no-merges", "--no-show-signature", "--format=%s"];
   const subjects = head ? (await gitList(project.repo, [...log, head, "--"])).map((one) => shorten(one, 120)) : [];
+  const redact = await redactorFor(project);
   // One long file must not push the others out of sight.
-  const parts = (await patchOf(project, from, to, changes)).split(/^(?=diff --git )/m);
+  const parts = redactPatch(redact, await patchOf(project, from, to, changes)).split(/^(?=diff --git )/m);
   const share = Math.max(MAX_FILE_CHARS, MAX_PATCH_CHARS / parts.length);
   const cut = (text: string, most: number): string =>
     text.length > most ? `${shorten(text, most)}\n[Cut here. Read the rest from the files.]\n` : text;
@@ -161,7 +165,7 @@ async function taskOf(view: View, paths: readonly string[], checks: string, word
     ),
     checks: slice ? `${checks}\nThis commit finishes slice ${slice.id}. Do not begin the next.` : checks,
     style: prompt(isConventional(subjects) ? "commit-conventional" : "commit-own-style"),
-    subjects: bullets(subjects, 12) || "(none yet)",
+    subjects: redact(bullets(subjects, 12)) || "(none yet)",
     patch: cut(parts.map((part) => cut(part, share)).join(""), MAX_PATCH_CHARS + 1_000),
     said: words && `The user adds: ${words}`,
   }).trim();

@@ -3,12 +3,15 @@
 import { asEdited, type Note } from "../memory/catalogue.ts";
 import { bodyOf } from "../memory/entries.ts";
 import { saidLines } from "../memory/prose.ts";
-import { markdownLine as text } from "../system/markdown.ts";
-import { shorten } from "../system/wording.ts";
+import { inertLine } from "../system/markdown.ts";
+import { redact } from "../system/redact.ts";
+import { printable, shorten } from "../system/wording.ts";
 import { withoutTestsNamed } from "./criteria/naming.ts";
 import type { Branch, BranchWork, Step } from "./pull-request.ts";
 
-/** `traces` holds each work's table of criteria and tests. */
+const text = (words: string): string => inertLine(redact(printable(words)));
+
+/** The title is plain text. `traces` holds each work's table of criteria and tests. */
 export function describeBranch(
   { works, others, decisions, blockers }: Branch,
   traces: ReadonlyMap<string, string> = new Map(),
@@ -23,7 +26,7 @@ export function describeBranch(
     ...section("Decisions", decisions.map(describeNote)),
     ...section("Open blockers", blockers.map(describeNote)),
   ];
-  return { title, body: parts.join("\n\n") };
+  return { title: redact(printable(title)), body: redact(printable(parts.join("\n\n"))) };
 }
 
 function section(heading: string, items: readonly string[], level = "##"): string[] {
@@ -68,7 +71,7 @@ function describeWork({ plan, steps, ticked }: BranchWork, several: boolean, tra
 
 function describeNote(note: Note): string {
   const entry = asEdited(note);
-  const why = shorten(saidLines(bodyOf(entry).split(/^\*\*Evidence:/m, 1)[0] ?? "").join(" "), 600);
+  const why = shorten(saidLines(redact(bodyOf(entry)).split(/^\*\*Evidence:/m, 1)[0] ?? "").join(" "), 600);
   const name = note.ref ? ` (${note.ref})` : "";
   return note.closed
     ? `~~${text(entry.title)}~~${name}: superseded${note.closed.by && ` by ${note.closed.by}`}`

@@ -7,6 +7,7 @@ import { readMemory } from "../memory/reading.ts";
 import { digest } from "../system/digest.ts";
 import { Fault, unlessFault } from "../system/fault.ts";
 import type { Project } from "../system/project.ts";
+import { redact, redactorFor } from "../system/redact.ts";
 import { listOf, shorten } from "../system/wording.ts";
 import { recordLines, type Witness } from "./criteria/record.ts";
 import type { Slice } from "./plan/schema.ts";
@@ -33,6 +34,7 @@ export async function logSlice(
   slice: Slice,
   facts: SliceFacts,
 ): Promise<string | undefined> {
+  const withhold = await redactorFor(project);
   const lines = [
     slice.criteria.length > 0 && `- Criteria: ${slice.criteria.join(", ")}`,
     facts.changed.length > 0 &&
@@ -42,13 +44,14 @@ export async function logSlice(
       )}`,
     `- Proof: ${facts.label}${facts.checks && `; ${facts.checks}`}`,
     ...recordLines(facts.witnesses),
-    facts.review && `- Review: ${facts.review}`,
+    facts.review && `- Review: ${withhold(facts.review)}`,
   ];
-  const body = `${shorten(facts.summary.trim(), 4_000)}\n\n${lines.filter(Boolean).join("\n")}`;
-  const input = { type: "EXEC", title: shorten(`Finished ${slice.id}: ${slice.title}`, 200), body };
+  const body = `${shorten(withhold(facts.summary.trim()), 4_000)}\n\n${lines.filter(Boolean).join("\n")}`;
+  const input = { type: "EXEC", title: shorten(`Finished ${slice.id}: ${withhold(slice.title)}`, 200), body };
   await unlogSlice(project, work, slice.id);
+  // A check's command has to read back the same on a machine that has other env files.
   const result = await unlessFault(() =>
-    addNote(project, input, { work: work.id, task: slice.id, key: keyOf(work, slice.id) }),
+    addNote(project, input, { work: work.id, task: slice.id, key: keyOf(work, slice.id), redact }),
   );
   return result instanceof Fault ? `The slice was not logged: ${result.message}` : undefined;
 }

@@ -41,7 +41,7 @@ const SHAPES: ((core: string, tail: string) => string)[] = [
   (c) => `the token is ${c}X`,
   (c) => `Basic ${c}Xy`,
   (c) => `DATABASE_URL = ${c}`,
-  (c) => `gh\u200bp_${c}`,
+  (c, t) => `gh\u200bp_${c}${t}`,
 ];
 const WRAPS = ["%", "(%)", "%,", "<%>", "[see](%)", "at\t%\r\n"];
 const leak = fc

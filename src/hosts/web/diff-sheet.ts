@@ -1,4 +1,5 @@
 /** Gathers what the diff page shows: a change, fixed as it is now, and what Belay knows about it. */
+
 import { type FileDiff, readFileDiffs } from "../../proof/file-diffs.ts";
 import { belayCommits } from "../../proof/trailers.ts";
 import { captureContent, readTexts } from "../../proof/trees.ts";
@@ -8,6 +9,8 @@ import type { Finding } from "../../roles/findings.ts";
 import { Fault, unlessFault } from "../../system/fault.ts";
 import { resolveCommit } from "../../system/git.ts";
 import type { Project } from "../../system/project.ts";
+import { type Redact, redactorFor } from "../../system/redact.ts";
+import { redactFile } from "../../system/redact-diff.ts";
 import { listOf } from "../../system/wording.ts";
 import { describeReview } from "../../work/review.ts";
 import { pastSliceChange, plannedSliceChange, type SliceChange } from "../../work/slice-change.ts";
@@ -71,9 +74,10 @@ export async function diffSheet(project: Project, wish: Wish): Promise<DiffSheet
         ? { ...file, opaque: "huge", hunks: [], added: 0, deleted: 0 }
         : file,
   );
+  const redact = await redactorFor(project);
   const read = new Map<FileDiff, Promise<Lines>>();
   const linesOf = (file: FileDiff): Promise<Lines> => {
-    const lines = read.get(file) ?? readLines(project, change, file);
+    const lines = read.get(file) ?? readLines(project, change, file, redact);
     read.set(file, lines);
     return lines;
   };
@@ -126,14 +130,21 @@ async function compared(project: Project, view: View | undefined, wish: Wish): P
   });
 }
 
-async function readLines(project: Project, { from, to }: Compared, file: FileDiff): Promise<Lines> {
+async function readLines(project: Project, { from, to }: Compared, file: FileDiff, redact: Redact): Promise<Lines> {
   if (file.opaque) return { rows: [], remarks: [] };
   const text = async (tree: string, path: string) => (await readTexts(project, tree, [path])).get(path);
   const [before, after] =
     file.kind === "added" || file.kind === "deleted"
       ? []
       : await Promise.all([text(from, file.oldPath), text(to, file.path)]);
-  return { rows: rowsOf(file.hunks, after), remarks: unseenChanges(before, after) };
+  const rows = rowsOf(file.hunks, after);
+  const whole = rows.map((row) => row.text).join("\n");
+  const shown = redactFile(redact, whole, [file.oldPath, file.path]);
+  const lines = shown.split("\n");
+  return {
+    rows: rows.map((row, at) => ({ ...row, text: lines[at] ?? "" })),
+    remarks: [...unseenChanges(before, after), ...(shown === whole ? [] : ["What may be secret is withheld."])],
+  };
 }
 
 async function recordedFacts(project: Project, { label, base, head, binaries }: Compared): Promise<Fact[]> {

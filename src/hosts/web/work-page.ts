@@ -1,10 +1,12 @@
 /** The work as it goes on: slices, checks, criteria, log and cost. It changes nothing. */
+
 import { asEdited, readCatalogue } from "../../memory/catalogue.ts";
 import { bodyOf } from "../../memory/entries.ts";
 import { withoutComments } from "../../memory/prose.ts";
 import { spendingOn } from "../../runner/spending.ts";
 import { errorText } from "../../system/fault.ts";
 import type { Project } from "../../system/project.ts";
+import { redact } from "../../system/redact.ts";
 import { tokensIn, totalOf } from "../../system/usage.ts";
 import { printable, shorten } from "../../system/wording.ts";
 import { testsNow } from "../../trace/now.ts";
@@ -84,9 +86,9 @@ async function dataOf(project: Project): Promise<WorkData> {
         return {
           ref,
           type,
-          title: printable(title),
+          title: redact(printable(title)),
           at,
-          html: renderMarkdown(shorten(withoutComments(bodyOf(asEdited(note))), 4_000)),
+          html: renderMarkdown(shorten(redact(withoutComments(bodyOf(asEdited(note)))), 4_000)),
         };
       }),
     cost: [...spent].map(([name, all]) => ({ name, tokens: tokensIn(totalOf(all)), dollars: totalOf(all).dollars })),

@@ -5,6 +5,7 @@ import { globSync, mkdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { lazily } from "../../system/lazily.ts";
 import type { Project } from "../../system/project.ts";
+import type { Redact } from "../../system/redact.ts";
 import { WHOLE_LOG_BYTES } from "../../system/run-command-log.ts";
 import type { Check } from "../../system/settings-schema.ts";
 import { withoutEmptySuites } from "./empty-suites.ts";
@@ -34,7 +35,7 @@ export interface Collector {
   read(output: string, log: string): Promise<Collected | undefined>;
 }
 
-export function collectTests(project: Project, check: Check, cwd: string): Collector {
+export function collectTests(project: Project, check: Check, cwd: string, redact: Redact): Collector {
   mkdirSync(join(project.local, "tmp"), { recursive: true });
   const own = join(project.local, "tmp", `report-${randomUUID()}`);
   const { command, text } = askForNames(check.run, cwd, own);
@@ -61,7 +62,7 @@ export function collectTests(project: Project, check: Check, cwd: string): Colle
       if (reports.length === 0 && !SPEAKS_OF_TESTS.test(output)) return undefined;
       // A log that is full has a gap too, so reading it would cost much and settle nothing.
       const isWhole = CUT.test(output) && statSync(log).size <= WHOLE_LOG_BYTES;
-      return interpret(isWhole ? readFileSync(log, "utf8") : output, reports, { check, text, cwd });
+      return interpret(isWhole ? readFileSync(log, "utf8") : output, reports, { check, text, cwd, redact });
     },
   };
 }
@@ -70,7 +71,7 @@ export function collectTests(project: Project, check: Check, cwd: string): Colle
 async function interpret(
   output: string,
   reports: readonly string[],
-  { check, text, cwd }: { check: Check; text: string; cwd: string },
+  { check, text, cwd, redact }: { check: Check; text: string; cwd: string; redact: Redact },
 ): Promise<Collected | undefined> {
   const { matchedNothing, readTestRun } = await lazily(() => import("./read.ts"));
   const read = readTestRun(output, reports, {
@@ -79,7 +80,9 @@ async function interpret(
   if (!read) return undefined;
   const run = await withoutEmptySuites(read, [output, ...reports], cwd);
   // A file's path must read the same from any checkout.
-  const tests = run.tests.map((test) => ({ ...test, name: test.name.replaceAll(`${cwd}/`, "") }));
+  const names = run.tests.map(({ name }) => name.replaceAll(`${cwd}/`, ""));
+  const shown = redact(names.join("\n")).split("\n");
+  const tests = run.tests.map((test, at) => ({ ...test, name: shown[at] ?? "" }));
   if (reports.length === 0 && CUT.test(output)) return { ran: undefined, tests };
   return matchedNothing(text, run) ? { ran: 0, tests: [] } : { ran: run.ran, tests };
 }

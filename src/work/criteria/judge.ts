@@ -1,5 +1,7 @@
 /** Which of the tests that ran belong to a criterion, and whether they let it through. These rules are pure. */
+
 import type { TestCase } from "../../proof/tests/test-case.ts";
+import { redact } from "../../system/redact.ts";
 import { idKey } from "../plan/normalise.ts";
 import type { Criterion, Slice } from "../plan/schema.ts";
 import { declares, idPattern, testsBearing, testsCalled, testsNamedIn } from "./naming.ts";
@@ -34,7 +36,10 @@ export function judge({ id, text }: Criterion, tests: readonly TestCase[], claim
     (!theirs.has(test.name) &&
       (!claim.contested.has(idKey(id)) || lines.some((line) => declares(line, pattern, test))));
   const found = [...named.flatMap(({ found }) => found), ...testsBearing(tests, id).filter(isOurs)];
-  return { tests: worstOfEach(found), missing: named.flatMap(({ name, found }) => (found.length > 0 ? [] : name)) };
+  return {
+    tests: worstOfEach(found),
+    missing: named.flatMap(({ name, found }) => (found.length > 0 ? [] : redact(name))),
+  };
 }
 
 /** A log is a file that anyone can edit, so its line counts only for a test or a check that the plan ties to the criterion. */

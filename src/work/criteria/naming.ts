@@ -1,6 +1,8 @@
 /** How a criterion names its tests, and which tests answer to that. These rules are pure. */
+
 import { SEPARATOR, type TestCase, titleOf } from "../../proof/tests/test-case.ts";
 import { codeSpan } from "../../system/markdown.ts";
+import { REDACTED, redact, sameOnceRedacted } from "../../system/redact.ts";
 
 const QUOTED = String.raw`(?:\x60\x60 .+? \x60\x60|\x60[^\x60]+\x60|"[^"]+"|“[^”]+”)`;
 const NAMING = new RegExp(String.raw`\btests?\**:[\s*+•-]*(${QUOTED}(?:(?:[\s,;*+•-]|and\b)*${QUOTED})*)`, "gi");
@@ -36,6 +38,8 @@ function wordsOf(text: string): string {
 
 interface Index {
   byTitle: Map<string, TestCase[]>;
+  /** The titles from which something was withheld. */
+  redacted: string[];
   words: string[];
   lowered: string[];
 }
@@ -46,6 +50,7 @@ const indexes = new WeakMap<readonly TestCase[], Index>();
 function indexOf(tests: readonly TestCase[]): Index {
   const index = indexes.get(tests) ?? {
     byTitle: Map.groupBy(tests, ({ name }) => titleOf(name)),
+    redacted: [...new Set(tests.flatMap(({ name }) => (name.includes(REDACTED) ? titleOf(name) : [])))],
     words: tests.map(({ name }) => wordsOf(name)),
     lowered: tests.map(({ name }) => name.toLowerCase()),
   };
@@ -54,16 +59,22 @@ function indexOf(tests: readonly TestCase[]): Index {
 }
 
 export function testsTitled(tests: readonly TestCase[], title: string): TestCase[] {
-  return indexOf(tests).byTitle.get(title) ?? [];
+  const { byTitle, redacted } = indexOf(tests);
+  const alike = (): string[] =>
+    (title.includes(REDACTED) ? [...byTitle.keys()] : redacted).filter((other) => sameOnceRedacted(title, other));
+  return byTitle.get(title) ?? alike().flatMap((other) => byTitle.get(other) ?? []);
 }
 
 /** A test of exactly that title, else all whose full name holds it, such as those of a suite or a file. */
 export function testsCalled(tests: readonly TestCase[], wanted: string): TestCase[] {
-  const endingIn = (end: string): TestCase[] =>
-    testsTitled(tests, titleOf(end)).filter(({ name }) => name === end || name.endsWith(SEPARATOR + end));
+  const endingIn = (end: string): TestCase[] => {
+    const depth = end.split(SEPARATOR).length;
+    const endOf = (name: string): string => name.split(SEPARATOR).slice(-depth).join(SEPARATOR);
+    return testsTitled(tests, titleOf(end)).filter(({ name }) => sameOnceRedacted(endOf(name), end));
+  };
   const exact = endingIn(wanted);
   if (exact.length > 0) return exact;
-  const [{ words }, sought] = [indexOf(tests), wordsOf(wanted)];
+  const [{ words }, sought] = [indexOf(tests), wordsOf(redact(wanted))];
   const found = tests.filter((_, at) => words[at]?.includes(sought));
   // Some runners do not say which file a test is in.
   const [, title] = /^\S+\.\w+(?: > |::|: )(.+)$/.exec(wanted) ?? [];
@@ -90,6 +101,7 @@ export function idPattern(id: string): RegExp {
 /** Whether this line of source could be where that test, which bears the id, gets it. */
 export function declares(line: string, id: RegExp, { name }: TestCase): boolean {
   const literal = line.match(/"[^"]*"|'[^']*'|`[^`]*`|\w+/g)?.find((one) => id.test(one));
+  if (literal && name.includes(REDACTED) && sameOnceRedacted(titleOf(name), literal.slice(1, -1))) return true;
   const words = wordsOf(name);
   const fixed = literal?.split(/\$\{[^}]*\}|\{\w*\}|%\w|\$\w+|\\./) ?? [];
   return (

@@ -10,6 +10,7 @@ import { readSources } from "../../memory/reading.ts";
 import { listFolder } from "../../system/files.ts";
 import { codeSpan } from "../../system/markdown.ts";
 import type { Project } from "../../system/project.ts";
+import { redact } from "../../system/redact.ts";
 
 export interface Witness {
   criterion: string;
@@ -31,7 +32,7 @@ const LINE = /^[ \t]*(?:[-*+]|\d+[.)])\s+(Test|Check) of (\S+?)( \(regression-on
 
 /** A name or a command as its line in the log reads back. */
 export function asRecorded(name: string): string {
-  return name
+  return redact(name)
     .slice(0, 500)
     .replace(/[\r\n]+/g, " ")
     .trim();
@@ -59,7 +60,7 @@ export function parseRecord(body: string): Witness[] {
   return [...body.matchAll(LINE)].map(([, kind = "", criterion = "", regression, , name = ""]) => ({
     criterion,
     kind: kind.toLowerCase() === "test" ? "test" : "check",
-    name: name.trim(),
+    name: redact(name.trim()),
     regressionOnly: regression !== undefined,
   }));
 }
