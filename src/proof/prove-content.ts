@@ -1,19 +1,29 @@
+/** Binds each check's result to the content that it ran on. */
 import type { Project } from "../system/project.ts";
 import type { Check } from "../system/settings-schema.ts";
+import { isOwnDoing, watchForRewrites } from "./changed-back.ts";
 import { checkKey, readResults, saveResult } from "./results.ts";
 import { runWithRetry, type Watcher } from "./run-checks.ts";
-import { type Change, captureContent, diffTrees } from "./trees.ts";
+import { type Change, captureContent, changedPaths, diffTrees } from "./trees.ts";
+
+/** Files changed while this check ran. `from` is the content that it began on. */
+export interface Move {
+  check: Check;
+  from: string;
+  paths: string[];
+}
 
 export interface ChecksRun {
-  /** What the checks themselves changed. */
+  /** What changed while the checks ran. */
   moved: Change[];
-  /** Files that moved in the second round too, so that no result describes the content. */
+  moves: Move[];
+  /** Files that moved in the last round too, so that no result describes the content. */
   restless: string[];
 }
 
 /**
- * Gives every check a result for the content as it then stands. A result is kept only if the content was the same
- * before and after that check; a pass already held for the content is reused unless `again` is set.
+ * Gives every check a result for the content as it then stands. A result is kept only if the content stood still while
+ * that check ran; a pass already held for the content is reused unless `again` is set.
  */
 export async function runChecks(
   project: Project,
@@ -21,27 +31,36 @@ export async function runChecks(
   watcher: Watcher,
   again = false,
 ): Promise<ChecksRun> {
-  const start = (await captureContent(project)).tree;
-  let tree = start;
+  let content = await captureContent(project);
+  const start = content.tree;
   const ranOn = new Map<string, string>();
-  let restless: string[] = [];
+  const moves: Move[] = [];
+  const rewritten = new Map<string, readonly string[]>();
+  const ended = async (restless: string[]): Promise<ChecksRun> => ({
+    moved: await diffTrees(project, start, content.tree),
+    moves,
+    restless,
+  });
 
   for (const round of [1, 2]) {
     for (const [index, check] of checks.entries()) {
       const key = checkKey(check);
+      const { tree } = content;
       if (ranOn.get(key) === tree || (!again && readResults(project, tree)[key]?.status === "passed")) continue;
       const label = checks.length > 1 ? `${check.name} (${index + 1}/${checks.length})` : check.name;
+      const rewrites = watchForRewrites(project, content.snapshot);
       const result = await runWithRetry(project, check, label, watcher);
-      const after = (await captureContent(project)).tree;
-      if (after === tree) {
+      content = await captureContent(project);
+      const changed = await changedPaths(project, tree, content.tree);
+      const back = await rewrites(content.snapshot, changed);
+      const doubtful = back.paths.length > 0 && !isOwnDoing(project, key, back, rewritten.get(key) ?? []);
+      rewritten.set(key, [...back.paths, ...changed]);
+      if (changed.length > 0) moves.push({ check, from: tree, paths: changed });
+      if (changed.length === 0 && !doubtful) {
         saveResult(project, tree, check, result, "worktree");
         ranOn.set(key, tree);
-      } else if (round === 2) {
-        restless = (await diffTrees(project, tree, after)).map(({ path }) => path);
-      }
-      tree = after;
-      if (restless.length > 0) break;
+      } else if (round === 2) return ended(changed.length > 0 ? changed : back.paths);
     }
   }
-  return { moved: await diffTrees(project, start, tree), restless };
+  return ended([]);
 }

@@ -1,3 +1,4 @@
+import { type Discard, discardOf } from "../system/shell-discard.ts";
 import {
   createdRepository,
   definedAliases,
@@ -23,7 +24,17 @@ export interface GuardPlace {
   alias(name: string): string | undefined;
 }
 
-export type ShellVerdict = { kind: "commit" } | { kind: "human-act"; act: string } | { kind: "read" } | { kind: "run" };
+export interface DiscardingCall {
+  call: GitCall;
+  discard: Discard;
+}
+
+export type ShellVerdict =
+  | { kind: "commit" }
+  | { kind: "human-act"; act: string }
+  | { kind: "read" }
+  /** `discards` are its git commands that may throw uncommitted work away, in order. */
+  | { kind: "run"; discards?: DiscardingCall[] };
 
 /** What the script has done so far that bears on a later commit. */
 interface Trail {
@@ -33,9 +44,10 @@ interface Trail {
   /** Overrides `place.concluding()` once the script has itself opened or ended a merge. */
   concluding?: boolean;
   expansions: number;
+  discards: DiscardingCall[];
 }
 
-const HUMAN_ACTS = new Set(["init", "trust", "approve", "waive", "abandon", "undo", "finish", "off", "on"]);
+const HUMAN_ACTS = new Set(["init", "trust", "approve", "waive", "abandon", "undo", "rewind", "finish", "off", "on"]);
 const BELAY = /^(pi-)?belay(\.js|@.*)?$/;
 const LAUNCHERS = new Set(["node", "nodejs", "bun", "yarn", "pnpm"]);
 const MAX_ALIAS_EXPANSIONS = 32;
@@ -45,8 +57,10 @@ const MAX_CREATED = 64;
 export function judgeShell(command: string, place: GuardPlace): ShellVerdict {
   const readings: ParsedShell[] = [parseShell(command, place.cwd)];
   if (looksLikePowerShell(command)) readings.unshift(parseShell(fromPowerShell(command), place.cwd));
-  const refusal = judgeAll(readings[0]?.commands ?? [], { place, created: [], aliases: new Map(), expansions: 0 });
+  const trail: Trail = { place, created: [], aliases: new Map(), expansions: 0, discards: [] };
+  const refusal = judgeAll(readings[0]?.commands ?? [], trail);
   if (refusal) return refusal;
+  if (trail.discards.length > 0) return { kind: "run", discards: trail.discards };
   const reads = readings.every(({ commands, error }) => error === undefined && commands.every(isReadOnly));
   return { kind: reads ? "read" : "run" };
 }
@@ -86,6 +100,10 @@ function judgeGit(sketch: SimpleCommand["sketch"], trail: Trail): ShellVerdict |
 
   const created = createdRepository(call);
   if (created !== undefined) trail.created = [...new Set(trail.created).add(created)].slice(-MAX_CREATED);
+  const discard = discardOf(call);
+  // A repository that the script itself makes holds nothing of the user's.
+  const isNew = (): boolean => mayActOn(top, call, []) && !mayActOn(top, call, trail.created);
+  if (discard && !isNew()) trail.discards.push({ call, discard });
   const step = mergeStep(call);
   if ((!step && !makesCommit(call)) || !mayActOn(top, call, trail.created)) return undefined;
   if (step) trail.concluding = step === "opens";

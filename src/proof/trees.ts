@@ -6,12 +6,15 @@
 import { randomUUID } from "node:crypto";
 import { mkdirSync, rmSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { Fault } from "../system/fault.ts";
-import { git, gitList, type Repo, tryGit } from "../system/git.ts";
+import { digest } from "../system/digest.ts";
+import { git, gitList, type Repo } from "../system/git.ts";
 import { type Project, toProjectPath, toRepoPath } from "../system/project.ts";
+import { readBlobs } from "./blobs.ts";
+import { stampOf, statOf } from "./file-content.ts";
 import { isGenerated, isLockFile } from "./file-kinds.ts";
+import { type LargeFiles, readLargeFiles, rememberLargeFiles, renewObject } from "./large-files.ts";
 import { isOwnFile } from "./own-files.ts";
-import { type Snapshot, takeSnapshot } from "./snapshot.ts";
+import { hasEdits, type Nested, type Snapshot, takeSnapshot } from "./snapshot.ts";
 
 export const MAX_TEXT_BYTES = 2 * 1024 * 1024;
 
@@ -101,20 +104,51 @@ function writeTree(project: Project, head: string | null, dirty: Snapshot["dirty
       const input = records.map((record) => `${record}\0`).join("");
       await git(repo, [...PLAIN_INDEX, "update-index", "--add", "--replace", "-z", ...flags], { input });
     };
-    const ofKind = (...kinds: string[]): string[] =>
-      [...dirty].filter(([, file]) => kinds.includes(file.kind)).map(([path]) => toRepoPath(project, path));
-
     const underBelay = await gitList(repo, ["ls-files", "-z", "--", `:(literal)${project.prefix}.belay`]);
-    const own = underBelay.filter((path) => isOwnFile(toProjectPath(project, path)));
-    await update(["--force-remove", "--stdin"], [...own, ...ofKind("gone")]);
-    await update(["--remove", "--stdin"], ofKind("file", "submodule"));
+    const gone = underBelay.filter((path) => isOwnFile(toProjectPath(project, path)));
+    const unread: string[] = [];
+    const known: string[] = [];
+    const large = new Map<string, Omit<LargeFiles[string], "entry">>();
+    const stored = readLargeFiles(project);
+    const rules = [...dirty].filter(([path]) => path.endsWith(".gitattributes")).map(([, { content }]) => content);
+    const attributes = digest([head, rules]);
+
     for (const [path, file] of dirty) {
-      if (file.kind !== "huge") continue;
-      const standIn = await git(repo, ["hash-object", "-w", "--stdin"], { input: file.content });
-      await update(["--index-info"], [`100644 ${standIn}\t${toRepoPath(project, path)}`]);
+      const name = toRepoPath(project, path);
+      const before = stored[join(project.root, path)];
+      const isSame = before?.content === file.content && before.attributes === attributes;
+      if (file.kind === "gone") gone.push(name);
+      else if (file.kind === "submodule") known.push(`160000 ${await commitOf(file)}\t${name}`);
+      else if (file.kind === "huge")
+        known.push(`100644 ${await git(repo, ["hash-object", "-w", "--stdin"], { input: file.content })}\t${name}`);
+      else if (isSame && renewObject(project, before.entry.slice(7))) known.push(`${before.entry}\t${name}`);
+      else {
+        unread.push(name);
+        if (file.lasting) large.set(name, { stamp: file.stamp, content: file.content, attributes });
+      }
+    }
+    await update(["--force-remove", "--stdin"], gone);
+    await update(["--remove", "--stdin"], unread);
+    await update(["--index-info"], known);
+    if (large.size > 0) {
+      const entries = (await gitList(repo, ["ls-files", "-z", "--stage"])).flatMap((record) => {
+        const [, entry = "", name = ""] = /^(\d+ \w+) 0\t(.*)$/s.exec(record) ?? [];
+        const [file, path] = [large.get(name), join(repo.top, name)];
+        return file && file.stamp === stampOf(statOf(path)) ? [[path, { ...file, entry }] as const] : [];
+      });
+      rememberLargeFiles(project, Object.fromEntries(entries));
     }
     return git(repo, [...PLAIN_INDEX, "write-tree", "--missing-ok"]);
   });
+}
+
+/** A nested repository's HEAD. With uncommitted edits, a commit in the private store stands in: equal edits, equal id. */
+async function commitOf({ project, snapshot }: Nested): Promise<string> {
+  const { head, dirty } = snapshot;
+  if (head && !hasEdits(snapshot)) return head;
+  const signature = "Belay <> 0 +0000";
+  const input = `tree ${await writeTree(project, head, dirty)}\n${head ? `parent ${head}\n` : ""}author ${signature}\ncommitter ${signature}\n\nUncommitted\n`;
+  return git(privateStore(project), ["hash-object", "-w", "-t", "commit", "--stdin"], { input });
 }
 
 const diffs = new Map<string, readonly Change[]>();
@@ -187,18 +221,14 @@ export async function readTexts(
   const input = inside.map((path) => `${tree}:${toRepoPath(project, path)}\n`).join("");
   const blobs = (await git(repo, ["cat-file", "--batch-check"], { input })).split("\n").flatMap((line, index) => {
     const [, id, size] = /^([0-9a-f]+) blob (\d+)$/.exec(line) ?? [];
-    return id && Number(size) <= MAX_TEXT_BYTES ? [{ path: inside[index] ?? "", id, size: Number(size) }] : [];
+    return id && Number(size) <= MAX_TEXT_BYTES ? [{ path: inside[index] ?? "", id }] : [];
   });
-  if (blobs.length === 0) return texts;
-
-  const batch = await tryGit(repo, ["cat-file", "--batch"], { input: blobs.map(({ id }) => `${id}\n`).join("") });
-  if (!batch.ok) throw new Fault(`git cat-file failed: ${batch.stderr}`);
-  let offset = 0;
-  for (const { path, size } of blobs) {
-    const start = batch.stdout.indexOf("\n", offset) + 1;
-    const bytes = batch.stdout.subarray(start, start + size);
-    if (!bytes.includes(0)) texts.set(path, new TextDecoder().decode(bytes));
-    offset = start + size + 1;
+  const contents = await readBlobs(
+    repo,
+    blobs.map(({ id }) => id),
+  );
+  for (const [index, bytes] of contents.entries()) {
+    if (!bytes.includes(0)) texts.set(blobs[index]?.path ?? "", new TextDecoder().decode(bytes));
   }
   return texts;
 }

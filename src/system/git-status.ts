@@ -8,15 +8,19 @@ export interface GitStatus {
   /** Null when HEAD is detached. */
   branch: string | null;
   entries: StatusEntry[];
+  /** Empty unless asked for. A folder that is ignored as a whole ends in a slash, and what it holds is not listed. */
+  ignored: string[];
+  stashes: number;
 }
 
 export interface StatusEntry {
   kind: "changed" | "conflicted" | "untracked";
   /** From the repository's top. A nested repository ends in a slash. */
   path: string;
-  /** Git's two letters for the index and the working tree, and its four for a submodule. Empty when untracked. */
+  /** Git's two letters for the index and the working tree. Empty when untracked. */
   letters: string;
-  submodule: string;
+  /** For a changed file, its `<mode> <object id>` in the index; zeros when it is not there. */
+  indexEntry: string;
 }
 
 const STATUS = [
@@ -25,6 +29,7 @@ const STATUS = [
   "--porcelain=v2",
   "-z",
   "--branch",
+  "--show-stash",
   "--no-ahead-behind",
   "--no-renames",
   "--untracked-files=all",
@@ -35,20 +40,26 @@ const STATUS = [
 const RECORDS = { "1": ["changed", 8], u: ["conflicted", 10], "?": ["untracked", 1] } as const;
 
 /** Writes nothing to the user's repository, not even a refreshed index. */
-export async function readStatus(project: Project): Promise<GitStatus> {
+export async function readStatus(project: Project, { ignored = false } = {}): Promise<GitStatus> {
   if (!project.hasGit) await makeStandIn(project);
-  const status: GitStatus = { head: null, branch: null, entries: [] };
-  for (const record of await gitList(project.repo, STATUS)) {
+  const status: GitStatus = { head: null, branch: null, entries: [], ignored: [], stashes: 0 };
+  for (const record of await gitList(project.repo, ignored ? [...STATUS, "--ignored=matching"] : STATUS)) {
     const fields = record.split(" ");
     const [mark, name = "", value = ""] = fields;
     if (mark === "#") {
       if (name === "branch.oid" && value !== "(initial)") status.head = value;
       if (name === "branch.head" && value !== "(detached)") status.branch = value;
+      if (name === "stash") status.stashes = Number(value);
+      continue;
+    }
+    if (mark === "!") {
+      status.ignored.push(record.slice(2));
       continue;
     }
     const [kind, skip] = RECORDS[mark as keyof typeof RECORDS];
-    const [letters, submodule] = kind === "untracked" ? ["", ""] : [name, value];
-    status.entries.push({ kind, path: fields.slice(skip).join(" "), letters, submodule });
+    const letters = kind === "untracked" ? "" : name;
+    const indexEntry = kind === "changed" ? `${fields[4]} ${fields[7]}` : "";
+    status.entries.push({ kind, path: fields.slice(skip).join(" "), letters, indexEntry });
   }
   return status;
 }

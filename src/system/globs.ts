@@ -40,3 +40,20 @@ function onePattern(written: string): PathMatcher {
   const anywhere = pattern.startsWith("**");
   return (path) => literal(path) || glob(anywhere ? path.replace(/^(\.\.\/)+/, "") : path);
 }
+
+/** `a/` and `a/b/` for `a/b/c`. */
+export function foldersOf(path: string): string[] {
+  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1));
+}
+
+/** Tells whether a path is one of these, or lies inside one, as a file of a submodule does. */
+export function within(paths: Iterable<string>): (path: string) => boolean {
+  const known = new Set(paths);
+  return (path) => known.has(path) || foldersOf(path).some((folder) => known.has(folder.slice(0, -1)));
+}
+
+/** Tells whether a path is one of these, or holds one, as a submodule does. */
+export function holding(paths: readonly string[]): (path: string) => boolean {
+  const known = new Set(paths.flatMap((path) => [`${path}/`, ...foldersOf(path)]));
+  return (path) => known.has(`${path}/`);
+}

@@ -1,6 +1,7 @@
 /** What only a person may do. No tool reaches these. */
 
 import { join } from "node:path";
+import { describeSecret } from "../evidence/secrets.ts";
 import { stampFormat } from "../memory/format.ts";
 import { detectChecks } from "../proof/detect.ts";
 import { describeFlag } from "../proof/flags/flag.ts";
@@ -21,6 +22,7 @@ import type { Check } from "../system/settings-schema.ts";
 import { bullets, listOf } from "../system/wording.ts";
 import { type Actor, done, type Outcome, refused } from "./actor.ts";
 import { rejectPlan, reviewPlan } from "./approval.ts";
+import { NO_LOSS, namesOf } from "./authors.ts";
 import { listChecks } from "./confirm-checks.ts";
 import { isFailing } from "./due-checks.ts";
 import type { WorkEvent } from "./events.ts";
@@ -125,7 +127,7 @@ export async function approve(
 
 /**
  * With no targets, accepts the flags, the review and the failures that were there before the first edit. A target is a
- * check's name, a kind of flag, or a path: its flags are accepted, or else it is claimed as the user's.
+ * check's name, a kind of flag, `lost`, or a path: its flags and secrets are accepted, or else it is claimed as the user's.
  */
 export async function waive(project: Project, targets: readonly { word: string; path: string }[]): Promise<Outcome> {
   const view = await look(project);
@@ -136,14 +138,16 @@ export async function waive(project: Project, targets: readonly { word: string; 
   const failing = view.checks.filter(isFailing);
   const review = firstOf(view, ["findings", "unreviewed"]) && reviewOf(view);
   const reviewNames = review ? ["review", "findings", "verifier"] : [];
+  const lost = work?.step.lost;
   const names = new Set([
+    ...(lost ? ["lost"] : []),
     ...failing.map(({ check }) => check.name),
     ...view.flags.map(({ kind }) => kind),
     ...reviewNames,
   ]);
   const paths = targets.filter(({ word }) => !names.has(word));
   const covers = pathMatcher(paths.map(({ path }) => path));
-  const changed = view.changes.map(({ path }) => path);
+  const changed = [...new Set([...view.changes, ...view.secrets].map(({ path }) => path))];
   const unknown = paths.filter(({ path }) => !changed.some(pathMatcher([path]))).map(({ word }) => word);
   if (unknown.length > 0) {
     throw new Fault(
@@ -160,17 +164,26 @@ export async function waive(project: Project, targets: readonly { word: string; 
   const events: WorkEvent[] = checks.flatMap(({ key, result, inherited }) =>
     result && !inherited ? { type: "check-waived", check: key, status: result.status, marks: result.marks } : [],
   );
+  // Only the file's own name clears a secret: never a folder, a glob or a bare `waive`.
+  const secrets = view.secrets.filter(
+    (secret) => paths.some(({ path }) => path === secret.path) && !view.drift.includes(secret.path),
+  );
+  if (secrets.length > 0) events.push({ type: "secrets-cleared", keys: secrets.map(({ key }) => key) });
+  const letGo = lost && words.has("lost") ? lost : undefined;
+  if (letGo) events.push(NO_LOSS);
   if (flags.length > 0) events.push({ type: "flags-cleared", keys: flags.map(({ key }) => key) });
   const waivesReview = review && (everything || reviewNames.some((name) => words.has(name)));
   if (waivesReview) events.push({ type: "review-waived", round: review.rounds, tree: view.content.tree });
   if (work && checks.length > 0) events.push({ type: "attempt-passed" });
   if (work && events.length > 0) await record(project, work, ...events);
-  const flagged = new Set(flags.map(({ path }) => path).filter((path) => !view.drift.includes(path)));
+  const flagged = new Set([...flags, ...secrets].map(({ path }) => path).filter((path) => !view.drift.includes(path)));
   const claimed = paths.length > 0 ? await claim(project, "person", (path) => covers(path) && !flagged.has(path)) : [];
 
   const lines = [
     ...checks.map(({ check }) => `${check.name} is waived. It will never be shown as passed.`),
     ...flags.map((flag) => `Accepted: ${describeFlag(flag)}`),
+    ...secrets.map((secret) => `Will be committed: ${describeSecret(secret)}`),
+    ...(letGo ? [`Let go: ${listOf(namesOf(letGo), 20)}`] : []),
     ...(waivesReview
       ? [
           review.state === "blocked"
@@ -181,7 +194,12 @@ export async function waive(project: Project, targets: readonly { word: string; 
     ...claimed.map((path) => `${path} is yours, and stays out of the commit.`),
   ];
   if (lines.length > 0) return done(bullets(lines, 100));
-  const named = [...failing.map(({ check }) => check.name), ...view.drift];
+  const named = [
+    ...failing.map(({ check }) => check.name),
+    ...view.drift,
+    ...new Set(view.secrets.map(({ path }) => path)),
+    ...(lost ? ["lost"] : []),
+  ];
   return done(
     named.length > 0 ? `Nothing was waived. Name what you mean: ${listOf(named)}.` : "There is nothing to waive.",
   );

@@ -3,8 +3,11 @@
 import { statSync } from "node:fs";
 import { detectChecks } from "../proof/detect.ts";
 import { type Content, captureContent, changedPaths, graft, treeOfCommit } from "../proof/trees.ts";
+import { withLock } from "../system/lock.ts";
 import { type Project, SETTINGS_PATH } from "../system/project.ts";
 import type { EventNamed } from "./events.ts";
+import { positionLocked } from "./position.ts";
+import { beginPointLocked, type Request } from "./restore/track.ts";
 import { journalIds, journalPath, readWork } from "./store.ts";
 
 type Opened = EventNamed<"opened">;
@@ -12,16 +15,31 @@ type Opened = EventNamed<"opened">;
 export interface Arrival {
   tree: string;
   head: Opened["head"];
+  staged: string[];
   detected: Opened["detected"];
   at: number;
 }
 
 export function arrivalAt(project: Project, { tree, snapshot }: Content): Arrival {
-  return { tree, head: snapshot.head, detected: detectChecks(project.root, project.repo.top), at: Date.now() };
+  return {
+    tree,
+    head: snapshot.head,
+    staged: [...snapshot.staged.keys()],
+    detected: detectChecks(project.root, project.repo.top),
+    at: Date.now(),
+  };
 }
 
 export async function arrive(project: Project): Promise<Arrival> {
   return arrivalAt(project, await captureContent(project));
+}
+
+/** Such an agent's restore point cannot wait for its first change. */
+export function beginPoint(project: Project, request: Request): Promise<void> {
+  return withLock(project.local, async () => {
+    const { content, work } = await positionLocked(project);
+    await beginPointLocked(project, content.snapshot, work, request);
+  });
 }
 
 /** Work that a person or another agent has ended since then left a later baseline, with its own account of whose is what. */
@@ -39,12 +57,14 @@ function latest(project: Project, arrival: Arrival): Arrival {
  * it. The rest counts from HEAD as it is now, so that a pull or another branch is nobody's change.
  */
 export async function backdate(project: Project, opened: Opened, arrival: Arrival): Promise<Opened> {
-  const { tree, head, detected } = latest(project, arrival);
+  const { tree, head, staged, detected } = latest(project, arrival);
   if (!project.hasGit) return { ...opened, baseline: tree, detected };
   const [then, now] = [await treeOfCommit(project, head), await treeOfCommit(project, opened.head)];
   const committed = new Set(await changedPaths(project, then, now));
   const stillDirty = new Set(opened.dirt);
-  const dirt = (await changedPaths(project, then, tree)).filter((path) => stillDirty.has(path) && !committed.has(path));
+  const dirt = [...new Set([...(await changedPaths(project, then, tree)), ...staged])].filter(
+    (path) => stillDirty.has(path) && !committed.has(path),
+  );
   // Settings that git ignores are in a baseline, and in no commit.
   const kept = committed.has(SETTINGS_PATH) ? dirt : [...dirt, SETTINGS_PATH];
   const baseline = await graft(project, now, tree, kept);

@@ -12,13 +12,27 @@ import { describeResults, describeSlice, footer } from "./describe.ts";
 import { isFailing } from "./due-checks.ts";
 import { claim } from "./ownership.ts";
 import { eventsOfRequest } from "./requests.ts";
+import { isUnclaimedPlan } from "./state.ts";
 import { reportOf } from "./status.ts";
 import { record } from "./store.ts";
+import { takeUpIfNamed } from "./take-up.ts";
 import { look, type View } from "./view.ts";
 
+export interface Message {
+  said?: string | undefined;
+  /** False for an agent whose edits no hook announces. */
+  announces?: boolean;
+}
+
 /** Returns what the model must be told once, beyond the standing briefing. */
-export async function resumeWork(project: Project, actor: Actor, trivial = false): Promise<string[]> {
+export async function resumeWork(
+  project: Project,
+  actor: Actor,
+  trivial = false,
+  { said = "", announces = true }: Message = {},
+): Promise<string[]> {
   let view = await look(project);
+  if (view.on && (await takeUpIfNamed(view, said))) view = await look(project);
   const { work } = view;
   if (!work || !view.on) return [];
   const begun = eventsOfRequest(view, trivial);
@@ -29,17 +43,21 @@ export async function resumeWork(project: Project, actor: Actor, trivial = false
   if (notes.length > 0 || work.paused || work.question !== undefined || work.spent.files > 0)
     await record(project, work, { type: "resumed" });
 
-  view = await claimTheirs(view);
-  if (actor.auto) await settlePlan(view, { ...actor, dialog: undefined });
+  view = await claimTheirs(view, announces);
+  if (actor.auto && !isUnclaimedPlan(work)) await settlePlan(view, { ...actor, dialog: undefined });
   return notes;
 }
 
-/** What changed while no agent worked is the user's. Under a plan it is theirs to place: part of the slice, or drift. */
-export async function claimTheirs(before: View): Promise<View> {
+/**
+ * What changed while no agent worked is the user's. Where the agent's edits are not announced it may be the agent's after
+ * all, so under a plan it is left to be placed: part of the slice, or drift.
+ */
+export async function claimTheirs(before: View, announces: boolean): Promise<View> {
   const { project, work, planFile } = before;
   if (!work) return before;
   let view = before;
-  const theirs = (path: string): boolean => !work.step.touched.includes(path) && (!planFile || path === SETTINGS_PATH);
+  const theirs = (path: string): boolean =>
+    !work.step.touched.includes(path) && (announces || !planFile || path === SETTINGS_PATH);
   if (view.changes.some(({ path }) => theirs(path))) {
     await claim(project, "belay", theirs);
     view = await look(project);
@@ -56,6 +74,8 @@ export async function claimTheirs(before: View): Promise<View> {
 export function briefingOf(view: View, personPresent: boolean): string {
   if (!view.on) return prompt("off");
   const report = reportOf(view);
+  if (isUnclaimedPlan(view.work) && view.planWaits)
+    return prompt("plan-unclaimed", { path: view.planFile?.path ?? "" });
   if (view.away && view.content.snapshot.branch !== null) {
     return `${report.status.obstacles[0]?.reason} Changes made here start separate work.`;
   }

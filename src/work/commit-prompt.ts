@@ -1,8 +1,14 @@
 /** The one question that finishing asks. A single answer covers the commit, the flags and the user's own edits. */
 
+import { WORK_FOLDER } from "../memory/places.ts";
 import { describeFlag } from "../proof/flags/flag.ts";
+import { isOwnFile } from "../proof/own-files.ts";
+import { changedPaths, treeOfCommit } from "../proof/trees.ts";
+import { pathMatcher } from "../system/globs.ts";
 import { bullets, listOf } from "../system/wording.ts";
 import type { Actor } from "./actor.ts";
+import { describeWayBack, NO_LOSS, namesOf } from "./authors.ts";
+import { commitPathsOf } from "./committing.ts";
 import { describeCheck } from "./due-checks.ts";
 import type { WorkEvent } from "./events.ts";
 import type { Obstacle } from "./obstacles.ts";
@@ -23,6 +29,8 @@ export interface FinishOrder {
 export type Consent =
   | { kind: "go"; commit: boolean; message: string; events: WorkEvent[] }
   | { kind: "back"; reason: string }
+  /** The user's own edits to these files are to be in the change too. */
+  | { kind: "add"; paths: string[] }
   | { kind: "wait" };
 
 export async function seekConsent(
@@ -32,6 +40,7 @@ export async function seekConsent(
   message: string,
   open: readonly Obstacle[],
 ): Promise<Consent> {
+  const unbuilt = await isUnbuilt(view);
   const has = (code: Obstacle["code"]): boolean => open.some((obstacle) => obstacle.code === code);
   const review = reviewOf(view);
   const byPerson = actor.kind === "person";
@@ -42,22 +51,25 @@ export async function seekConsent(
     if (has("flags")) events.push({ type: "flags-cleared", keys: view.flags.map(({ key }) => key) });
     if (review && (has("findings") || has("unreviewed")))
       events.push({ type: "review-waived", round: review.rounds, tree: view.content.tree });
-    if (has("no-checks")) events.push({ type: "checked-by-hand", tree: view.content.tree });
+    if (has("lost")) events.push(NO_LOSS);
+    if (has("no-checks") || unbuilt) events.push({ type: "checked-by-hand", tree: view.content.tree });
     if (has("shared")) events.push({ type: "dirt-answered", paths: view.shared, commit });
     return { kind: "go", commit, message: text, events };
   };
 
-  // Neither of these is covered by a mere yes.
-  const unvouched = (has("no-checks") && !order.manual) || has("findings");
+  // None of these is covered by a mere yes.
+  const unvouched = ((has("no-checks") || unbuilt) && !order.manual) || has("findings") || has("lost");
   const needsPerson =
     has("flags") || unvouched || (!byPerson && (has("shared") || has("unreviewed") || isEmptyClaim(view)));
   const authorised = !mayCommit || (byPerson ? !actor.dialog : actor.auto || view.settings.commit === "on");
   if (order.yes ? !unvouched : !needsPerson && authorised) return go(mayCommit, message);
   if (!actor.dialog) return { kind: "wait" };
 
+  const addable = mayCommit && !order.listed ? usersEditsInReach(view) : [];
   for (let text = message; ; ) {
     const vouch = [
-      has("no-checks") && ", as checked by hand",
+      (has("no-checks") || unbuilt) && ", as checked by hand",
+      has("lost") && ", letting my lost work go",
       has("flags") && ", accepting the flags",
       has("findings") && ", waiving the findings",
       has("unreviewed") && ", unreviewed",
@@ -70,11 +82,13 @@ export async function seekConsent(
       options: {
         ...(mayCommit && { commit: `Commit${has("shared") ? " all of it" : ""}${vouch}`, reword: "Edit the message" }),
         keep: `Finish without a commit${vouch}`,
+        ...(addable.length > 0 && { add: `Add my own edits to ${listOf(addable, 3)}` }),
         back: byPerson ? "Cancel" : "Send it back, with a reason",
       },
     });
     if (answer === undefined || (answer === "back" && byPerson)) return { kind: "wait" };
     if (answer === "commit" || answer === "keep") return go(answer === "commit", text);
+    if (answer === "add") return { kind: "add", paths: addable };
     if (answer === "reword") text = (await actor.dialog.edit("Commit message", text))?.trim() || text;
     else {
       const reason = await actor.dialog.input("What should change?");
@@ -88,16 +102,38 @@ export function isEmptyClaim({ changes, checks }: View): boolean {
   return changes.length === 0 && !checks.some(({ owner, regressionOnly }) => owner === "slice" && !regressionOnly);
 }
 
+/** Nothing has changed for the slice, in the working tree or in a commit, so there is nothing that checks could prove. */
+export async function isUnbuilt(view: View): Promise<boolean> {
+  const { project, work, slice, content } = view;
+  if (!work || !slice || !isEmptyClaim(view)) return false;
+  const began = work.finished.findLast(({ commit }) => commit)?.commit ?? work.firstHead;
+  const [from, to] = [await treeOfCommit(project, began), await treeOfCommit(project, content.snapshot.head)];
+  return !(await changedPaths(project, from, to)).some(pathMatcher(slice.files));
+}
+
+/** The user's uncommitted files that this commit could take as well. */
+function usersEditsInReach(view: View): string[] {
+  const [committable, covered] = [new Set(view.uncommitted), view.slice ? pathMatcher(view.slice.files) : () => true];
+  return omittedFiles(view).filter((path) => committable.has(path) && covered(path));
+}
+
 function describeCommit(view: View, message: string | undefined, shared: boolean): string {
   const lines = message?.split("\n") ?? [];
+  const both = new Set(view.work?.step.bothEdited);
   const files = view.changes.map(
-    ({ path, kind, added, deleted }) => `${path} (${kind === "deleted" ? "deleted" : `+${added} -${deleted}`})`,
+    ({ path, kind, added, deleted }) =>
+      `${path} (${kind === "deleted" ? "deleted" : `+${added} -${deleted}`}${both.has(path) ? ", with edits of yours" : ""})`,
   );
+  const own =
+    message === undefined ? [] : besidesTheWork(view.work?.id, commitPathsOf(view, view.content.snapshot.own));
+  const lost = view.work?.step.lost;
   const omitted = omittedFiles(view);
   const review = reviewOf(view);
   return [
     lines.length > 0 && `${[...lines.slice(0, 6), ...(lines.length > 6 ? ["…"] : [])].join("\n")}\n`,
     `Files: ${listOf(files, 20) || "none changed"}`,
+    own.length > 0 && `Belay's own files: ${listOf(own)}`,
+    lost && `Your uncommitted work is gone from ${listOf(namesOf(lost))}. ${describeWayBack(lost)}`,
     `Checks: ${view.checks.map(describeCheck).join(", ") || "none ran, so this is not proven"}`,
     review && `Review: ${describeReview(review)}\n${listFindings(review, 6)}`.trim(),
     message && omitted.length > 0 && `Left out, though the checks saw them: ${listOf(omitted)}`,
@@ -106,4 +142,9 @@ function describeCommit(view: View, message: string | undefined, shared: boolean
   ]
     .filter(Boolean)
     .join("\n");
+}
+
+/** Of a commit's files, Belay's own other than this work's plan and log: notes, say, or a plan that was abandoned. */
+export function besidesTheWork(work: string | undefined, paths: readonly string[]): string[] {
+  return paths.filter((path) => isOwnFile(path) && /\.md$/.test(path) && !path.startsWith(`${WORK_FOLDER}/${work}/`));
 }

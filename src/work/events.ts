@@ -40,7 +40,22 @@ export const WORK_EVENTS = {
   touched: Type.Object({ paths: Texts }),
   /** Files of a revert, a cherry-pick or a resolved conflict. They need proof, but are neither size nor drift. */
   replayed: Type.Object({ paths: Texts }),
-  claimed: Type.Object({ paths: Texts, baseline: ObjectId, by: Type.Enum(["person", "belay"]) }),
+  /** The files are the user's. Those that are `clean` hold nothing uncommitted any more. */
+  claimed: Type.Object({
+    paths: Texts,
+    baseline: ObjectId,
+    by: Type.Enum(["person", "belay"]),
+    clean: Type.Optional(Texts),
+  }),
+  /** Files of the agent's change that someone else then edited too. */
+  "both-edited": Type.Object({ paths: Texts }),
+  /** The user's uncommitted work that the agent did away with, and that is not back. It replaces the last such event. */
+  lost: Type.Object({
+    files: Texts,
+    staged: Texts,
+    stashes: Texts,
+    /** Of the files, those that are too large for a restore point. */ unsaved: Texts,
+  }),
   adopted: Type.Object({ paths: Texts, baseline: ObjectId }),
   "dirt-answered": Type.Object({ paths: Texts, commit: Type.Boolean() }),
 
@@ -48,8 +63,8 @@ export const WORK_EVENTS = {
   "plan-rejected": Type.Object({ markdown: Text, reason: Text }),
   /** Unapproved text that the model's next proposal replaced, kept so that nothing a person typed is lost. */
   "plan-replaced": Type.Object({ markdown: Text }),
-  /** The plan came with the clone, or was written by hand. */
-  "plan-found": Type.Object({}),
+  /** The plan was written by hand or, if `committed`, came with the clone. */
+  "plan-found": Type.Object({ committed: Type.Optional(Type.Boolean()) }),
   "check-admitted": Type.Object({ slice: Text, run: Text, regressionOnly: Type.Boolean() }),
 
   /** One of the slice's own checks failed on its changes. */
@@ -59,6 +74,7 @@ export const WORK_EVENTS = {
   /** A person asked the agent to fix a check that was failing already. */
   "check-assigned": Type.Object({ check: Text }),
   "flags-cleared": Type.Object({ keys: Texts }),
+  "secrets-cleared": Type.Object({ keys: Texts }),
   "checked-by-hand": Type.Object({ tree: ObjectId }),
 
   /** A copy of what the conversation's declared scope has found. */

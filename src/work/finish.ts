@@ -1,5 +1,6 @@
 /** The gate: nothing is done until it has passed through here. */
 
+import { secretsInText } from "../evidence/secrets.ts";
 import { rehearseHook } from "../proof/commit.ts";
 import { MAX_MESSAGE_CHARS, withoutTrailers } from "../proof/trailers.ts";
 import { lazily } from "../system/lazily.ts";
@@ -8,15 +9,16 @@ import { listOf } from "../system/wording.ts";
 import { type Actor, done, type Outcome, refused } from "./actor.ts";
 import { settlePlan } from "./approval.ts";
 import { failAttempt } from "./attempts.ts";
-import { type FinishOrder, isEmptyClaim, seekConsent } from "./commit-prompt.ts";
+import { type FinishOrder, isEmptyClaim, isUnbuilt, seekConsent } from "./commit-prompt.ts";
 import { commitPathsOf, land, type Sealed } from "./committing.ts";
 import { settleDrift, settleStrays } from "./drift.ts";
 import { firstOf, type Obstacle, obstaclesOf } from "./obstacles.ts";
 import { introduceSlice } from "./opening.ts";
-import { adopt } from "./ownership.ts";
+import { adopt, attributeToAgent, lookFor } from "./ownership.ts";
 import { prove } from "./prove.ts";
 import { describeReview, listFindings, reviewOf } from "./review.ts";
 import { record } from "./store.ts";
+import { deciderOf } from "./take-up.ts";
 import { commits, look, type View } from "./view.ts";
 
 export interface Finish extends Outcome {
@@ -37,8 +39,9 @@ const BEFORE_CHECKS: readonly Code[] = [
   "scope",
   "uncertain",
   "huge",
+  "secrets",
 ];
-const FOR_THE_PROMPT: readonly Code[] = ["findings", "unreviewed", "flags", "no-checks", "shared"];
+const FOR_THE_PROMPT: readonly Code[] = ["findings", "unreviewed", "flags", "no-checks", "shared", "lost"];
 
 /** `belay_finish` and `belay finish`: proves the change if its proof is stale, commits it and opens the next slice. */
 export async function finish(project: Project, actor: Actor, order: FinishOrder): Promise<Finish> {
@@ -55,20 +58,27 @@ export async function finish(project: Project, actor: Actor, order: FinishOrder)
 }
 
 async function attemptFinish(project: Project, actor: Actor, order: FinishOrder): Promise<Finish | undefined> {
-  const binds = (code: Code): boolean => actor.kind === "model" || !MODEL_ONLY.includes(code);
+  const binds = (code: Code): boolean =>
+    (actor.kind === "model" || !MODEL_ONLY.includes(code)) && !(code === "secrets" && order.commit === false);
+  const fresh = (): Promise<View> => lookFor(project, actor);
   const blocked = (view: View, codes: readonly Code[]): Outcome | undefined => {
     const obstacle = firstOf(view, codes.filter(binds));
     return obstacle && refused(obstacle.reason);
   };
 
-  let view = await look(project);
-  const early = blocked(view, FIRST) ?? (actor.kind === "model" ? await settlePlan(view, actor) : undefined);
+  let view = await fresh();
+  const early =
+    blocked(view, FIRST) ?? (actor.kind === "model" ? await settlePlan(view, deciderOf(view, actor)) : undefined);
   if (early) return early;
-  if (view.planWaits) view = await look(project);
-  if (await settleDrift(view, actor)) view = await look(project);
-  if (await settleStrays(view, actor)) view = await look(project);
+  if (view.planWaits) view = await fresh();
+  if (await settleDrift(view, actor)) view = await fresh();
+  if (await settleStrays(view, actor)) view = await fresh();
   const stop = blocked(view, BEFORE_CHECKS);
   if (stop) return stop;
+  if (!actor.dialog || view.changes.every(({ path }) => view.work?.step.lost?.files.includes(path))) {
+    const lost = blocked(view, ["lost"]);
+    if (lost) return lost;
+  }
   if (!view.work || (!view.slice && view.changes.length === 0)) {
     const theirs = actor.kind === "model" && project.hasGit && view.uncommitted.length > 0;
     const hint = theirs ? " The uncommitted files are the user's, who commits them with `/belay finish`." : "";
@@ -81,6 +91,8 @@ async function attemptFinish(project: Project, actor: Actor, order: FinishOrder)
     withoutTrailers(order.message ?? saved?.message ?? view.work.step.undoneMessage ?? "") ||
     withoutTrailers(summary) ||
     defaultMessage(view);
+  const leak = await secretInMessage(`${summary}\n${message}`);
+  if (leak) return leak;
   const fail = async (at: View, text: string): Promise<Finish> =>
     refused(actor.kind === "model" ? `${text}\n${await failAttempt(at, summary, text)}` : text);
 
@@ -99,7 +111,7 @@ async function attemptFinish(project: Project, actor: Actor, order: FinishOrder)
   if (view.checks.some(({ state }) => state === "pending")) return undefined;
   if (actor.kind === "model" && actor.scoping?.scope) {
     await actor.scoping.catchUp();
-    if (firstOf(await look(project), ["scope", "uncertain"])) return undefined;
+    if (firstOf(await fresh(), ["scope", "uncertain"])) return undefined;
   }
   const late = openIn(view).find(({ code }) => !FOR_THE_PROMPT.includes(code));
   if (late) return refused(late.reason);
@@ -109,7 +121,7 @@ async function attemptFinish(project: Project, actor: Actor, order: FinishOrder)
     const back = await reviewForFinish(view, actor, [...new Set([summary, message])].join("\n").trim());
     if (back) return back;
     const proven = view.content.tree;
-    view = await look(project);
+    view = await fresh();
     if (view.content.tree !== proven || !view.work) return undefined;
   }
   // Starting a run is consent to its commits, and to nothing else.
@@ -125,7 +137,16 @@ async function attemptFinish(project: Project, actor: Actor, order: FinishOrder)
       `The user sent it back, and nothing was committed. ${consent.reason.trim() || "They gave no reason."}`,
     );
   }
+  if (consent.kind === "add") {
+    await adopt(project, (path) => consent.paths.includes(path));
+    return undefined;
+  }
   if (consent.kind === "wait") {
+    if (actor.kind === "person" && !actor.dialog && (await isUnbuilt(view))) {
+      return refused(
+        `Slice ${view.slice?.id} has changed nothing, so there is nothing to prove. Build it, or if it needs no change, run \`belay finish --manual\`.`,
+      );
+    }
     const empty = view.slice && isEmptyClaim(view) && actor.kind === "model";
     if (empty)
       return refused(
@@ -134,6 +155,8 @@ async function attemptFinish(project: Project, actor: Actor, order: FinishOrder)
     await record(project, view.work, { type: "finish-requested", tree: view.content.tree, summary, message });
     return refused(`${proving.text}\nNot finished: it waits for a person.`);
   }
+  const reworded = consent.message !== message && (await secretInMessage(consent.message));
+  if (reworded) return reworded;
   if (consent.events.length > 0) await record(project, view.work, ...consent.events);
 
   const landing = await land(view, actor, { ...consent, summary });
@@ -152,6 +175,13 @@ async function attemptFinish(project: Project, actor: Actor, order: FinishOrder)
   return { ...done([describeSealed(landing, !!view.work.lane), next].filter(Boolean).join("\n\n")), sealed: landing };
 }
 
+async function secretInMessage(text: string): Promise<Outcome | undefined> {
+  const found = await secretsInText(text);
+  return found.length > 0
+    ? refused(`Nothing was committed: the message holds ${listOf(found)}. Word it again without that.`)
+    : undefined;
+}
+
 /** Kept in the journal, since passing checks would otherwise say that nothing stands in the way. */
 async function noteRefusal(project: Project, reason: string, waits?: true): Promise<string> {
   const { work, content } = await look(project);
@@ -162,7 +192,10 @@ async function noteRefusal(project: Project, reason: string, waits?: true): Prom
 /** Many formatting hooks exit with 1 after fixing a file, and pass the second time. */
 async function rehearse(view: View, actor: Actor): Promise<string | undefined> {
   const run = (at: View): Promise<string | undefined> =>
-    rehearseHook(at.project, at.content.snapshot, commitPathsOf(at, at.content.snapshot.own), actor);
+    rehearseHook(at.project, at.content.snapshot, commitPathsOf(at, at.content.snapshot.own), actor).finally(
+      // What a hook writes is in the change.
+      () => actor.kind === "model" && attributeToAgent(at.project, () => true),
+    );
   const objection = await run(view);
   if (!objection) return undefined;
   const after = await look(view.project);

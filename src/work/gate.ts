@@ -10,14 +10,18 @@ import { widened } from "../scope/declared.ts";
 import { locate } from "../scope/locate.ts";
 import { isScopedWorker } from "../system/package.ts";
 import { isIgnored, type Project } from "../system/project.ts";
-import { listOf } from "../system/wording.ts";
+import { prompt } from "../system/prompts.ts";
+import { listOf, shorten } from "../system/wording.ts";
 import type { Actor } from "./actor.ts";
 import { widenSlice } from "./approval.ts";
 import { confirmChecks } from "./confirm-checks.ts";
+import { type AtRisk, describeRisk, usersWorkAtRisk } from "./discard-guard.ts";
 import { judgeWrite, STATE_REFUSAL, shellRefusal } from "./guard.ts";
 import { firstOf } from "./obstacles.ts";
 import { readsSource } from "./source-reads.ts";
+import { isUnclaimedPlan } from "./state.ts";
 import { strictNeed } from "./strict.ts";
+import { passOver } from "./take-up.ts";
 import { awaitsTrust, type View } from "./view.ts";
 import type { Watch } from "./watch.ts";
 
@@ -67,7 +71,8 @@ export async function admitCall(watch: Watch, actor: Actor, call: Call): Promise
   if ((forbidden || !watch.writing) && !isOn(project)) return undefined;
   if (forbidden) return forbidden;
 
-  let view = await watch.enter();
+  const only = target?.kind === "project" ? [target.path] : call.kind === "workflow" ? [] : undefined;
+  let view = await watch.enter({ only });
   while ("rival" in view) {
     if (call.kind === "unknown") return undefined;
     const { rival } = view;
@@ -87,8 +92,34 @@ export async function admitCall(watch: Watch, actor: Actor, call: Call): Promise
   if (pause) return `Not done. ${pause.reason}\nNext: ${pause.model}`;
   if (actor.auto && awaitsTrust(view) && view.problems.length === 0) await confirmChecks(view, actor);
   const refusal = target?.kind === "project" ? await refuseWrite(view, actor, target.path) : undefined;
-  if (!refusal) watch.beginCall(call.id, call.kind !== "write");
-  return refusal;
+  if (refusal) return refusal;
+  const risk = verdict?.kind === "run" && verdict.discards ? await usersWorkAtRisk(view, verdict.discards) : undefined;
+  if (risk && call.kind === "shell") {
+    const objection = await refuseDiscard(actor, call.command, risk);
+    if (objection) return objection;
+    // They may have saved a file while the question was open.
+    await watch.enter();
+  }
+  const plansAnew = call.kind === "workflow" && call.tool === "belay_plan" && isUnclaimedPlan(view.work);
+  if (plansAnew) await passOver(project).then(() => watch.look());
+  watch.beginCall(call.id, call.kind !== "write", { only, discards: risk && [...risk.files, ...risk.stashes] });
+  return undefined;
+}
+
+async function refuseDiscard({ dialog }: Actor, command: string, risk: AtRisk): Promise<string | undefined> {
+  const names = listOf(describeRisk(risk), 20);
+  const back =
+    risk.ignored.length > 0
+      ? "Ignored files are in no restore point, and cannot be brought back."
+      : "`belay rewind` can bring it back.";
+  const answer = await dialog?.choose({
+    title: `The agent's command would discard your uncommitted work in ${names}. Let it?`,
+    body: `${shorten(command, 500)}\n\n${back}`,
+    options: { no: "No, keep my work", yes: "Yes, discard it" },
+  });
+  return answer === "yes"
+    ? undefined
+    : prompt("discard-refused", { names, why: dialog ? "They did not allow it." : "Nobody is here to allow that." });
 }
 
 /** Under `strict`, source is read only after the explorer has been. */

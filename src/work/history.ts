@@ -98,7 +98,11 @@ export async function followHead(
     ? moved.filter((path) => !held.smuggled.has(path) && !held.replayed.has(path) && !earlier.includes(path))
     : [];
   const baseline = await graft(project, work.baseline, now, passed);
-  const stillDirty = new Set(await changedPaths(project, now, content.tree));
+  const stillDirty = new Set([
+    ...(await changedPaths(project, now, content.tree)),
+    ...content.snapshot.staged.keys(),
+    ...(work.step.lost?.files ?? []),
+  ]);
   const events: WorkEvent[] = [{ ...place, baseline, dirt: work.dirt.filter((path) => stillDirty.has(path)) }];
   if (held?.replayed.size) events.push({ type: "replayed", paths: [...held.replayed] });
 

@@ -1,13 +1,15 @@
 /** Everything that can stand between a change and its finish, each with a move that is legal right then. */
 
+import { describeSecret } from "../evidence/secrets.ts";
+import { MAX_FILE_BYTES } from "../proof/file-content.ts";
 import { describeFlag } from "../proof/flags/flag.ts";
-import { MAX_FILE_BYTES } from "../proof/snapshot.ts";
 import { privateStore } from "../proof/trees.ts";
 import { blocks, describeFinding } from "../roles/findings.ts";
 import { exceeds } from "../scope/size.ts";
 import { type Project, toRepoPath } from "../system/project.ts";
 import { quoteShell } from "../system/shell-syntax.ts";
 import { bullets, listOf, plural } from "../system/wording.ts";
+import { describeWayBack, namesOf } from "./authors.ts";
 import { describeCheck, isFailing } from "./due-checks.ts";
 import { describeReview, isFinal, reviewOf } from "./review.ts";
 import { standingHold, type Work } from "./state.ts";
@@ -42,6 +44,21 @@ const RULES = {
 
   off: ({ on }: View): Found =>
     !on && { reason: "Belay is switched off.", model: "Work without the belay tools.", person: "Run `belay on`." },
+
+  lost: ({ work, away }: View): Found => {
+    const lost = (work ?? away)?.step.lost;
+    const stashed = lost?.files.length
+      ? "If you stashed it, run `git stash pop` before you finish. Otherwise stop"
+      : "Stop";
+    return (
+      lost &&
+      waiting(
+        `The agent's command took away uncommitted work of the user's: ${listOf(namesOf(lost), 20)}. ${describeWayBack(lost)}`,
+        "Run `belay rewind` to have it back, or `belay waive lost` to let it go.",
+        `${stashed}, and tell the user what is gone and how to get it back. Do not write it again from memory.`,
+      )
+    );
+  },
 
   away: ({ away, content }: View): Found =>
     away && {
@@ -170,6 +187,16 @@ const RULES = {
     );
   },
 
+  secrets: (view: View): Found =>
+    commits(view) &&
+    view.secrets.length > 0 && {
+      reason: `The commit would add a secret:\n${bullets(view.secrets.map(describeSecret))}`,
+      model:
+        "Take it out: read it from the environment, leave a placeholder, or add the file to .gitignore. Then call belay_finish. If it has to be committed, stop and say why; only the user can allow that.",
+      person:
+        "Take it out, or ignore the file. If it is meant to be committed, name the file in `belay waive <path>`, or in the setting `evidence.allow`.",
+    },
+
   untrusted: (view: View): Found =>
     hasSubstance(view) &&
     awaitsTrust(view) &&
@@ -284,7 +311,7 @@ const RULES = {
     return (
       open.length > 0 &&
       waiting(
-        `${listOf(open)} had uncommitted changes before the first edit.`,
+        `${listOf(open)} had uncommitted changes of the user's before the agent's first edit.`,
         "Run `belay finish` to commit all of it, or `belay finish --no-commit`.",
       )
     );

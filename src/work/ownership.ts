@@ -1,11 +1,16 @@
 /** Moves files between the change and the user's own uncommitted work. No file is touched. */
+
 import { graft, treeOfCommit } from "../proof/trees.ts";
 import { pathMatcher } from "../system/globs.ts";
-import { withLock } from "../system/lock.ts";
+import { isAlive, withLock } from "../system/lock.ts";
 import type { Project } from "../system/project.ts";
+import type { Actor } from "./actor.ts";
+import { claimedEvent } from "./authors.ts";
 import { openWorkLocked, type Position, positionLocked, uncommittedPaths } from "./position.ts";
-import { openSlice } from "./state.ts";
+import { openSlice, type Work } from "./state.ts";
 import { recordLocked } from "./store.ts";
+import { look, type View } from "./view.ts";
+import { readWriter } from "./writer.ts";
 
 /** Takes changed files out of the change: they are not counted, and not committed. */
 export function claim(
@@ -18,10 +23,37 @@ export function claim(
     const { work, content, changes, operation } = position;
     const paths = changes.map(({ path }) => path).filter((path) => pick(path, position));
     if (!work || operation || work.step.finishing || paths.length === 0) return [];
-    const baseline = await graft(project, work.baseline, content.tree, paths);
-    recordLocked(project, work, { type: "claimed", paths, baseline, by });
+    recordLocked(project, work, await claimedEvent(project, work, content, paths, by));
     return paths;
   });
+}
+
+/** Whether an agent is at work here whose every call Belay sees, so that any other change is someone else's. */
+export function isWatched(project: Project): boolean {
+  const writer = readWriter(project);
+  return writer?.only !== undefined && writer.phase !== "idle" && isAlive(writer.pid);
+}
+
+/** Looks at the work, having first set aside as the user's whatever has changed by no call of the agent's. */
+export async function lookAtAgentsChange(project: Project, watched: boolean, all = false): Promise<View> {
+  const view = await look(project, { all });
+  const isUsers = ({ step }: Work, path: string): boolean =>
+    !step.touched.includes(path) && !step.adopted.includes(path);
+  const { work, changes, operation } = view;
+  const ours = new Set([...(work?.step.touched ?? []), ...(work?.step.adopted ?? [])]);
+  if (!watched || !work || operation || changes.every(({ path }) => ours.has(path))) return view;
+  await claim(project, "belay", (path, now) => !ours.has(path) && !!now.work && isUsers(now.work, path));
+  return look(project, { all });
+}
+
+/** A person who verifies or finishes by hand means their own edits too. */
+export function lookFor(project: Project, { kind }: Actor, all = false): Promise<View> {
+  return lookAtAgentsChange(project, kind === "model" && isWatched(project), all);
+}
+
+/** For what a hook or a check wrote while no call of the agent's could. */
+export async function attributeToAgent(project: Project, wrote: (path: string) => boolean): Promise<void> {
+  await withLock(project.local, () => positionLocked(project, wrote));
 }
 
 /**
@@ -47,7 +79,7 @@ export function adopt(project: Project, pick?: (path: string) => boolean): Promi
     const theirs = pick
       ? (await uncommittedPaths(project, content)).filter((path) => pick(path) && !changed.has(path))
       : work.dirt;
-    const paths = theirs.filter(covered);
+    const paths = theirs.filter((path) => covered(path) && !content.snapshot.opaque.includes(path));
     if (paths.length === 0) return [];
     const baseline = await graft(project, work.baseline, await treeOfCommit(project, content.snapshot.head), paths);
     recordLocked(project, work, { type: "adopted", paths, baseline });

@@ -1,7 +1,9 @@
 /** Where a work's files are. Light enough to load at every start. */
+
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { WORK_FOLDER } from "../memory/places.ts";
+import { digest } from "../system/digest.ts";
 import { listFolder } from "../system/files.ts";
 import { type Project, SETTINGS_PATH } from "../system/project.ts";
 
@@ -16,6 +18,18 @@ export function planPath(id: string): string {
 
 export function journalFolder(project: Project, shelf: Shelf): string {
   return join(project.local, "journals", shelf);
+}
+
+export const RESTORE = "restore";
+
+/** Holds this worktree's restore points. */
+export function restoreFolder(project: Project): string {
+  return join(project.local, RESTORE, digest([project.worktree, project.prefix]));
+}
+
+/** Marks a plan that came with a commit and was passed over, so that it rests until a person takes it up. */
+export function restingMark(project: Project, id: string): string {
+  return join(project.local, "journals", "resting", id);
 }
 
 /** Plans in the working tree that this machine has no journal for. */

@@ -1,20 +1,34 @@
 /** Finds the work that the checkout is on, and brings its journal up to date with what git and the files now say. */
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { pendingOperation } from "../proof/commit.ts";
 import { detectChecks } from "../proof/detect.ts";
-import { type Change, type Content, captureContent, changedPaths, diffTrees, treeOfCommit } from "../proof/trees.ts";
+import { stampOf, statOf } from "../proof/file-content.ts";
+import { isOwnFile } from "../proof/own-files.ts";
+import {
+  type Change,
+  type Content,
+  captureContent,
+  changedPaths,
+  diffTrees,
+  graft,
+  treeOfCommit,
+} from "../proof/trees.ts";
 import { NO_SIZE, type Size } from "../scope/size.ts";
-import { isAncestor } from "../system/git.ts";
+import { isAncestor, tryGit } from "../system/git.ts";
 import { isAlive } from "../system/lock.ts";
-import { isIgnored, isLane, type Project, SETTINGS_PATH } from "../system/project.ts";
+import { isIgnored, isLane, type Project, SETTINGS_PATH, toRepoPath } from "../system/project.ts";
+import { noteAuthorsLocked } from "./authors.ts";
 import type { EventNamed } from "./events.ts";
 import { followHead, isSuccessor, recoverSlices } from "./history.ts";
 import { reconcileLocked } from "./landing.ts";
-import { IMPORTED, unknownPlans } from "./places.ts";
+import { IMPORTED, planPath, restingMark, unknownPlans } from "./places.ts";
 import { readPlanFile, showProgress } from "./plan-file.ts";
-import type { Work } from "./state.ts";
-import { createLocked, discardLocked, newWorkId, openWorksLocked, recordLocked } from "./store.ts";
+import { readLastSeen } from "./restore/last-seen.ts";
+import { isUnclaimedPlan, type Work } from "./state.ts";
+import { createLocked, discardLocked, newWorkId, openWorksLocked, readWork, recordLocked } from "./store.ts";
 import { tidy } from "./tidy.ts";
-import { clearWriter, isByWriter, readWriter, type Writer } from "./writer.ts";
+import { clearWriter, readWriter, type Writer } from "./writer.ts";
 
 export interface Position {
   content: Content;
@@ -23,13 +37,14 @@ export interface Position {
   changes: Change[];
   /** Work that HEAD has left in mid-course. */
   away: Work | undefined;
-  /** With no work open, the imported plans that nobody has begun. */
+  /** With no work open, the plans that wait to be taken up: imported ones, and those that the agent passed over. */
   resting: string[];
   /** A merge, rebase or the like that is waiting to be concluded. */
   operation: string | undefined;
 }
 
-export async function positionLocked(project: Project): Promise<Position> {
+/** `alsoAgents` names files that a hook or a check has just written, which go with the agent's edits. */
+export async function positionLocked(project: Project, alsoAgents?: (path: string) => boolean): Promise<Position> {
   const works: Work[] = [];
   for (const work of openWorksLocked(project)) works.push(await reconcileLocked(project, work));
   const writer = readWriter(project);
@@ -46,6 +61,7 @@ export async function positionLocked(project: Project): Promise<Position> {
   let resting: string[] = [];
   if (!work && !chosen.away && !operation && !isLane(project))
     ({ work, resting } = await adoptFoundPlan(project, content));
+  const earlier = work ?? chosen.away;
   if (work && !operation && !work.step.finishing) {
     const events = await followHead(project, work, content, writer?.phase === "call");
     if (events.length > 0) work = recordLocked(project, work, ...events);
@@ -53,10 +69,19 @@ export async function positionLocked(project: Project): Promise<Position> {
     if (work.closed) work = undefined;
   }
 
+  work = await noteAuthorsLocked(project, {
+    work,
+    earlier,
+    content,
+    writer,
+    merging: operation !== undefined,
+    alsoAgents,
+  });
+  if (work && isUnclaimedPlan(work) && work.step.touched.length > 0) work = passOverLocked(project, work);
   const changes = work ? await diffTrees(project, work.baseline, content.tree) : [];
-  if (work && !operation) work = noteTouched(project, work, changes, writer);
   if (writer && !isAlive(writer.pid)) clearWriter(project);
-  return { content, work, changes, away: chosen.away, resting, operation };
+  const away = chosen.away && readWork(project, chosen.away.id);
+  return { content, work, changes, away, resting, operation };
 }
 
 async function choose(
@@ -81,16 +106,23 @@ async function choose(
   return parked ? { away: last } : {};
 }
 
-/** No plan, no edit by the agent and no open question: nothing ties it to a branch. */
+/** No plan, no edit or loss by the agent and no open question: nothing ties it to a branch. */
 export async function isBlank(project: Project, work: Work): Promise<boolean> {
-  return work.step.touched.length === 0 && !work.question && !(await readPlanFile(project, work));
+  const { touched, lost } = work.step;
+  return touched.length === 0 && !lost && !work.question && !(await readPlanFile(project, work));
 }
 
-function noteTouched(project: Project, work: Work, changes: readonly Change[], writer: Writer | undefined): Work {
-  const known = new Set(work.step.touched);
-  const paths = changes.map(({ path }) => path).filter((path) => known.has(path) || isByWriter(project, writer, path));
-  if (paths.length === known.size && paths.every((path) => known.has(path))) return work;
-  return recordLocked(project, work, { type: "touched", paths });
+/** The agent is doing something else, so the plan is left to rest, and what has been done so far is a small change. */
+export function passOverLocked(project: Project, work: Work): Work {
+  const { prefix, worktree, branch, head, baseline, dirt, detected, spent, step } = work;
+  const place = { prefix, worktree, branch, head, baseline, dirt: [...dirt] };
+  mkdirSync(dirname(restingMark(project, work.id)), { recursive: true });
+  writeFileSync(restingMark(project, work.id), "");
+  const opened: EventNamed<"opened"> = { type: "opened", ...place, detected: [...detected], spent };
+  const touched: EventNamed<"touched"> = { type: "touched", paths: [...step.touched] };
+  const change = createLocked(project, newWorkId("change"), opened, touched, ...(step.lost ? [step.lost] : []));
+  discardLocked(project, work);
+  return change;
 }
 
 /** What differs from HEAD. Settings that git ignores are watched, but never committed. */
@@ -102,7 +134,8 @@ export async function uncommittedPaths(project: Project, { snapshot, tree }: Con
 
 export async function openedEvent(project: Project, content: Content, spent: Size): Promise<EventNamed<"opened">> {
   const { head, branch } = content.snapshot;
-  const dirt = project.hasGit ? await uncommittedPaths(project, content) : [];
+  const staged = [...content.snapshot.staged.keys()].filter((path) => !isOwnFile(path));
+  const dirt = project.hasGit ? [...new Set([...(await uncommittedPaths(project, content)), ...staged])] : [];
   const detected = detectChecks(project.root, project.repo.top);
   const { prefix, worktree } = project;
   return { type: "opened", prefix, worktree, branch, head, baseline: content.tree, dirt, detected, spent };
@@ -121,10 +154,21 @@ export async function openWorkLocked(
     if (await isBlank(project, other)) discardLocked(project, other);
     else recordLocked(project, other, { type: "left" });
   }
-  const opened = await openedEvent(project, position.content, spent);
+  const opened = await withoutUnheld(project, await openedEvent(project, position.content, spent));
   const work = createLocked(project, newWorkId("change"), amend ? await amend(opened) : opened);
   tidy(project);
   return work;
+}
+
+/** What the agent edited while its work was parked on another branch is not the user's. */
+async function withoutUnheld(project: Project, opened: EventNamed<"opened">): Promise<EventNamed<"opened">> {
+  const seen = readLastSeen(project);
+  const isAsLeft = (path: string): boolean =>
+    seen?.sight.files.find((file) => file.path === path)?.stamp === stampOf(statOf(join(project.root, path)));
+  const agents = new Set(seen?.agents.unheld.filter(isAsLeft));
+  if (agents.size === 0) return opened;
+  const baseline = await graft(project, opened.baseline, await treeOfCommit(project, opened.head), agents);
+  return { ...opened, baseline, dirt: opened.dirt.filter((path) => !agents.has(path)) };
 }
 
 /** Resumes an unfinished plan that came with the clone or was written by hand. Approval and proof start afresh. */
@@ -138,7 +182,8 @@ export async function adoptFoundPlan(
     const file = await readPlanFile(project, { id });
     // A squash merge drops the trailers, so a plan with every box ticked is left in peace.
     if (!file || (file.ok && (file.abandoned || file.ticked.length === file.plan.slices.length))) continue;
-    if (!chosen && id.startsWith(IMPORTED) && !(file.ok && file.ticked.length > 0)) {
+    const unbegun = id.startsWith(IMPORTED) && !(file.ok && file.ticked.length > 0);
+    if (!chosen && (unbegun || existsSync(restingMark(project, id)))) {
       resting.unshift(id);
       continue;
     }
@@ -146,7 +191,10 @@ export async function adoptFoundPlan(
     const done = new Set(recovered.map((event) => event.type === "recovered" && event.slice));
     if (file.ok && file.plan.slices.every((slice) => done.has(slice.id))) continue;
     const opened = await openedEvent(project, content, NO_SIZE);
-    return { work: createLocked(project, id, opened, { type: "plan-found" }, ...recovered), resting: [] };
+    const inHead = ["cat-file", "-e", `HEAD:${toRepoPath(project, planPath(id))}`];
+    const committed = !chosen && (await tryGit(project.repo, inHead)).ok;
+    rmSync(restingMark(project, id), { force: true });
+    return { work: createLocked(project, id, opened, { type: "plan-found", committed }, ...recovered), resting: [] };
   }
   return { resting };
 }

@@ -4,20 +4,21 @@ import { isTestFile } from "../proof/file-kinds.ts";
 import { runChecks } from "../proof/prove-content.ts";
 import { SHORT_RUN_MS, swapCount } from "../proof/results.ts";
 import { recordTrust } from "../proof/trust.ts";
-import { pathMatcher } from "../system/globs.ts";
 import type { Project } from "../system/project.ts";
 import { listOf } from "../system/wording.ts";
 import { type Actor, done, type Outcome, refused } from "./actor.ts";
 import { reviewAndOpen } from "./approval.ts";
+import { placeWrites } from "./check-writes.ts";
 import { confirmChecks, staleTrustNote } from "./confirm-checks.ts";
 import { describeResults } from "./describe.ts";
 import { type DueCheck, isFailing } from "./due-checks.ts";
 import type { WorkEvent } from "./events.ts";
 import { describeUnmet, firstOf, hasNoChecks } from "./obstacles.ts";
 import { admitChecks } from "./opening.ts";
-import { adopt, claim } from "./ownership.ts";
+import { adopt, lookFor } from "./ownership.ts";
 import { record } from "./store.ts";
-import { awaitsTrust, look, type View } from "./view.ts";
+import { deciderOf } from "./take-up.ts";
+import { awaitsTrust, type View } from "./view.ts";
 
 export interface Proving extends Outcome {
   view: View;
@@ -29,11 +30,11 @@ export interface Proving extends Outcome {
 /** `belay_verify` and `belay verify`. */
 export async function verify(project: Project, actor: Actor, { all = false } = {}): Promise<Outcome> {
   if (actor.kind === "person") await adopt(project);
-  const view = await look(project);
+  const view = await lookFor(project, actor);
   const stop = firstOf(view, ["problem", "off", "away", ...(actor.kind === "model" ? (["parked"] as const) : [])]);
   if (stop) return refused(stop.reason);
   if (actor.kind === "person" || !view.planWaits) return prove(project, actor, all);
-  const verdict = await reviewAndOpen(view, actor);
+  const verdict = await reviewAndOpen(view, deciderOf(view, actor));
   if (!verdict.ok || view.changes.length === 0) return verdict;
   const proving = await prove(project, actor);
   return { ok: proving.ok, text: `${verdict.text}\n\n${proving.text}` };
@@ -41,7 +42,7 @@ export async function verify(project: Project, actor: Actor, { all = false } = {
 
 /** Brings every due check to a result for the present content. */
 export async function prove(project: Project, actor: Actor, all = false): Promise<Proving> {
-  const fresh = (): Promise<View> => look(project, { all });
+  const fresh = (): Promise<View> => lookFor(project, actor, all);
   let view = await fresh();
   if (await confirmChecks(view, actor)) view = await fresh();
   if (awaitsTrust(view) && view.checks.length > 0) {
@@ -53,17 +54,13 @@ export async function prove(project: Project, actor: Actor, all = false): Promis
   if (refusal) return { ...refusal, view, blame: false };
 
   const due = view.checks.filter(({ state }) => state !== "deferred").map(({ check }) => check);
-  const { moved, restless } = await runChecks(project, due, actor, all);
+  const run = await runChecks(project, due, actor, all);
+  await placeWrites(view, actor, run);
+  const { restless } = run;
   if (restless.length > 0) {
-    const text = `The checks changed ${listOf(restless)} twice running, so no result describes the content. Ignore these files in .gitignore, or make the checks leave them alone.`;
+    const text = `${listOf(restless)} changed while the checks ran, twice running, so no result describes the content. If the checks write these files, ignore them in .gitignore or make the checks leave them alone.`;
     return { ...refused(text), view: await fresh(), blame: true };
   }
-  // Reports and build output are not part of the change. A new test snapshot, or a file the slice names, is.
-  const belongs = view.slice ? pathMatcher(view.slice.files) : isTestFile;
-  const droppings = new Set(
-    moved.filter(({ kind, path }) => kind === "added" && !belongs(path)).map(({ path }) => path),
-  );
-  if (droppings.size > 0) await claim(project, "belay", (path) => droppings.has(path));
 
   view = await fresh();
   if (await tryBaseline(view, actor)) view = await fresh();

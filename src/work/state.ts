@@ -18,6 +18,8 @@ export interface Finished {
 export interface Step {
   touched: readonly string[];
   replayed: readonly string[];
+  bothEdited: readonly string[];
+  lost?: EventNamed<"lost"> | undefined;
   /** An account of each failed attempt. */
   attempts: readonly string[];
   failed: readonly string[];
@@ -29,6 +31,7 @@ export interface Step {
   /** Slices that `belay run` left unfinished in their lanes. */
   held: EventNamed<"held">["slices"];
   clearedFlags: readonly string[];
+  clearedSecrets: readonly string[];
   flaky: readonly string[];
   waived: readonly EventNamed<"check-waived">[];
   assigned: readonly string[];
@@ -63,6 +66,10 @@ export interface Work {
   /** The last plan that a person accepted, which a later policy acceptance does not replace. */
   acceptedByPerson?: Plan | undefined;
   found: boolean;
+  /** The plan was found in a commit, so it may be someone else's. */
+  cloned?: boolean | undefined;
+  /** HEAD when the work was opened. */
+  firstHead: string | null;
   admitted: readonly EventNamed<"check-admitted">[];
   finished: readonly Finished[];
   scoped: { strayed: readonly string[]; uncertain: string | null };
@@ -88,6 +95,7 @@ const NEW_STEP: Step = {
   reviews: [],
   touched: [],
   replayed: [],
+  bothEdited: [],
   attempts: [],
   failed: [],
   parked: false,
@@ -95,6 +103,7 @@ const NEW_STEP: Step = {
   notes: [],
   held: [],
   clearedFlags: [],
+  clearedSecrets: [],
   flaky: [],
   waived: [],
   assigned: [],
@@ -109,6 +118,7 @@ export function startWork(id: string, event: Stamped<EventNamed<"opened">>): Wor
   return {
     id,
     openedAt: at,
+    firstHead: head,
     updatedAt: at,
     detected,
     spent,
@@ -142,8 +152,16 @@ function changeOf(work: Work, event: Stamped<WorkEvent>): Partial<Work> {
     case "claimed":
       return {
         baseline: event.baseline,
-        dirt: [...new Set([...work.dirt, ...event.paths])],
+        dirt: without([...new Set([...work.dirt, ...event.paths])], event.clean ?? []),
         ...inStep({ adopted: without(step.adopted, event.paths) }),
+      };
+    case "both-edited":
+      return inStep({ bothEdited: [...new Set([...step.bothEdited, ...event.paths])] });
+    case "lost":
+      return {
+        // They stay the user's, for when they are brought back.
+        dirt: [...new Set([...work.dirt, ...event.files])],
+        ...inStep({ lost: event.files.length + event.staged.length + event.stashes.length > 0 ? event : undefined }),
       };
     case "adopted":
       return {
@@ -169,7 +187,7 @@ function changeOf(work: Work, event: Stamped<WorkEvent>): Partial<Work> {
     case "plan-rejected":
       return { rejection: event.reason };
     case "plan-found":
-      return { found: true };
+      return { found: true, cloned: event.committed };
     case "check-admitted":
       return { admitted: [...work.admitted, event] };
     case "check-failed":
@@ -182,6 +200,8 @@ function changeOf(work: Work, event: Stamped<WorkEvent>): Partial<Work> {
       return inStep({ assigned: [...step.assigned, event.check] });
     case "flags-cleared":
       return inStep({ clearedFlags: [...step.clearedFlags, ...event.keys] });
+    case "secrets-cleared":
+      return inStep({ clearedSecrets: [...step.clearedSecrets, ...event.keys] });
     case "checked-by-hand":
       return inStep({ checkedByHand: event.tree });
     case "scoped":
@@ -268,7 +288,7 @@ function changeOf(work: Work, event: Stamped<WorkEvent>): Partial<Work> {
         finished: work.finished.filter(({ slice }) => slice !== event.slice),
         closed: undefined,
         undos: work.undos + 1,
-        step: { ...NEW_STEP, touched: step.touched, undoneMessage: event.message },
+        step: { ...NEW_STEP, touched: step.touched, lost: step.lost, undoneMessage: event.message },
       };
     case "closed":
       return { closed: event.reason };
@@ -319,4 +339,9 @@ export function standingHold(work: Work): Step["held"][number] | undefined {
 export function isComplete(work: Work): boolean {
   if (work.lane) return finishedSlices(work).includes(work.lane.slice);
   return work.accepted ? remainingSlices(work).length === 0 : work.finished.some(({ slice }) => slice === null);
+}
+
+/** A plan that came with a commit, and that nobody here has taken up. */
+export function isUnclaimedPlan(work: Work | undefined): boolean {
+  return !!work?.cloned && !work.accepted;
 }

@@ -78,6 +78,7 @@ function labelOf(view: View, omitted: readonly string[]): ProofStatus["label"] {
   if (view.checks.some(isFailing) || view.tests.faults.length > 0) return "failed";
   if (has("pending")) return "unproven";
   if (has("waived")) return "waived";
+  if (view.changes.length === 0 && view.work?.step.checkedByHand === view.content.tree) return "manual";
   if (has("passed")) return omitted.length === 0 && view.project.hasGit ? "exact" : "local";
   if (!hasNoChecks(view)) return "unchecked";
   return view.work?.step.checkedByHand === view.content.tree ? "manual" : "unproven";
@@ -117,7 +118,7 @@ function stateOf(view: View, obstacles: readonly Obstacle[], proof: ProofStatus 
   if (!proof) return view.slice || has("conflict") ? "working" : "idle";
   if (has("refused")) return "failed";
   if (proof.label === "failed" || proof.label === "unproven") return proof.label;
-  return (proof.label === "exact" || proof.label === "local") && !has("flags", "conflict", "findings")
+  return (proof.label === "exact" || proof.label === "local") && !has("flags", "secrets", "conflict", "findings")
     ? "proven"
     : "working";
 }
@@ -140,7 +141,7 @@ function clearWay(view: View, changed: boolean, requested: boolean): Pick<Obstac
   const yours = view.project.hasGit && view.uncommitted.length > 0;
   const resting =
     view.resting.length > 0
-      ? ` Or take up an imported plan with \`belay approve <work>\`: ${listOf(view.resting, 5)}.`
+      ? ` Or take up a plan that rests, with \`belay approve <work>\`: ${listOf(view.resting, 5)}.`
       : "";
   const need = view.work && strictNeed(view);
   return {
@@ -155,7 +156,11 @@ function workOf(view: View): WorkStatus | null {
   const work = view.work ?? view.away;
   const file = view.planFile?.ok ? view.planFile : undefined;
   const plan = work?.accepted?.plan ?? file?.plan;
-  if (!work || (!plan && !view.planFile && !view.away && view.changes.length === 0 && !work.question)) return null;
+  if (
+    !work ||
+    (!plan && !view.planFile && !view.away && view.changes.length === 0 && !work.question && !work.step.lost)
+  )
+    return null;
   const slices = (plan?.slices ?? []).map(({ id, title }) => {
     const finish = work.finished.find(({ slice }) => slice === id);
     const state = finish ? "done" : id === view.slice?.id ? "open" : "todo";

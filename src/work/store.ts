@@ -3,8 +3,8 @@ import { randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Fault } from "../system/fault.ts";
-import { listFolder } from "../system/files.ts";
-import { appendToJournal, DamagedJournal, readJournal } from "../system/journal.ts";
+import { listFolder, readOptional } from "../system/files.ts";
+import { appendToJournal, DamagedJournal, MAX_JOURNAL_BYTES, readJournal } from "../system/journal.ts";
 import { withLock } from "../system/lock.ts";
 import type { Project } from "../system/project.ts";
 import { type EventNamed, WORK_EVENTS, type WorkEvent } from "./events.ts";
@@ -32,6 +32,10 @@ export function readWork(project: Project, id: string, shelf: Shelf = "open"): W
   if (!first) return undefined;
   if (first.type !== "opened") throw new DamagedJournal(path, 1, "the event that opens the work is missing");
   return rest.reduce(applyEvent, startWork(id, first));
+}
+
+export function journalLines(project: Project, id: string, shelf: Shelf = "open"): string[] {
+  return (readOptional(journalPath(project, id, shelf), MAX_JOURNAL_BYTES) ?? "").split(/(?<=\n)/);
 }
 
 export function journalIds(project: Project, shelf: Shelf): string[] {

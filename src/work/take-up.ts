@@ -1,11 +1,16 @@
 /** A person chooses which of the plans in the working tree is the open work. */
+
 import { Fault } from "../system/fault.ts";
 import { withLock } from "../system/lock.ts";
 import type { Project } from "../system/project.ts";
 import { listOf } from "../system/wording.ts";
+import type { Actor } from "./actor.ts";
 import { unknownPlans } from "./places.ts";
-import { adoptFoundPlan, isBlank, positionLocked } from "./position.ts";
-import { discardLocked } from "./store.ts";
+import { readPlanFile } from "./plan-file.ts";
+import { adoptFoundPlan, isBlank, passOverLocked, positionLocked } from "./position.ts";
+import { isUnclaimedPlan } from "./state.ts";
+import { discardLocked, record } from "./store.ts";
+import type { View } from "./view.ts";
 
 /** `word` is the work's id, or a part of it that no other has. */
 export function takeUp(project: Project, word: string): Promise<void> {
@@ -24,4 +29,31 @@ export function takeUp(project: Project, word: string): Promise<void> {
     if (work) discardLocked(project, work);
     if (!(await adoptFoundPlan(project, content, id)).work) throw new Fault(`${id} has no unfinished plan.`);
   });
+}
+
+/** Leaves a plan that came with a commit to rest, since the agent was given another task. */
+export function passOver(project: Project): Promise<void> {
+  return withLock(project.local, async () => {
+    const { work } = await positionLocked(project);
+    if (work && isUnclaimedPlan(work)) passOverLocked(project, work);
+  });
+}
+
+/** Takes up the plan that the user's message names by its id, which is also in its path, or by its title. */
+export async function takeUpIfNamed({ project, work, resting }: View, said: string): Promise<boolean> {
+  const text = said.toLowerCase();
+  for (const id of work ? (isUnclaimedPlan(work) ? [work.id] : []) : resting) {
+    const file = await readPlanFile(project, { id });
+    const title = file?.ok ? file.plan.title.toLowerCase() : "";
+    // A title alone, such as "Login", may just be a word of another task.
+    if (!text.includes(id.toLowerCase()) && !(title && text.includes(title) && /\bplan\b/.test(text))) continue;
+    await (work ? record(project, work, { type: "plan-found" }) : takeUp(project, id));
+    return true;
+  }
+  return false;
+}
+
+/** `--auto` authorises the plans of the task that it was given, and not one that came with the clone. */
+export function deciderOf({ work }: View, actor: Actor): Actor {
+  return isUnclaimedPlan(work) ? { ...actor, auto: false } : actor;
 }

@@ -2,6 +2,7 @@ import { rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { listFolder } from "../system/files.ts";
 import type { Project } from "../system/project.ts";
+import { RESTORE } from "./places.ts";
 import { journalIds } from "./store.ts";
 
 const DAY_MS = 24 * 60 * 60_000;
@@ -20,10 +21,13 @@ export function tidy(project: Project): void {
   // Any other open work may have its baseline in the private object store.
   const alone = journalIds(project, "open").length === 1;
   const objects = alone ? listFolder(join(project.local, "objects")).flatMap((fan) => inside("objects", fan)) : [];
+  const points = listFolder(join(project.local, RESTORE)).flatMap((worktree) => inside(RESTORE, worktree));
   const stale = [
     ...inside("logs").slice(0, -KEPT_LOGS),
     ...inside("tmp").filter(olderThan(1)),
-    ...[...inside("results"), ...inside(CONVERSATIONS), ...objects].filter(olderThan(KEPT_DAYS)),
+    ...[...inside("results"), ...inside(CONVERSATIONS), ...points].filter(olderThan(KEPT_DAYS)),
+    // A restore point's files were stored or renewed when its request began, which is a little before its last edit.
+    ...objects.filter(olderThan(KEPT_DAYS + 7)),
   ];
   for (const path of stale) rmSync(path, { force: true, recursive: true });
 }

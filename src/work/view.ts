@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import type { Secret } from "../evidence/secrets.ts";
 import { detectChecks } from "../proof/detect.ts";
 import { flagsBetween, lostChecksFlag, settingsFlag } from "../proof/flags/between.ts";
 import type { Flag } from "../proof/flags/find.ts";
@@ -20,6 +21,7 @@ import { contractOf } from "./plan/contract.ts";
 import type { Slice } from "./plan/schema.ts";
 import { type PlanFile, readPlanFile } from "./plan-file.ts";
 import { type Position, positionLocked, uncommittedPaths } from "./position.ts";
+import { secretsOf } from "./secrets.ts";
 import { openSlice } from "./state.ts";
 
 /** Everything that the rules need to know, read once. */
@@ -40,9 +42,11 @@ export interface View extends Position {
   /** Changed outside the scope that the conversation declared. */
   strayed: string[];
   flags: Flag[];
+  /** What the commit would add, and nobody has cleared. */
+  secrets: Secret[];
   /** Changed files that also hold uncommitted changes of the user's. */
   shared: string[];
-  /** Files that differ from HEAD. */
+  /** Files that differ from HEAD, and that a commit can hold. */
   uncommitted: string[];
   /** What the settings or detection ask for, when a person has yet to confirm it. */
   proposedChecks: readonly Check[] | undefined;
@@ -112,6 +116,10 @@ export async function look(project: Project, { all = false } = {}): Promise<View
   const dirt = new Set(work?.dirt);
   const strayed = new Set(work?.scoped.strayed);
 
+  const opaque = new Set(content.snapshot.opaque);
+  const uncommitted = (await uncommittedPaths(project, content)).filter((path) => !opaque.has(path));
+  const secrets = work && project.hasGit ? await secretsOf(project, position, work, settings) : [];
+
   const checks = dueChecks({
     projectChecks: trust.confirmed?.length ? trust.confirmed : wanted,
     work,
@@ -157,8 +165,9 @@ export async function look(project: Project, { all = false } = {}): Promise<View
       : [],
     strayed: authored.map(({ path }) => path).filter((path) => strayed.has(path)),
     flags,
-    shared: changed.filter((path) => dirt.has(path)),
-    uncommitted: await uncommittedPaths(project, content),
+    secrets,
+    shared: changed.filter((path) => dirt.has(path) && !opaque.has(path) && !work?.step.lost?.files.includes(path)),
+    uncommitted,
     proposedChecks: agreed ? undefined : wanted,
     confirmedChecks: trust.confirmed,
     waivers: trust.waivers,

@@ -3,33 +3,54 @@
 import { randomUUID } from "node:crypto";
 import { statSync } from "node:fs";
 import { join } from "node:path";
+import { statOf } from "../proof/file-content.ts";
 import { trustPath } from "../proof/trust.ts";
 import { NO_SIZE, type Size } from "../scope/size.ts";
 import { Fault } from "../system/fault.ts";
 import { withLock } from "../system/lock.ts";
-import { type Project, SETTINGS_PATH } from "../system/project.ts";
+import { workerSlice } from "../system/package.ts";
+import { isLane, type Project, SETTINGS_PATH } from "../system/project.ts";
 import { type Arrival, backdate } from "./arrival.ts";
 import { obstaclesOf } from "./obstacles.ts";
+import { lookAtAgentsChange } from "./ownership.ts";
 import { planPath } from "./places.ts";
 import { isBlank, openWorkLocked, positionLocked } from "./position.ts";
+import { beginPointLocked, type Request } from "./restore/track.ts";
 import { discardLocked, journalPath, recordLocked } from "./store.ts";
-import { look, type View } from "./view.ts";
+import type { View } from "./view.ts";
 import { beat, clearWriter, HEARTBEAT_MS, readWriter, rivalWriter, setWriter, type Writer } from "./writer.ts";
+
+/** What a call under way can do. */
+export interface Reach {
+  commits: boolean;
+  /** The files that it can change, when those are known. */
+  only?: readonly string[] | undefined;
+  /** What the user has let it discard. */
+  discards?: readonly string[] | undefined;
+}
+
+/** File times come from a coarse clock. */
+const CLOCK_SLACK_MS = 50;
 
 export class Watch {
   readonly project: Project;
   /** The size of the small changes that this request has finished. */
   spent: Size = NO_SIZE;
-  /** What `strict` knows of this request. It outlasts a finish, which the work does not. */
-  request = { strict: false, trivial: false, explored: false };
+  /** What `strict` and the restore point know of this request. It outlasts a finish, which the work does not. */
+  request: Request & { strict: boolean; trivial: boolean; explored: boolean } = {
+    strict: false,
+    trivial: false,
+    explored: false,
+  };
   /** Set for an agent that edits without telling Belay first. New work then counts from here. */
   arrival: Arrival | undefined;
   readonly #agent: string;
-  /** For an agent whose run may end unannounced: between its calls, a change is not taken for its own. */
+  /** For an agent whose run may end unannounced: between its calls, it does not count as running. */
   readonly #byCall: boolean;
-  /** The calls under way, and whether each could make a commit. */
-  readonly #calls = new Map<string, boolean>();
-  #seen: { view: View; stamp: string } | undefined;
+  /** False for an agent whose edits no hook announces. */
+  readonly #announces: boolean;
+  readonly #calls = new Map<string, Reach>();
+  #seen: { view: View; stamp: string; at: number } | undefined;
   /** The work that this run is on. */
   #work: string | undefined;
   #heart: NodeJS.Timeout | undefined;
@@ -37,10 +58,11 @@ export class Watch {
   #lent = false;
   #told = new Set<string>();
 
-  constructor(project: Project, agent: string = randomUUID(), { byCall = false } = {}) {
+  constructor(project: Project, agent: string = randomUUID(), { byCall = false, announces = true } = {}) {
     this.project = project;
     this.#agent = agent;
     this.#byCall = byCall;
+    this.#announces = announces;
   }
 
   /** Whether this run has made a call that could change a file. */
@@ -53,9 +75,28 @@ export class Watch {
   }
 
   async look(): Promise<View> {
-    const view = await look(this.project);
-    this.#seen = { view, stamp: this.#stamp(view) };
+    const at = Date.now();
+    const holding = this.#writing && !this.#lent && readWriter(this.project)?.agent === this.#agent;
+    // Between its calls such an agent is marked as idle, and what the user does then must be seen as theirs.
+    const wakes = holding && this.#byCall && this.#calls.size === 0;
+    if (wakes) this.#mark(true);
+    const view = await lookAtAgentsChange(this.project, holding && this.#tellsApart()).finally(
+      () => wakes && this.#mark(),
+    );
+    this.#seen = { view, stamp: this.#stamp(view), at };
     return view;
+  }
+
+  /** Whether a change outside its calls is someone else's. In a run's worktree there is nobody else. */
+  #tellsApart(): boolean {
+    return this.#announces && !this.arrival && !isLane(this.project);
+  }
+
+  /** Whether the user may have changed what a call of this reach could change, since the last look. */
+  #mayBeBehind(only: Reach["only"]): boolean {
+    if (!this.#tellsApart() || [...this.#calls.values()].some((call) => !call.only)) return false;
+    const since = (this.#seen?.at ?? 0) - CLOCK_SLACK_MS;
+    return only?.some((path) => Number(statOf(join(this.project.root, path))?.ctimeMs ?? 0) >= since) ?? true;
   }
 
   /** The last view, unless HEAD, the plan, the settings or a journal has changed since. */
@@ -75,11 +116,20 @@ export class Watch {
     return files.map((file) => statSync(file, { throwIfNoEntry: false, bigint: true })?.ctimeNs).join();
   }
 
-  /** Takes the writer's lock and makes sure of a baseline, unless another agent holds the lock. */
-  async enter({ takeOver = false } = {}): Promise<View | { rival: Writer }> {
+  /**
+   * Takes the writer's lock and makes sure of a baseline, unless another agent holds the lock. The user's edits to what
+   * the coming call could change, which is `only` or else anything, are taken in first.
+   */
+  async enter({
+    takeOver = false,
+    only,
+  }: {
+    takeOver?: boolean;
+    only?: Reach["only"];
+  } = {}): Promise<View | { rival: Writer }> {
     if (this.#lent) return { rival: readWriter(this.project) ?? { pid: process.pid, agent: "worker", phase: "run" } };
     const holding = this.#writing && readWriter(this.project)?.agent === this.#agent;
-    const known = holding ? await this.current() : undefined;
+    const known = holding ? await (this.#mayBeBehind(only) ? this.look() : this.current()) : undefined;
     if (known?.work) return known;
     const rival = await withLock(this.project.local, async () => {
       const other = this.rival();
@@ -94,6 +144,9 @@ export class Watch {
         : await openWorkLocked(project, position, spent, arrival && ((opened) => backdate(project, opened, arrival)));
       if (this.request.trivial && !work.trivial)
         recordLocked(this.project, work, { type: "requested", trivial: true, fresh: false });
+      // A worker carries on the request of the agent that started it.
+      if (!this.#writing && this.#announces && !workerSlice())
+        await beginPointLocked(project, content.snapshot, work, this.request);
       this.#work = work.id;
       this.#writing = true;
       this.#mark();
@@ -116,20 +169,26 @@ export class Watch {
     }
   }
 
-  #mark(running = this.#writing && !this.#byCall): void {
+  #mark(running = this.#writing && (!this.#byCall || !!this.arrival)): void {
     if (this.#lent) return;
-    const phase = [...this.#calls.values()].includes(true) ? "call" : running ? "run" : "idle";
-    setWriter(this.project, { agent: this.#agent, phase, work: this.#work });
+    const calls = [...this.#calls.values()];
+    const phase = calls.some(({ commits }) => commits) ? "call" : running || calls.length > 0 ? "run" : "idle";
+    const known = this.#tellsApart() && calls.every(({ only }) => only);
+    const only = known ? calls.flatMap((call) => call.only ?? []) : undefined;
+    const discards = calls.flatMap((call) => call.discards ?? []);
+    setWriter(this.project, { agent: this.#agent, phase, work: this.#work, only, discards });
     clearInterval(this.#heart);
-    if (phase === "call") this.#heart = setInterval(() => beat(this.project), HEARTBEAT_MS).unref();
+    if (calls.length > 0) this.#heart = setInterval(() => beat(this.project), HEARTBEAT_MS).unref();
   }
 
-  /** Until the call ends, a new commit counts as the agent's. */
-  beginCall(id: string, mayCommit: boolean): void {
-    const work = this.#work;
-    this.#work = this.#seen?.view.work?.id ?? work;
-    this.#calls.set(id, mayCommit);
-    if (mayCommit || this.#work !== work) this.#mark();
+  /** Until the call ends, what it can reach counts as the agent's. */
+  beginCall(id: string, commits: boolean, bounds: Omit<Reach, "commits"> = {}): void {
+    const reach = { commits, ...bounds };
+    this.#work = this.#seen?.view.work?.id ?? this.#work;
+    // One patch is a call for each of its files.
+    const earlier = this.#calls.get(id)?.only;
+    this.#calls.set(id, earlier && reach.only ? { ...reach, only: [...earlier, ...reach.only] } : reach);
+    this.#mark();
   }
 
   isWatching(id: string): boolean {
@@ -137,9 +196,7 @@ export class Watch {
   }
 
   endCall(id: string): void {
-    const marked = this.#calls.get(id);
-    this.#calls.delete(id);
-    if (marked && readWriter(this.project)?.agent === this.#agent) this.#mark();
+    if (this.#calls.delete(id) && readWriter(this.project)?.agent === this.#agent) this.#mark();
   }
 
   /**
@@ -148,13 +205,14 @@ export class Watch {
    */
   async observe({ finishing = false } = {}): Promise<string | undefined> {
     const before = this.#seen?.view;
-    const marks = this.#byCall && readWriter(this.project)?.agent === this.#agent;
-    if (marks) this.#mark(true);
-    const view = await this.look().finally(() => marks && this.#mark());
+    const view = await this.look();
     if (finishing && before?.work && !before.slice && !view.work) this.spent = before.size;
     const notes: string[] = [];
     const uncommitted = new Set(view.uncommitted);
-    const committed = view.changes.filter(({ path }) => !uncommitted.has(path) && !view.shared.includes(path));
+    const committed = view.changes.filter(
+      ({ path }) =>
+        !uncommitted.has(path) && !view.work?.dirt.includes(path) && !view.content.snapshot.opaque.includes(path),
+    );
     if (before && before.content.snapshot.head !== view.content.snapshot.head && committed.length > 0) {
       notes.push("That command made a commit. Its changes stay unproven until the checks pass: call belay_finish.");
     }
@@ -194,6 +252,7 @@ export class Watch {
 
 const NEWS: readonly string[] = [
   "problem",
+  "lost",
   "away",
   "plan-waits",
   "strict",
@@ -202,5 +261,6 @@ const NEWS: readonly string[] = [
   "scope",
   "uncertain",
   "huge",
+  "secrets",
   "flags",
 ];

@@ -1,10 +1,14 @@
 /** One agent writes in a worktree at a time. Its lock also says whose hand a change is from. */
-import { existsSync, lstatSync, rmSync, statSync, utimesSync } from "node:fs";
+
+import { rmSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { type Static, Type } from "typebox";
+import { statOf } from "../proof/file-content.ts";
+import { isOwnFile } from "../proof/own-files.ts";
 import { readCache, writeCache } from "../system/cache-file.ts";
 import { digest } from "../system/digest.ts";
 import { errorCode } from "../system/fault.ts";
+import { holding } from "../system/globs.ts";
 import { isAlive } from "../system/lock.ts";
 import type { Project } from "../system/project.ts";
 
@@ -15,6 +19,10 @@ const WriterSchema = Type.Object({
   phase: Type.Enum(["idle", "run", "call"]),
   /** The work that this run is on. */
   work: Type.Optional(Type.String()),
+  /** The only files that the calls under way can change. Absent when they can change any, or are not seen. */
+  only: Type.Optional(Type.Array(Type.String())),
+  /** The user's uncommitted work that they have let this call discard. */
+  discards: Type.Optional(Type.Array(Type.String())),
 });
 
 export type Writer = Static<typeof WriterSchema>;
@@ -47,10 +55,22 @@ export function beat(project: Project): void {
 /** Whether a change that has just been found is the agent's. What changed after its death is the user's. */
 export function isByWriter(project: Project, writer: Writer | undefined, path: string): boolean {
   if (!writer || writer.phase === "idle") return false;
-  if (isAlive(writer.pid)) return true;
+  // Belay's own tools write its own files.
+  const writes = !writer.only || holding(writer.only)(path) || (writer.phase === "call" && isOwnFile(path));
+  if (!writes || isAlive(writer.pid)) return writes;
+  return (writer.phase === "call" || !!writer.only) && changedInLife(project, join(project.root, path));
+}
+
+/** Whether a move of HEAD, the index or a stash that has just been found is the agent's. */
+export function isGitByWriter(project: Project, writer: Writer | undefined): boolean {
+  if (writer?.phase !== "call" || writer.only) return false;
+  const marks = [join(project.gitDir, "logs", "HEAD"), join(project.commonDir, "logs", "refs", "stash")];
+  return isAlive(writer.pid) || marks.every((path) => changedInLife(project, path));
+}
+
+function changedInLife(project: Project, path: string): boolean {
   const lastAlive = statSync(writerPath(project), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  const changed = existsSync(join(project.root, path)) ? lstatSync(join(project.root, path)).ctimeMs : 0;
-  return writer.phase === "call" && changed <= lastAlive + 2 * HEARTBEAT_MS;
+  return Number(statOf(path)?.ctimeMs ?? 0) <= lastAlive + 2 * HEARTBEAT_MS;
 }
 
 export function setWriter(project: Project, writer: Omit<Writer, "pid">): void {

@@ -2,7 +2,8 @@ import { readdirSync, rmSync, statSync, truncateSync, utimesSync } from "node:fs
 import { join } from "node:path";
 import fc from "fast-check";
 import { afterEach, expect, test, vi } from "vitest";
-import { MAX_FILE_BYTES, takeSnapshot } from "../../src/proof/snapshot.ts";
+import { MAX_FILE_BYTES } from "../../src/proof/file-content.ts";
+import { takeSnapshot } from "../../src/proof/snapshot.ts";
 import { captureContent, diffTrees, readTexts, treeOfCommit } from "../../src/proof/trees.ts";
 import { findProject } from "../../src/system/project.ts";
 import { sandbox } from "../support/sandbox.ts";
@@ -76,8 +77,8 @@ test("conflicts, a detached HEAD, nested repositories and huge files are named",
     git init -q inner; touch inner/x big`);
   truncateSync(join(box.dir, "big"), MAX_FILE_BYTES + 1);
   const snapshot = await take();
-  expect(snapshot).toMatchObject({ branch: null, conflicted: ["a"], opaque: ["inner/"] });
-  expect(kinds(snapshot)).toEqual({ a: "file", big: "huge" });
+  expect(snapshot).toMatchObject({ branch: null, conflicted: ["a"], opaque: ["inner"] });
+  expect(kinds(snapshot)).toEqual({ a: "file", big: "huge", inner: "submodule" });
 });
 
 test("when git fails there is no snapshot", async () => {

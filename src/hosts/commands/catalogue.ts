@@ -32,7 +32,7 @@ export const COMMANDS = {
     options: [
       ["-m, --message <text>", "the commit message (default: the agent's, else the slice's title)"],
       ["-y, --yes", "do not ask, and accept any flags"],
-      ["--manual", "where there are no checks, record that you checked it by hand"],
+      ["--manual", "where there are no checks, or a slice needs no change, record that you checked it by hand"],
       ["--no-commit", "finish, and leave the files uncommitted"],
     ],
     human: true,
@@ -51,10 +51,10 @@ export const COMMANDS = {
   waive: {
     summary: "Accept flags, findings or a failing check, or claim changed files as yours",
     details:
-      "With no target it accepts every flag and finding, and every failure that was there before the first edit. A waived check is never shown as passed.",
+      "With no target it accepts every flag and finding, and every failure that was there before the first edit. A waived check is never shown as passed. A secret is accepted only by the name of its file.",
     argument: [
       "[target...]",
-      "a failing check's name, a kind of flag, `review`, or a path: its flags are accepted, or else it is claimed",
+      "a failing check's name, a kind of flag, `review`, `lost`, or a path: its flags and secrets are accepted, or else it is claimed",
     ],
     human: true,
   },
@@ -62,6 +62,18 @@ export const COMMANDS = {
     summary: "Take back the last slice or small change, keeping its edits",
     details:
       "The commit is kept under refs/belay/undone/. A commit that is pushed, or is not the latest, is left alone.",
+    human: true,
+  },
+  rewind: {
+    summary: "Take back what the agent did in a request: its edits, its shell's, its commits and the work's state",
+    details:
+      "By default it is the last request that changed anything, and one further back each time. Your own later edits stay; exit code 1 means that it was refused, or that a file was left as it is. At a terminal it lists the files and asks first, and inside Pi it offers the requests to pick from.",
+    options: [
+      ["--list", "list the restore points, newest first"],
+      ["--to <id>", "take back this request and all after it"],
+      ["--redo", "take back the last rewind"],
+      ["-y, --yes", "do not ask"],
+    ],
     human: true,
   },
   abandon: {

@@ -1,8 +1,10 @@
 import type { Agent, Readers } from "../../roles/readers.ts";
+import type { Dialog } from "../../system/dialog.ts";
 import { Fault } from "../../system/fault.ts";
 import type { JobStatus, Program } from "../../system/jobs.ts";
 import type { Project } from "../../system/project.ts";
 import type { Actor } from "../../work/actor.ts";
+import type { Rewind } from "../../work/restore/rewind.ts";
 import type { Spent } from "../../work/spending.ts";
 import type { ExitCode } from "../../work/status.ts";
 import type { Page } from "../web/page.ts";
@@ -29,6 +31,8 @@ export interface Console {
   draft?(text: string): void;
   /** What this conversation has spent, and each provider's last response headers. Absent outside Pi. */
   conversation?(): Promise<{ spent: Spent[]; headers: ReadonlyMap<string, Record<string, string>> }>;
+  /** Brings the conversation into line with a rewind. Absent outside Pi. */
+  rewound?(done: Rewind, text: string, dialog: Dialog | undefined): Promise<void>;
   /** Present only in Pi's own terminal. */
   restart?: (() => void) | undefined;
   piVersion(): Promise<string | undefined>;
@@ -42,6 +46,9 @@ export interface Invocation {
     json?: boolean;
     yes?: boolean;
     all?: boolean;
+    list?: boolean;
+    to?: string;
+    redo?: boolean;
     keep?: boolean;
     manual?: boolean;
     commit?: boolean;

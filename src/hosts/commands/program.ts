@@ -87,6 +87,8 @@ async function perform(name: CommandName, entry: CommandEntry, invocation: Invoc
   switch (name) {
     case "demo":
       return (await lazily(() => import("./demo.ts"))).demo(invocation, io);
+    case "rewind":
+      return (await lazily(() => import("./rewind.ts"))).runRewind(invocation, io);
     case "doctor":
       return (await lazily(() => import("./doctor.ts"))).doctor(io);
     case "map":

@@ -50,7 +50,7 @@ export class Judge {
     }
     for (const call of calls) {
       const held = await holdCall(project, { ...manner, discussing: false }, call, dialog);
-      const deny = held.reason ?? (await admitCall(watch, MODEL, call));
+      const deny = held.reason ?? (await admitCall(watch, call.kind === "shell" ? { ...MODEL, dialog } : MODEL, call));
       if (deny) return { deny };
       const stray = call.kind === "write" && (await straysFromSlice(watch, call));
       if (stray) strays.push(stray);

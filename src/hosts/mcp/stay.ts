@@ -6,7 +6,7 @@ import type { Project } from "../../system/project.ts";
 import { prompt } from "../../system/prompts.ts";
 import { listOf } from "../../system/wording.ts";
 import type { Actor } from "../../work/actor.ts";
-import { type Arrival, arrivalAt, arrive } from "../../work/arrival.ts";
+import { type Arrival, arrivalAt, arrive, beginPoint } from "../../work/arrival.ts";
 import { claimTheirs, resumeWork } from "../../work/briefing.ts";
 import { confirmChecks } from "../../work/confirm-checks.ts";
 import { admitCall, type Call } from "../../work/gate.ts";
@@ -23,10 +23,11 @@ export async function checkIn(project: Project, auto: boolean): Promise<Arrival 
   const arrival = await unlessFault(async () => {
     if ((auto || mayHaveWork(project)) && !rivalWriter(project, "")) {
       const view = await look(project);
-      if (view.on) await claimTheirs(view);
+      if (view.on) await claimTheirs(view, false);
       if (view.on && auto && awaitsTrust(view) && view.problems.length === 0)
         await confirmChecks(view, { kind: "model", auto });
     }
+    if (!rivalWriter(project, "")) await beginPoint(project, {});
     return arrive(project);
   });
   return arrival instanceof Error ? undefined : arrival;
@@ -44,7 +45,7 @@ export class Stay {
   constructor(project: Project, host: string, arrival: Arrival | undefined) {
     this.project = project;
     this.#self = { via: "mcp", host };
-    this.watch = new Watch(project, writerName(this.#self, randomUUID()));
+    this.watch = new Watch(project, writerName(this.#self, randomUUID()), { announces: false });
     this.watch.arrival = arrival;
   }
 
@@ -65,7 +66,8 @@ export class Stay {
     watch.request.trivial = isMarkedTrivial(request);
     const before = await look(project);
     const earlier = watch.arrival?.tree;
-    const notes = await resumeWork(project, actor, watch.request.trivial);
+    const notes = await resumeWork(project, actor, watch.request.trivial, { said: request, announces: false });
+    await beginPoint(project, { said: request });
     const view = await look(project);
     watch.arrival = arrivalAt(project, view.content);
     const changed = before.work

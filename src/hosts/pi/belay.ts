@@ -7,7 +7,7 @@ import { lazily } from "../../system/lazily.ts";
 import { inModelShell, packageVersions, workerSlice } from "../../system/package.ts";
 import { findProject, isLane, type Project } from "../../system/project.ts";
 import { prompt } from "../../system/prompts.ts";
-import { mayHaveWork, mayRestrict } from "../../work/places.ts";
+import { mayHaveWork, mayRestrict, restoreFolder } from "../../work/places.ts";
 import { registerContext } from "./context.ts";
 import { registerRenderers, showStatus, tell } from "./display.ts";
 import { registerEveryday } from "./everyday.ts";
@@ -34,6 +34,7 @@ const ALIASES = {
   "ged-agents": "roles",
   "ged-settings": "settings",
   "diff-review": "diff",
+  rewind: "rewind",
   usage: "usage",
   jobs: "jobs",
   update: "upgrade",
@@ -128,7 +129,7 @@ export default function belay(pi: ExtensionAPI): void {
     return runtime?.guard(event, ctx);
   });
   pi.on("tool_result", (event, ctx) => loaded?.afterTool(event, ctx));
-  pi.on("tool_execution_end", (event) => loaded?.endTool(event.toolCallId));
+  pi.on("tool_execution_end", (event) => loaded?.endTool(event));
   let books: Promise<Bookkeeper> | undefined;
   pi.on("turn_end", async (_event, ctx) => {
     const desk = loaded?.desk;
@@ -141,7 +142,12 @@ export default function belay(pi: ExtensionAPI): void {
   pi.on("agent_before_settle", (event, ctx) => loaded?.beforeSettle(event, ctx));
   pi.on("agent_settled", (event, ctx) => loaded?.settled(event.aborted, ctx));
   pi.on("session_compact", (event, ctx) => loaded?.afterCompaction(event.willRetry, ctx));
-  pi.on("session_tree", (_event, ctx) => loaded?.restore(ctx));
+  pi.on("session_tree", async (event, ctx) => {
+    loaded?.restore(ctx);
+    if (!ctx.hasUI || !existsSync(restoreFolder(await projectOf(ctx)))) return;
+    const { afterTreeMove } = await lazily(() => import("./rewind.ts"));
+    await afterTreeMove((await load(ctx)).desk, event, ctx).catch((cause) => tell(pi, ctx, errorText(cause), "error"));
+  });
   pi.on("session_shutdown", () => loaded?.shutdown());
 
   registerLook(pi, projectOf, () => loaded);

@@ -12,6 +12,7 @@ import type { Sealed } from "../../work/committing.ts";
 import { headline } from "../../work/describe.ts";
 import { reviewLabel } from "../../work/review.ts";
 import { Scoping } from "../../work/scoping.ts";
+import { isUnclaimedPlan } from "../../work/state.ts";
 import { faultReport, type Report, reportOf, type State } from "../../work/status.ts";
 import type { View } from "../../work/view.ts";
 import { Watch } from "../../work/watch.ts";
@@ -42,6 +43,8 @@ export class Desk {
   #booking: Booking | undefined;
   /** Out of attempts, as opposed to parked by a switch of branch. */
   parked = false;
+  /** The open work is only a plan that came with the clone. */
+  unclaimedPlan = false;
   /** Set while checks run outside a tool call, where Pi offers no signal of its own. */
   job: AbortController | undefined;
   /** After shutdown, Pi's context throws when touched. */
@@ -138,6 +141,7 @@ export class Desk {
     this.title = report.status.work?.title ?? "";
     if (!("fault" in source))
       this.#booking = source.work && source.planFile && { work: source.work.id, slice: source.slice?.id ?? null };
+    this.unclaimedPlan = !("fault" in source) && isUnclaimedPlan(source.work);
     const { scope } = this.scoping;
     this.showMode(ctx, "scope", scope ? `scope${scope.uncertain ? " uncertain" : ""}` : "");
     this.parked = report.status.obstacles.some(({ code }) => code === "parked");

@@ -14,7 +14,7 @@ export function conclude(
   { status, exitCode }: Report,
   { wrote, fault, shutOut }: { wrote: boolean; fault?: string; shutOut: boolean },
 ): void {
-  const notOurs = !wrote && (desk.watch.rival() || status.obstacles[0]?.code === "away");
+  const notOurs = !wrote && (desk.watch.rival() || desk.unclaimedPlan || status.obstacles[0]?.code === "away");
   if (shutOut) {
     desk.tell(
       ctx,

@@ -8,6 +8,7 @@ import type {
   ExtensionContext,
   ToolCallEvent,
   ToolCallEventResult,
+  ToolExecutionEndEvent,
   ToolResultEvent,
   ToolResultEventResult,
 } from "@earendil-works/pi-coding-agent";
@@ -16,10 +17,12 @@ import { lazily } from "../../system/lazily.ts";
 import { isUnattended, workerSlice } from "../../system/package.ts";
 import type { Project } from "../../system/project.ts";
 import { prompt } from "../../system/prompts.ts";
+import { listOf } from "../../system/wording.ts";
 import { briefingOf, resumeWork, rulesOf } from "../../work/briefing.ts";
 import { footer } from "../../work/describe.ts";
 import { admitCall, refuseRead } from "../../work/gate.ts";
 import { mayHaveWork } from "../../work/places.ts";
+import type { Request } from "../../work/restore/track.ts";
 import { isSourcePath } from "../../work/source-reads.ts";
 import { reminderToFinish, shouldVerifyOnStop, verifyOnStop } from "../../work/stop.ts";
 import { isMarkedTrivial } from "../../work/strict.ts";
@@ -42,12 +45,16 @@ export class Runtime {
   #rules = "";
   #poll: NodeJS.Timeout | undefined;
   #run = newRun();
+  /** The tools that were to change files in this message of the model's, and failed. It has not seen that yet. */
+  readonly #failed = new Set<string>();
+  readonly #refused = new Set<string>();
 
   constructor(pi: ExtensionAPI, project: Project, options: { auto: boolean; verifyKey: string }) {
     this.desk = new Desk(pi, project, options.auto);
     this.#verifyKey = options.verifyKey;
     this.manner = new MannerKeeper(this.desk);
     this.tools = new ToolRuns(this.desk, this.manner);
+    pi.on("turn_start", () => this.#failed.clear());
   }
 
   /** Keeps the status line true while the user edits or commits between requests. */
@@ -78,7 +85,9 @@ export class Runtime {
       desk.watch.request = { strict: false, trivial, explored: false };
       this.tools.forgetQuestions();
     }
-    const notes = byUser ? await resumeWork(desk.project, desk.actor("model", ctx), trivial).catch(() => []) : [];
+    const notes = byUser
+      ? await resumeWork(desk.project, desk.actor("model", ctx), trivial, { said }).catch(() => [])
+      : [];
     if (byUser) await desk.scoping.begin();
     const content = [...notes, await this.#newBriefing(ctx, said)].filter(Boolean).join("\n\n");
     return content
@@ -141,8 +150,13 @@ export class Runtime {
       const asked = errand?.commit && event.toolName === "belay_finish";
       const held = call && !asked && (await this.manner.hold(ctx, call));
       if (held) return { block: true, reason: held };
+      if (event.toolName === "belay_finish" && this.#failed.size > 0)
+        return { block: true, reason: prompt("finish-after-failure", { failed: listOf([...this.#failed]) }) };
+      if (call && !desk.watch.writing)
+        Object.assign(desk.watch.request, errand ? { said: `/${errand.command}` } : lastRequest(ctx));
       if (call) await desk.scoping.betweenCalls();
       const reason = call && (await admitCall(desk.watch, desk.actor("model", ctx, ctx.signal), call));
+      if (reason !== undefined) this.#refused.add(event.toolCallId);
       this.#run.shutOut ||= reason !== undefined && desk.watch.rival() !== undefined;
       if (call && desk.watch.isWatching(call.id))
         await desk.scoping.beforeCall(call.id, call.kind === "write" ? call.path : undefined);
@@ -180,7 +194,11 @@ export class Runtime {
     };
   }
 
-  endTool(id: string): void {
+  endTool({ toolCallId: id, toolName, isError, parentToolCallId }: ToolExecutionEndEvent): void {
+    // A script or one of Belay's tools has seen the result of a call that it made itself.
+    const writes =
+      toolName === "write" || toolName === "edit" || this.desk.watch.isWatching(id) || this.#refused.delete(id);
+    if (isError && writes && !parentToolCallId && !toolName.startsWith("belay_")) this.#failed.add(toolName);
     this.desk.watch.endCall(id);
     this.desk.scoping.endCall(id);
   }
@@ -263,6 +281,12 @@ export class Runtime {
 
 function newRun(): { fault?: string; shutOut: boolean; reminded: boolean } {
   return { shutOut: false, reminded: false };
+}
+
+function lastRequest({ sessionManager }: ExtensionContext): Request {
+  const entry = sessionManager.getBranch().findLast((one) => one.type === "message" && one.message.role === "user");
+  const said = entry?.type === "message" && entry.message.role === "user" ? textOf(entry.message.content) : "";
+  return { said, entry: entry?.id };
 }
 
 function lastWords({ context }: AgentBeforeSettleEvent): string {

@@ -67,7 +67,7 @@ export async function runSlash(desk: Desk, line: string, ctx: ExtensionContext):
   const command = /^\s*jobs\s+run\s+(?:--\s+)?(?!--help\s*$)(\S.*)$/s.exec(line)?.[1];
   if (command) return runWords(desk, ["jobs", "run", "--", command], ctx);
   if (name === "takeover") return takeOver(desk, ctx);
-  if (["verify", "finish", "undo", "demo"].includes(name) && (desk.job || !ctx.isIdle())) {
+  if (["verify", "finish", "undo", "rewind", "demo"].includes(name) && (desk.job || !ctx.isIdle())) {
     return desk.tell(
       ctx,
       `Something is still running. Wait for it or press Escape, then run /belay ${name} again.`,
@@ -101,6 +101,7 @@ export async function runWords(desk: Desk, words: readonly string[], ctx: Extens
       },
       draft: ctx.hasUI ? (text) => desk.closed || draft(ctx, text) : undefined,
       conversation: async () => ({ spent: spentIn(ctx.sessionManager.getEntries()), headers: lastHeaders }),
+      rewound: async (...outcome) => (await lazily(() => import("./rewind.ts"))).afterRewind(desk, ctx, ...outcome),
       restart: ctx.mode === "tui" ? () => restartPi(ctx) : undefined,
       piVersion: async () => VERSION,
       startPi: [process.argv[1] ?? "", "-e", PACKAGE_ROOT],

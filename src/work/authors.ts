@@ -1,0 +1,130 @@
+/** Records in the journal whose each change is, and what the agent has destroyed. */
+
+import { isDeepStrictEqual } from "node:util";
+import { isOwnFile } from "../proof/own-files.ts";
+import { filesIn, type Snapshot } from "../proof/snapshot.ts";
+import { type Content, changedPaths, graft } from "../proof/trees.ts";
+import { holding, within } from "../system/globs.ts";
+import { isLane, type Project } from "../system/project.ts";
+import { listOf } from "../system/wording.ts";
+import type { EventNamed, WorkEvent } from "./events.ts";
+import { type Noticed, trackLocked } from "./restore/track.ts";
+import type { Work } from "./state.ts";
+import { recordLocked } from "./store.ts";
+import { isByWriter, isGitByWriter, type Writer } from "./writer.ts";
+
+type Lost = EventNamed<"lost">;
+
+export const NO_LOSS: Lost = { type: "lost", files: [], staged: [], stashes: [], unsaved: [] };
+
+interface Moment {
+  work: Work | undefined;
+  /** That work before it followed HEAD, or else the one that HEAD has left. It knows what was the user's. */
+  earlier: Work | undefined;
+  content: Content;
+  writer: Writer | undefined;
+  merging: boolean;
+  alsoAgents?: ((path: string) => boolean) | undefined;
+}
+
+/** Returns the open work as it then is. */
+export async function noteAuthorsLocked(project: Project, moment: Moment): Promise<Work | undefined> {
+  const { work, earlier, content, writer, merging, alsoAgents } = moment;
+  const byAgent = (path: string): boolean => !!alsoAgents?.(path) || isByWriter(project, writer, path);
+  const noticed =
+    writer && writer.phase !== "idle"
+      ? await trackLocked(project, content.snapshot, work, { file: byAgent, git: isGitByWriter(project, writer) })
+      : undefined;
+  // Nothing in a run's worktree is the user's own work.
+  const lost =
+    earlier && !isLane(project)
+      ? lossAfter(earlier, content.snapshot, noticed, within(writer?.discards ?? []))
+      : NO_LOSS;
+  const losses = isDeepStrictEqual(namesOf(lost), namesOf(earlier?.step.lost ?? NO_LOSS)) ? [] : [lost];
+  if (!work && earlier && !earlier.closed && noticed && losses.length > 0) recordLocked(project, earlier, lost);
+  if (!work || merging) return work;
+
+  const { step } = work;
+  const { dirty } = content.snapshot;
+  const changed = await changedPaths(project, work.baseline, content.tree);
+  const [known, dirt] = [new Set(step.touched), new Set(work.dirt)];
+  const [isLost, revealed] = [holding(lost.files), new Set(noticed?.revealed)];
+  const theirs = new Set([
+    ...changed.filter((path) => revealed.has(path) && !known.has(path)),
+    // Their own edit is gone, by their hand or with their leave, which is no change of the agent's.
+    ...changed.filter((path) => dirt.has(path) && !dirty.has(path) && !isLost(path)),
+    ...(noticed?.usersStaged.filter(
+      (path) => !known.has(path) && !dirt.has(path) && !changed.includes(path) && !isOwnFile(path),
+    ) ?? []),
+  ]);
+  const isUnheld = holding(noticed?.unheld ?? []);
+  const touched = changed.filter((path) => !theirs.has(path) && (known.has(path) || isUnheld(path) || byAgent(path)));
+  const isUsersEdit = holding(noticed?.usersEdits ?? []);
+  const both = touched.filter((path) => known.has(path) && isUsersEdit(path) && !step.bothEdited.includes(path));
+
+  const events: WorkEvent[] = [...losses];
+  if (theirs.size > 0 && !step.finishing) events.push(await claimedEvent(project, work, content, [...theirs], "belay"));
+  if (touched.length !== known.size || touched.some((path) => !known.has(path)))
+    events.push({ type: "touched", paths: touched });
+  if (both.length > 0) events.push({ type: "both-edited", paths: both });
+  return events.length > 0 ? recordLocked(project, work, ...events) : work;
+}
+
+export async function claimedEvent(
+  project: Project,
+  work: Work,
+  { tree, snapshot }: Content,
+  paths: string[],
+  by: "person" | "belay",
+): Promise<EventNamed<"claimed">> {
+  const clean = paths.filter((path) => !snapshot.dirty.has(path) && !snapshot.staged.has(path));
+  const baseline = await graft(project, work.baseline, tree, paths);
+  return { type: "claimed", paths, baseline, by, ...(clean.length > 0 && { clean }) };
+}
+
+/** The files that hold uncommitted work of the user's, alone or beside the agent's. */
+export function holdsUsersWork({ dirt, step }: Work): (path: string) => boolean {
+  return within([...dirt, ...step.bothEdited]);
+}
+
+function lossAfter(
+  work: Work,
+  snapshot: Snapshot,
+  noticed: Noticed | undefined,
+  isAllowed: (name: string) => boolean,
+): Lost {
+  const earlier = work.step.lost ?? NO_LOSS;
+  if (!noticed && earlier === NO_LOSS) return NO_LOSS;
+  const isUsers = holdsUsersWork(work);
+  const counts = (path: string): boolean => isUsers(path) && !isAllowed(path);
+  const present = new Set([...filesIn(snapshot)].flatMap(([path, { kind }]) => (kind === "gone" ? [] : path)));
+  const merged = (old: readonly string[], found: readonly string[] = []): string[] => [...new Set([...old, ...found])];
+  const files = merged(earlier.files, noticed?.wiped.filter(counts)).filter((path) => !present.has(path));
+  return {
+    type: "lost",
+    files,
+    unsaved: merged(earlier.unsaved, noticed?.unsaved).filter((path) => files.includes(path)),
+    staged: merged(earlier.staged, noticed?.unstaged.filter(counts)).filter(
+      (path) => !snapshot.partlyStaged.includes(path),
+    ),
+    stashes: merged(
+      earlier.stashes,
+      noticed?.droppedStashes.filter((name) => !isAllowed(name)),
+    ),
+  };
+}
+
+/** What is lost, in words. */
+export function namesOf({ files, staged, stashes }: Lost): string[] {
+  return [
+    ...files,
+    ...staged.flatMap((path) => (files.includes(path) ? [] : `the staged version of ${path}`)),
+    ...stashes.map((subject) => `the stash "${subject}"`),
+  ];
+}
+
+export function describeWayBack(lost: Lost): string {
+  if (lost.unsaved.length === 0) return "`belay rewind` brings it back.";
+  const rest = namesOf(lost).length > lost.unsaved.length ? " `belay rewind` brings back the rest." : "";
+  return `No restore point holds ${listOf(lost.unsaved)}, which is too large.${rest}`;
+}

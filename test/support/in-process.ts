@@ -1,0 +1,137 @@
+/** An agent that calls Belay's use cases in this process, in a host's order. Git and the shell are real. */
+import { spawnSync } from "node:child_process";
+import { join } from "node:path";
+import { onTestFinished, vi } from "vitest";
+import { writeCache } from "../../src/system/cache-file.ts";
+import { findProject, type Project } from "../../src/system/project.ts";
+import type { Actor } from "../../src/work/actor.ts";
+import { resumeWork } from "../../src/work/briefing.ts";
+import { finish } from "../../src/work/finish.ts";
+import { admitCall, type Call } from "../../src/work/gate.ts";
+import { proposePlan } from "../../src/work/planning.ts";
+import { type Order, rewind } from "../../src/work/restore/rewind.ts";
+import { reportOf } from "../../src/work/status.ts";
+import { shouldVerifyOnStop, verifyOnStop } from "../../src/work/stop.ts";
+import { look } from "../../src/work/view.ts";
+import { Watch } from "../../src/work/watch.ts";
+import { readWriter, writerPath } from "../../src/work/writer.ts";
+import type { Sandbox } from "./sandbox.ts";
+
+const ENDED_PID = spawnSync("git", ["--version"]).pid;
+
+export class InProcessAgent {
+  readonly box: Sandbox;
+  readonly project: Project;
+  /** Set for a person who is present. It picks an answer by its key. */
+  answer: ((question) => string | undefined) | undefined;
+  onProgress: (line: string) => void = () => {};
+  #watch: Watch;
+  #inRun = false;
+
+  static async in(box: Sandbox) {
+    for (const [name, value] of Object.entries(box.env)) vi.stubEnv(name, value);
+    onTestFinished(() => void vi.unstubAllEnvs());
+    return new InProcessAgent(box, await findProject(box.dir, box.agentDir));
+  }
+
+  private constructor(box: Sandbox, project: Project) {
+    this.box = box;
+    this.project = project;
+    this.#watch = new Watch(project);
+  }
+
+  actor(kind: Actor["kind"] = "model"): Actor {
+    const { answer } = this;
+    const dialog = answer && {
+      choose: async (question) => answer(question) as never,
+      input: async () => undefined,
+      edit: async () => undefined,
+      show() {},
+    };
+    return { kind, auto: kind === "model" && !dialog, dialog, progress: (line) => this.onProgress(line) };
+  }
+
+  async request(said = "Do the task.") {
+    await this.#watch.rest();
+    this.#watch.request.said = said;
+    await resumeWork(this.project, this.actor(), false, { said });
+    this.#inRun = true;
+  }
+
+  /** Resolves to what the model would read: a refusal, or the result and Belay's note. */
+  async #call(call: Call, job: () => unknown, { killed = false } = {}): Promise<string> {
+    if (!this.#inRun) await this.request();
+    const refusal = await admitCall(this.#watch, this.actor(), call);
+    if (refusal) return refusal;
+    const result = await job();
+    if (killed) return this.#die();
+    const note = await this.#watch.observe();
+    this.#watch.endCall(call.id);
+    return [Object(result).text, note].filter(Boolean).join("\n");
+  }
+
+  /** Its lock stays behind, in the name of a process that has ended. */
+  #die() {
+    const writer = readWriter(this.project);
+    this.#watch.endCall("call");
+    writeCache(writerPath(this.project), { ...writer, pid: ENDED_PID });
+    this.#watch = new Watch(this.project);
+    this.#inRun = false;
+    return "";
+  }
+
+  write(path: string, text: string, options = {}) {
+    return this.#call(
+      { id: "call", kind: "write", path: join(this.box.dir, path) },
+      () => this.box.write(path, text),
+      options,
+    );
+  }
+
+  shell(command: string, options = {}) {
+    const run = () => spawnSync("bash", ["-c", command], { cwd: this.box.dir, env: this.box.env });
+    return this.#call({ id: "call", kind: "shell", command, cwd: this.box.dir }, run, options);
+  }
+
+  /** Runs a command where no guard can read it. */
+  script(command: string, options = {}) {
+    this.box.write(`${this.box.root}/script.sh`, command);
+    return this.shell(`bash ${this.box.root}/script.sh`, options);
+  }
+
+  plan(input) {
+    return this.#call({ id: "call", kind: "workflow", tool: "belay_plan" }, () =>
+      proposePlan(this.project, this.actor(), input),
+    );
+  }
+
+  finish(message = "Make the change") {
+    const order = { summary: message, message };
+    return this.#call({ id: "call", kind: "workflow", tool: "belay_finish" }, () =>
+      finish(this.project, this.actor(), order),
+    );
+  }
+
+  /** The model says that it is done, once. Resolves to the exit code of a headless run. */
+  async stop() {
+    if (!this.#inRun) return (await this.report()).exitCode;
+    const view = await this.#watch.look();
+    if (shouldVerifyOnStop(view, false) && !("rival" in (await this.#watch.enter())))
+      await verifyOnStop(view, this.actor(), "Done");
+    const { exitCode } = reportOf(await this.#watch.look());
+    await this.#watch.rest();
+    this.#inRun = false;
+    return exitCode;
+  }
+
+  async report() {
+    return reportOf(await look(this.project));
+  }
+
+  /** The person stops the agent and rewinds. */
+  async rewind(order: Order = {}) {
+    await this.#watch.rest();
+    this.#inRun = false;
+    return rewind(this.project, order, { carryOut: true });
+  }
+}
