@@ -1,15 +1,23 @@
 /** Putting text from a person, a model or a file into Markdown, so that it stays text. */
 
-/** One line, in which no tag or comment can open and hide the lines after it. */
-export function markdownLine(words: string): string {
+/** A code span, unless it follows a bare address, which takes in its opening backtick. Else an escape, or one sign. */
+const MARKUP = /(?=`)(?<!`|(?::\/\/|www\.)\S{0,2000})(`+)(?!`).*?(?<!`)\1(?!`)|\\.|[\\`<[]|^[#>]|^~(?=~~)/g;
+
+/** Every backtick that is not seen to open a code span is escaped, so that a renderer finds the same spans. */
+function escaped(words: string, kept?: string): string {
   return words
     .replace(/\s+/g, " ")
-    .replace(/(`+)[^`]+\1|<|^[#>]|^(?:`{3}|~{3})/g, (found, ticks) => (ticks ? found : `\\${found}`));
+    .replace(MARKUP, (found) => (found.length > 1 || found === kept ? found : `\\${found}`));
+}
+
+/** One line, in which no tag or comment can open and hide the lines after it. */
+export function markdownLine(words: string): string {
+  return escaped(words, "[");
 }
 
 /** As `markdownLine`, and no link or image can form either. For words that nobody has vouched for. */
 export function inertLine(words: string): string {
-  return markdownLine(words).replace(/(`+)[^`]+\1|\[/g, (found, ticks) => (ticks ? found : "\\["));
+  return escaped(words);
 }
 
 /** More backticks in a row than the text holds. */

@@ -10,6 +10,8 @@ import { blockOf } from "../standards/offer.ts";
 import { rulesFor } from "../standards/survey.ts";
 import { Fault, unlessFault } from "../system/fault.ts";
 import { prompt } from "../system/prompts.ts";
+import { redactorFor } from "../system/redact.ts";
+import { redactPatch } from "../system/redact-diff.ts";
 import type { Role } from "../system/settings-roles.ts";
 import { bullets, listOf, shorten } from "../system/wording.ts";
 import type { Actor } from "./actor.ts";
@@ -69,7 +71,8 @@ export async function assignmentFor(
 
 async function describeChange(view: View, claim: string): Promise<string> {
   const { project, work, content, changes, checks, flags } = view;
-  const whole = work ? await patchOf(project, work.baseline, content.tree, changes) : "";
+  const patch = work ? await patchOf(project, work.baseline, content.tree, changes) : "";
+  const whole = redactPatch(await redactorFor(project), patch);
   const earlier = reviewOf(view)?.findings.filter(blocks) ?? [];
   const notes = [
     work?.accepted && `Goal: ${work.accepted.plan.goal}\n${describeSlice(view)}`,

@@ -231,7 +231,7 @@ export const COMMANDS = {
     details: "It needs no model, journal or trust, and writes a job summary where GITHUB_STEP_SUMMARY is set.",
     options: [
       ["--base <ref>", "the branch to merge into (default: detected)"],
-      ["--accept-flags", "a person has looked at the flags, so they do not fail the run"],
+      ["--accept-flags", "a person has looked at the flags and secrets, so they do not fail the run"],
       ["--require-tests", "fail when a criterion is uncovered"],
     ],
   },

@@ -1,4 +1,6 @@
 import { Fault } from "../../system/fault.ts";
+import { inertLine } from "../../system/markdown.ts";
+import { redactorFor } from "../../system/redact.ts";
 import { bullets } from "../../system/wording.ts";
 import { traceTable } from "../../trace/describe.ts";
 import { testsNow } from "../../trace/now.ts";
@@ -14,9 +16,11 @@ export async function pr({ words: [work], options }: Invocation, io: Console): P
   const project = await io.project();
   const branch = await readBranch(project, { work, base: options.base });
   const traces = await traceWorks(project, branch.works, await testsNow(project));
-  const { title, body } = describeBranch(branch, new Map(traces.map((one) => [one.id, traceTable(one)])));
+  const described = describeBranch(branch, new Map(traces.map((one) => [one.id, traceTable(one)])));
+  const redact = await redactorFor(project);
+  const [title, body] = [redact(described.title), redact(described.body)];
   const json = { title, body, base: branch.base ?? null, works: branch.works.map(({ id }) => id) };
-  if (title) return { code: 0, text: `# ${title}\n\n${body}`, json };
+  if (title) return { code: 0, text: `# ${inertLine(title)}\n\n${body}`, json };
   const why = branch.base
     ? `This branch has nothing that ${branch.base} lacks.`
     : "No plan was found here. Name the branch to compare with: --base <ref>.";
