@@ -13,7 +13,7 @@ import { introduceSlice } from "./opening.ts";
 import { contractOf, describeAmendment } from "./plan/contract.ts";
 import type { Plan } from "./plan/schema.ts";
 import { PLAN_LIMITS } from "./plan/validate.ts";
-import { parsePlanFile, removePlanFile, showProgress, writePlanFile } from "./plan-file.ts";
+import { parsePlanFile, showProgress } from "./plan-file.ts";
 import {
   APPROVAL_ANSWERS,
   approvalScreen,
@@ -34,7 +34,11 @@ interface Draft {
 export interface Verdict extends Outcome {
   /** Absent when the plan could not be put to anyone. */
   answer?: "accepted" | "rejected" | "none";
+  /** Where a rejected plan is kept, since a person wrote in it. */
+  kept?: string | undefined;
 }
+
+const planNotes = (): Promise<typeof import("./plan-notes.ts")> => lazily(() => import("./plan-notes.ts"));
 
 const accepted = (text: string): Verdict => ({ ...done(text), answer: "accepted" });
 
@@ -134,9 +138,10 @@ async function askApproval(
       const reason = await dialog.input("What should change?");
       if (reason !== undefined) return rejectPlan(view, reason, saved());
     } else if (answer === "edit") {
-      const edited = await editDraft(view, file.path, saved(), dialog);
-      if (edited) writePlanFile(view.project, work.id, edited.text);
-      draft = edited ?? draft;
+      const original = saved();
+      const edited = await editDraft(view, file.path, original, dialog);
+      if (edited)
+        draft = { ...edited, text: (await planNotes()).saveEdit(view.project, work.id, original, edited.text) };
     } else {
       const now = await parsePlanFile(file.path, saved());
       const objection = now.ok ? objectionsTo(now.plan, view)[0] : now.problem;
@@ -181,7 +186,7 @@ async function accept({ project }: View, work: Work, { plan, text }: Draft, by: 
   await showProgress(project, await record(project, work, { type: "plan-accepted", plan, markdown: text, by }));
 }
 
-/** The rejected text stays in the journal. The file goes back to the plan in force, or goes away. */
+/** The rejected text stays in the journal. The file goes back to the plan in force, or away, and keeps a person's notes. */
 export async function rejectPlan(view: View, reason: string, text?: string): Promise<Verdict> {
   const { project, work, planFile } = view;
   if (!work || !planFile?.ok || !view.planWaits) return refused("No plan waits for approval.");
@@ -189,11 +194,14 @@ export async function rejectPlan(view: View, reason: string, text?: string): Pro
   // A plan that Belay did not write is not Belay's to remove.
   if (work.found && !work.accepted) events.push({ type: "closed", reason: "abandoned" });
   const after = await record(project, work, ...events);
+  const { restoreAccepted, setRejectedAside } = await planNotes();
   if (work.accepted) {
-    writePlanFile(project, work.id, work.accepted.markdown);
+    restoreAccepted(project, work, work.accepted);
     await showProgress(project, after);
-  } else if (!work.found) removePlanFile(project, work.id);
-  return { ...refused(describeRejection(reason, work.accepted !== undefined)), answer: "rejected" };
+  }
+  const kept = work.accepted || work.found ? undefined : setRejectedAside(project, work);
+  const notes = kept ? `\nThey wrote in it: read ${kept}. Your next plan takes their notes over.` : "";
+  return { ...refused(describeRejection(reason, work.accepted !== undefined) + notes), answer: "rejected", kept };
 }
 
 export function describeRejection(reason: string, amendment: boolean): string {
@@ -218,6 +226,6 @@ export async function widenSlice(
     markdown: widened.text,
     by: work.accepted.by,
   });
-  writePlanFile(project, work.id, widened.text);
+  (await planNotes()).widenPlanFile(project, work, slice.id, files, widened.text);
   return true;
 }

@@ -24,7 +24,7 @@ import type { Actor } from "./actor.ts";
 import { describeCheck } from "./due-checks.ts";
 import type { EventNamed, ProofLabel } from "./events.ts";
 import { findLanded, finishedEvent, intendLocked, type Landed, settle } from "./landing.ts";
-import { showProgress } from "./plan-file.ts";
+import { rejectedPlanPath, showProgress } from "./plan-file.ts";
 import { positionLocked } from "./position.ts";
 import { describeReview, type Review, reviewLabel, reviewOf } from "./review.ts";
 import type { Work } from "./state.ts";
@@ -59,11 +59,13 @@ export interface Objection {
 
 type Intent = EventNamed<"finishing">;
 
-/** The change, less what HEAD holds already, plus Belay's own files. The plans of other open works stay out. */
+/** The change, less what HEAD holds already, plus Belay's own files. The plans of other open works stay out, as do rejected ones. */
 export function commitPathsOf({ project, work, changes, uncommitted }: View, ownFiles: readonly string[]): string[] {
   const differs = new Set(uncommitted);
   const others = journalIds(project, "open").filter((id) => id !== work?.id);
-  const own = ownFiles.filter((path) => !others.some((id) => path.startsWith(`${WORK_FOLDER}/${id}/`)));
+  const own = ownFiles
+    .filter((path) => !others.some((id) => path.startsWith(`${WORK_FOLDER}/${id}/`)))
+    .filter((path) => path !== rejectedPlanPath(path.split("/")[2] ?? ""));
   return [...changes.map(({ path }) => path).filter((path) => differs.has(path)), ...own];
 }
 

@@ -1,12 +1,13 @@
-import { existsSync, mkdirSync, rmdirSync, rmSync } from "node:fs";
-import { dirname, join } from "node:path";
-import writeFileAtomic from "write-file-atomic";
+import { isUtf8 } from "node:buffer";
+import { existsSync, readFileSync, rmdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { assertKnownFormat } from "../memory/format.ts";
 import { reconcileSkills } from "../skills/slices.ts";
 import { Fault } from "../system/fault.ts";
 import { listFolder, readOptional } from "../system/files.ts";
 import { lazily } from "../system/lazily.ts";
 import type { Project } from "../system/project.ts";
+import { writeWhole } from "../system/whole-writes.ts";
 import { planPath } from "./places.ts";
 import type { Plan } from "./plan/schema.ts";
 import { PLAN_LIMITS } from "./plan/validate.ts";
@@ -47,8 +48,23 @@ export async function parsePlanFile(path: string, text: string): Promise<PlanFil
 export function writePlanFile(project: Project, id: string, text: string): void {
   assertKnownFormat(project);
   const path = join(project.root, planPath(id));
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileAtomic.sync(path, text);
+  const old = text.includes("\uFFFD") && existsSync(path) ? readFileSync(path) : undefined;
+  writeWhole(path, old && !isUtf8(old) ? withOldBytes(text, old) : text);
+}
+
+/** A note that an editor saved in another encoding was read with its letters replaced. It gets its own bytes back. */
+function withOldBytes(text: string, old: Buffer): Buffer {
+  const words = old.toString("latin1").match(/[\x80-\xff][^ \t\r\n]*/g) ?? [];
+  const written = Map.groupBy(words, (word) => Buffer.from(Buffer.from(word, "latin1").toString()).toString("latin1"));
+  const restored = Buffer.from(text)
+    .toString("latin1")
+    .replace(/[\x80-\xff][^ \t\r\n]*/g, (word) => written.get(word)?.shift() ?? word);
+  return Buffer.from(restored, "latin1");
+}
+
+/** Where a rejected plan waits, if a person wrote in it, for the next plan to take their notes over. It is never committed. */
+export function rejectedPlanPath(id: string): string {
+  return planPath(id).replace(/\.md$/, ".rejected.md");
 }
 
 /** Removes a plan that was never accepted, and whatever was created only to hold it. */
@@ -66,9 +82,11 @@ export function removePlanFile(project: Project, id: string): void {
 export async function showProgress(project: Project, work: Work, finishing?: string | null): Promise<void> {
   const open = remainingSlices(work).filter(({ id }) => id !== finishing);
   if (work.accepted) await reconcileSkills(project, work.id, open);
+  if (!(await readPlanFile(project, work))?.ok) return;
+  const { setTicks } = await lazily(() => import("./plan/edit.ts"));
+  // Read again, since loading takes long enough for a person to save the file.
   const file = await readPlanFile(project, work);
   if (!file?.ok) return;
-  const { setTicks } = await lazily(() => import("./plan/edit.ts"));
   const text = setTicks(file.text, [...finishedSlices(work), ...(finishing ? [finishing] : [])]);
   if (text !== file.text || !existsSync(join(project.root, file.path))) writePlanFile(project, work.id, text);
 }

@@ -9,13 +9,10 @@ import { bullets } from "../system/wording.ts";
 import { type Actor, done, type Outcome, refused } from "./actor.ts";
 import { companionsOf, onlyWidens, reviewAndOpen } from "./approval.ts";
 import { firstOf } from "./obstacles.ts";
-import { renderPlan } from "./plan/render.ts";
 import type { PlanInput } from "./plan/schema.ts";
 import { normalisePlan, validatePlan } from "./plan/validate.ts";
-import { writePlanFile } from "./plan-file.ts";
 import { describeCritique, objectionsTo, withFinishedSlices } from "./plan-review.ts";
 import { openWorkLocked, positionLocked } from "./position.ts";
-import { finishedSlices } from "./state.ts";
 import { newWorkId, recordLocked, renameLocked } from "./store.ts";
 import { strictNeed } from "./strict.ts";
 import { look } from "./view.ts";
@@ -40,13 +37,13 @@ export async function proposePlan(project: Project, actor: Actor, input: PlanInp
 
   const previous = view.planFile?.ok ? view.planFile.text : undefined;
   assertKnownFormat(project);
-  const { rewritePlan } = await lazily(() => import("./plan/edit.ts"));
+  const { writeProposal } = await lazily(() => import("./plan-notes.ts"));
   await withLock(project.local, async () => {
-    let work = await openWorkLocked(project, await positionLocked(project));
-    if (previous === undefined) work = renameLocked(project, work, newWorkId(plan.title));
-    else if (view.planWaits) recordLocked(project, work, { type: "plan-replaced", markdown: previous });
-    const text = previous === undefined ? renderPlan(plan) : rewritePlan(previous, plan, finishedSlices(work));
-    writePlanFile(project, work.id, text);
+    const opened = await openWorkLocked(project, await positionLocked(project));
+    const work = previous === undefined ? renameLocked(project, opened, newWorkId(plan.title)) : opened;
+    if (previous !== undefined && view.planWaits)
+      recordLocked(project, work, { type: "plan-replaced", markdown: previous });
+    writeProposal(project, work, opened, plan);
   });
 
   let proposed = await look(project);
