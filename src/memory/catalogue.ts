@@ -5,7 +5,15 @@ import { listFolder } from "../system/files.ts";
 import type { Project } from "../system/project.ts";
 import { bodyOf, type Entry, entriesOf } from "./entries.ts";
 import { assertKnownFormat } from "./format.ts";
-import { ARCHIVE_FOLDER, DECISIONS_FILE, INBOX_FILE, logPath, WORK_FOLDER } from "./places.ts";
+import {
+  ARCHIVE_FOLDER,
+  BRANCHES_FOLDER,
+  DECISIONS_FILE,
+  INBOX_FILE,
+  isDecisionsFile,
+  logPath,
+  WORK_FOLDER,
+} from "./places.ts";
 import { readSources, type Source } from "./reading.ts";
 
 export interface Note extends Entry {
@@ -30,14 +38,21 @@ export function readCatalogue(project: Project, { archived = Number.POSITIVE_INF
   assertKnownFormat(project);
   const logsIn = (folder: string): string[] =>
     listFolder(join(project.root, folder)).map((work) => `${folder}/${work}/LOG.md`);
+  const branches = listFolder(join(project.root, BRANCHES_FOLDER));
+  const ofBranches = (name: string): string[] =>
+    branches
+      .map((branch) => `${BRANCHES_FOLDER}/${branch}/${name}`)
+      .filter((path) => existsSync(join(project.root, path)));
   const logs = [
     logPath(),
+    ...ofBranches("LOG.md"),
     ...logsIn(ARCHIVE_FOLDER)
       .filter((path) => existsSync(join(project.root, path)))
       .slice(-archived),
     ...logsIn(WORK_FOLDER),
   ];
-  const { sources, problems } = readSources(project, [...logs, DECISIONS_FILE, INBOX_FILE]);
+  const others = [DECISIONS_FILE, ...ofBranches("DECISIONS.md"), INBOX_FILE, ...ofBranches("INBOX.md")];
+  const { sources, problems } = readSources(project, [...logs, ...others]);
   return { ...catalogueOf(sources), problems };
 }
 
@@ -110,7 +125,7 @@ const MAX_TWINS = 26;
 /** A merge may also leave one heading twice, when both branches tagged it. */
 function isSame(one: Entry, other: Entry): boolean {
   if (one.key && other.key) return one.key === other.key;
-  const copied = other.source.path === DECISIONS_FILE && one.source !== other.source;
+  const copied = isDecisionsFile(other.source.path) && one.source !== other.source;
   return one.title === other.title || (copied && one.at !== "" && one.at === other.at);
 }
 
@@ -118,5 +133,5 @@ export const isDecision = ({ type }: { type: string }): boolean => type === "DEC
 
 /** People edit a decision in DECISIONS.md, so that wording stands. */
 export function asEdited(note: Note): Entry {
-  return note.copies.find(({ source }) => source.path === DECISIONS_FILE) ?? note;
+  return note.copies.find(({ source }) => isDecisionsFile(source.path)) ?? note;
 }

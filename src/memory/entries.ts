@@ -2,7 +2,7 @@
 import { dateIn } from "./dates.ts";
 import { looseItems } from "./loose-items.ts";
 import { type Mark, marksOf } from "./marks.ts";
-import { DECISIONS_FILE, INBOX_FILE } from "./places.ts";
+import { isDecisionsFile, isInboxFile } from "./places.ts";
 import type { Source } from "./reading.ts";
 
 export interface Entry {
@@ -83,7 +83,7 @@ export function entriesOf(source: Source): Entry[] {
 }
 
 function blank(source: Source, start: number, bodyStart: number): Entry {
-  const type = source.path === DECISIONS_FILE ? "DECISION" : source.path === INBOX_FILE ? "INBOX" : "NOTE";
+  const type = isDecisionsFile(source.path) ? "DECISION" : isInboxFile(source.path) ? "INBOX" : "NOTE";
   return {
     id: "",
     type,
@@ -109,7 +109,7 @@ function addLoose(entries: Entry[], source: Source, from: number, to: number, ma
       title,
       at,
       end,
-      closed: closed || (ticked && source.path === INBOX_FILE) ? { by: "" } : undefined,
+      closed: closed || (ticked && isInboxFile(source.path)) ? { by: "" } : undefined,
     });
   }
 }

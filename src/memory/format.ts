@@ -1,9 +1,10 @@
 /** The format of the `.belay` folder as a whole. */
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { Fault } from "../system/fault.ts";
 import { readOptional } from "../system/files.ts";
 import type { Project } from "../system/project.ts";
+import { writeWhole } from "../system/whole-writes.ts";
 
 const MEMORY_FORMAT = 1;
 const VERSION_PATH = ".belay/VERSION";
@@ -22,6 +23,5 @@ export function assertKnownFormat(project: Project): void {
 export function stampFormat(project: Project): void {
   assertKnownFormat(project);
   const path = join(project.root, VERSION_PATH);
-  mkdirSync(dirname(path), { recursive: true });
-  if (!existsSync(path)) writeFileSync(path, `${MEMORY_FORMAT}\n`);
+  if (!existsSync(path)) writeWhole(path, `${MEMORY_FORMAT}\n`);
 }

@@ -1,4 +1,6 @@
 /** Writes one entry. Nothing in its words can pass for another entry, a field or the end of this one. */
+import { plainText } from "../system/plain-text.ts";
+
 export interface Excerpt {
   path: string;
   lines: string;
@@ -32,7 +34,8 @@ export function renderEntry({ id, type, title, task, at, dependsOn, supersedes, 
     dependsOn.length > 0 && `**Depends On:** ${dependsOn.join(", ")}`,
     supersedes.length > 0 && `**Supersedes:** ${supersedes.join(", ")}`,
   ];
-  const excerpts = evidence.map(({ path, lines, text }) => {
+  const excerpts = evidence.map(({ path, lines, text: quoted }) => {
+    const text = plainText(quoted);
     const fence = "`".repeat(Math.max(2, ...(text.match(/`+/g) ?? []).map(({ length }) => length)) + 1);
     return `**Evidence:** \`${path}:${lines}\`\n\n${fence}text\n${withoutEnds(text)}\n${fence}`;
   });
@@ -42,8 +45,7 @@ export function renderEntry({ id, type, title, task, at, dependsOn, supersedes, 
 }
 
 function asTitle(title: string): string {
-  return title
-    .replace(/[\s\0]+/g, " ")
+  return plainText(title.replace(/[\s\0]+/g, " "))
     .trim()
     .replace(/~~|\*\*|<(?=!--)/g, (run) => run.replace(/./g, "\\$&"))
     .replace(/(?:^|\s)[-–—]\s+(?=task:|status:|superseded)/gi, ", ")
@@ -57,8 +59,12 @@ function withoutEnds(text: string): string {
 /** Headings go below the entry's own, and a fence that was left open is closed. */
 function asBody(body: string): string {
   let fence: string | undefined;
-  const lines = withoutEnds(body.replace(/[\0\uFEFF]/g, "").replace(/^\s*\n|\s+$/g, ""))
-    .split(/\r\n?|[\n\u2028\u2029]/)
+  const lines = withoutEnds(
+    plainText(body)
+      .replaceAll("\uFEFF", "")
+      .replace(/^\s*\n|\s+$/g, ""),
+  )
+    .split("\n")
     .map((line) => {
       const [, run, info = ""] = /^ {0,3}(`{3,}|~{3,})(.*)/.exec(line) ?? [];
       if (run && fence) fence = run.startsWith(fence) && info.trim() === "" ? undefined : fence;

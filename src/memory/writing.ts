@@ -1,9 +1,10 @@
 /** Changes memory files in place. Bytes that are not the change stay as they are, whatever their encoding. */
-import { appendFileSync, mkdirSync, readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import writeFileAtomic from "write-file-atomic";
+import { readFileSync, truncateSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { withLock } from "../system/lock.ts";
 import type { Project } from "../system/project.ts";
+import { checkOutBelayFolder } from "../system/sparse-checkout.ts";
+import { appendWhole, writeWhole } from "../system/whole-writes.ts";
 import { assertKnownFormat, stampFormat } from "./format.ts";
 import { readMemory } from "./reading.ts";
 
@@ -12,9 +13,27 @@ const ATTRIBUTES_FILE = ".belay/.gitattributes";
 const MERGED_WHOLE = ["LOG.md", "DECISIONS.md", "INBOX.md", "HISTORY.md", "IMPORTED.md"];
 
 /** Runs a job while no other process changes memory. Not re-entrant. */
-export function withMemory<T>(project: Project, job: () => Promise<T> | T): Promise<T> {
+export async function withMemory<T>(project: Project, job: () => Promise<T> | T): Promise<T> {
+  await checkOutBelayFolder(project.repo, project.gitDir, project.prefix);
   assertKnownFormat(project);
   return withLock(join(project.local, "memory"), job);
+}
+
+/** Takes back each change that the present `allOrNone` has made. */
+let undos: (() => void)[] | undefined;
+
+/** For a job that changes several files and does not wait: if one change fails, as on a full disk, none stays. */
+export function allOrNone<T>(job: () => T): T {
+  const made: (() => void)[] = [];
+  undos = made;
+  try {
+    return job();
+  } catch (cause) {
+    for (const undo of made.reverse()) undo();
+    throw cause;
+  } finally {
+    undos = undefined;
+  }
 }
 
 /** Adds a block after a blank line, in the file's own line endings. A new file begins with `title`. */
@@ -33,9 +52,8 @@ function endingBreaks(text: string): number {
 }
 
 function append(project: Project, path: string, old: string, text: string): void {
-  const file = join(project.root, path);
-  mkdirSync(dirname(file), { recursive: true });
-  appendFileSync(file, text.replaceAll("\n", lineEndingOf(old)), { flush: true });
+  const undo = appendWhole(join(project.root, path), text.replaceAll("\n", lineEndingOf(old)));
+  undos?.push(undo);
 }
 
 function lineEndingOf(text: string): string {
@@ -65,5 +83,10 @@ export function replaceLines(
   const unended = lines.length > 0 && line - 1 + count >= all.length && endingBreaks(old) === 0;
   const text = lines.join(lineEndingOf(old)) + (lines.length === 0 || unended ? "" : lineEndingOf(old));
   all.splice(line - 1, count, Buffer.from(text).toString("latin1"));
-  writeFileAtomic.sync(file, Buffer.from(all.join(""), "latin1"));
+  writeWhole(file, Buffer.from(all.join(""), "latin1"));
+  undos?.push(() => {
+    // In place, since there may be no room for a second copy.
+    writeFileSync(file, old, { encoding: "latin1", flag: "r+" });
+    truncateSync(file, old.length);
+  });
 }
