@@ -9,6 +9,8 @@ import type { Actor } from "../../work/actor.ts";
 import { type Arrival, arrivalAt } from "../../work/arrival.ts";
 import { resumeWork } from "../../work/briefing.ts";
 import { describeStatus } from "../../work/describe.ts";
+import { judgeCommand } from "../../work/gate.ts";
+import { shellRefusal } from "../../work/guard.ts";
 import { type Guest, isOtherHalf, writerName } from "../../work/guests.ts";
 import { isAccount, isAffirmation } from "../../work/manner.ts";
 import { admitByApproval } from "../../work/opening.ts";
@@ -49,7 +51,7 @@ export class Visit {
     this.#attended = isAttended(host, process.env);
   }
 
-  /** A fault is thrown. The host then shows it, and goes on. */
+  /** A fault is thrown. bin/hook.js then shows it, and lets all but a commit go on. */
   async hear(event: HookEvent, signal: AbortSignal): Promise<Reply> {
     const { project } = this;
     if (!project.hasGit && holdsHome(project)) return {};
@@ -128,9 +130,12 @@ export class Visit {
 
   async #before(event: HookEvent, use: ToolUse): Promise<Reply> {
     const { project } = this;
-    const verdict = await this.#judge
-      .judge(event, use)
-      .catch((fault): Reply => ({ notice: `Belay cannot prove anything here: ${errorText(fault)}` }));
+    const verdict = await this.#judge.judge(event, use).catch(
+      (fault): Reply => ({
+        notice: `Belay cannot prove anything here: ${errorText(fault)}`,
+        deny: this.#refusal(use),
+      }),
+    );
     if (verdict.deny) {
       this.#watch.endCall(use.id);
       return verdict;
@@ -139,6 +144,12 @@ export class Visit {
     const touched = use.paths.map((path) => locate(project, path)).flatMap((at) => ("path" in at ? at.path : []));
     if (touched.length === 0 || !isOn(project)) return verdict;
     return { ...verdict, context: await withTalk(project, event, ({ heard }) => notesFor(project, heard, touched)) };
+  }
+
+  /** What is refused whatever else is wrong. */
+  #refusal({ calls: [call] }: ToolUse): string | undefined {
+    if (call?.kind !== "shell" || !isOn(this.project)) return undefined;
+    return shellRefusal(judgeCommand(this.project, call.command, call.cwd));
   }
 
   async #after({ id, calls: [call] }: ToolUse): Promise<Reply> {

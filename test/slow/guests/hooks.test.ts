@@ -265,3 +265,45 @@ test("malformed input gets an error that does not block the agent, and changes n
   expect((await runHook(box, "claude", saved, env)).stdout).toContain('"deny"');
   expect(await runHook(box, "claude", event({ hook_event_name: "New" }), env)).toMatchObject({ code: 0, stdout: "" });
 });
+
+const shellCall = (box, command: string, more = {}) =>
+  JSON.stringify({
+    session_id: "s",
+    cwd: box.dir,
+    hook_event_name: "PreToolUse",
+    tool_name: "Bash",
+    tool_input: { command },
+    ...more,
+  });
+
+test("when a hook fails, reading goes on, and a commit or a person's command does not", async () => {
+  const box = await shop();
+  const env = { CLAUDE_PID: `${box.spawn("sleep", ["3600"]).child.pid}` };
+  box.write(`${box.home}/file`, "");
+  const faults = {
+    "no helper": (command) => runHook(box, "claude", shellCall(box, command), { XDG_CACHE_HOME: `${box.home}/file` }),
+    "cut short": (command) => runHook(box, "claude", shellCall(box, command).slice(0, -3), env),
+    "a wrong field": (command) => runHook(box, "opencode", shellCall(box, command, { tool_use_id: 7 }), env),
+  };
+  for (const [fault, run] of Object.entries(faults)) {
+    expect(await run("git log --grep commit"), fault).toMatchObject({ code: 1, stdout: "" });
+    for (const command of ['git add .\ngit commit -m "x"', "belay approve"])
+      expect(await run(command), fault).toMatchObject({ code: 0, stdout: saying('"deny"') });
+  }
+  const huge = "x".repeat(65 * 2 ** 20);
+  expect((await runHook(box, "claude", shellCall(box, `echo ${huge}; git commit`), env)).stdout).toContain('"deny"');
+  expect(await runHook(box, "claude", shellCall(box, huge, { tool_name: "Write" }), env)).toMatchObject({
+    code: 1,
+    stdout: "",
+  });
+});
+
+test("with a damaged journal, a commit is still refused", async () => {
+  const box = await shop();
+  box.write(".git/belay/journals/open/w.jsonl", "damage\n");
+  const agent = guest(box);
+  expect([(await agent.bash("git commit -am x")).deny, (await agent.bash("cat sum.js")).deny]).toEqual([
+    saying("belay_finish"),
+    undefined,
+  ]);
+});
