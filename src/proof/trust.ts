@@ -32,10 +32,17 @@ const TRUST_EVENTS = {
 
 export type TrustEvent = EventOf<typeof TRUST_EVENTS>;
 
+export interface Waiver extends Pick<Result, "status" | "marks"> {
+  /** When it was given. */
+  at: string;
+  /** Then it no longer covers a silent failure, which looks the same whatever its cause. */
+  servedOtherWork?: boolean;
+}
+
 export interface Trust {
   confirmed?: readonly Check[];
   /** By check key. A waiver covers the failure that was seen, and no new one. */
-  waivers: ReadonlyMap<string, Pick<Result, "status" | "marks">>;
+  waivers: ReadonlyMap<string, Waiver>;
   on: boolean;
   styled?: { style: Settings["style"]; over: Settings["style"] };
 }
@@ -45,7 +52,7 @@ export function trustPath(project: Project): string {
 }
 
 export function readTrust(project: Project): Trust {
-  const waivers = new Map<string, Pick<Result, "status" | "marks">>();
+  const waivers = new Map<string, Waiver>();
   const trust: Trust = { waivers, on: true };
   for (const event of readJournal(trustPath(project), TRUST_EVENTS)) {
     if (event.type === "checks-confirmed") trust.confirmed = event.checks;

@@ -10,6 +10,7 @@ import { pathMatcher } from "../system/globs.ts";
 import type { Project } from "../system/project.ts";
 import { workFolders } from "../work/criteria/record.ts";
 import { IMPORTED } from "../work/places.ts";
+import { finishedPart } from "../work/plan/abandoned.ts";
 import { PLAN_LIMITS } from "../work/plan/validate.ts";
 import { parsePlanFile } from "../work/plan-file.ts";
 import type { BranchWork, Step } from "../work/pull-request.ts";
@@ -67,7 +68,8 @@ export async function branchPlans(
         found.unfinished.push({ work: id, slice, title, reason });
       }
     }
-    found.works.push({ id, plan: file.plan, steps, ticked });
+    const plan = file.abandoned ? finishedPart(file.plan, ticked) : file.plan;
+    if (plan) found.works.push({ id, plan, steps, ticked });
   }
   const lost = project.prefix === "" ? [...onBranch].filter((id) => !seen.has(id)) : [];
   found.problems.push(...lost.map((id) => `Commits here belong to the work ${id}, and its plan is gone.`));

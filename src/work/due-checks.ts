@@ -1,6 +1,7 @@
 /** Which checks a change owes, and how each stands. */
 
 import { checkKey, isSameFailure, type Result } from "../proof/results.ts";
+import { isSilentFailure } from "../proof/silent-failure.ts";
 import type { Trust } from "../proof/trust.ts";
 import { pathMatcher } from "../system/globs.ts";
 import type { Check } from "../system/settings-schema.ts";
@@ -78,7 +79,9 @@ function standing(facts: CheckFacts, check: Check, owner: DueCheck["owner"], def
   const waivedHere = failed && step?.waived.some((waiver) => waiver.check === key && isSameFailure(result, waiver));
   // Whether the last test may go is the flag's question. Either way, what is left proves nothing.
   const emptied = facts.removesTests && result?.exitCode === 0 && result.ran === 0;
-  const waived = failed && (emptied || waivedHere || failsAs(facts.waivers.get(key)));
+  const remembered = facts.waivers.get(key);
+  const spent = failed && remembered?.servedOtherWork && isSilentFailure(result.excerpt);
+  const waived = failed && (emptied || waivedHere || (!spent && failsAs(remembered)));
   const admission = facts.work?.admitted.find(({ slice, run }) => slice === facts.slice?.id && run === check.run);
   return {
     check,
