@@ -2,6 +2,7 @@
 
 import { join } from "node:path";
 import { describeSecret } from "../evidence/secrets.ts";
+import { waiveSecrets } from "../evidence/waived-secrets.ts";
 import { stampFormat } from "../memory/format.ts";
 import { detectChecks } from "../proof/detect.ts";
 import { describeFlag } from "../proof/flags/flag.ts";
@@ -168,7 +169,7 @@ export async function waive(project: Project, targets: readonly { word: string; 
   const secrets = view.secrets.filter(
     (secret) => paths.some(({ path }) => path === secret.path) && !view.drift.includes(secret.path),
   );
-  if (secrets.length > 0) events.push({ type: "secrets-cleared", keys: secrets.map(({ key }) => key) });
+  if (secrets.length > 0) await waiveSecrets(project, secrets);
   const letGo = lost && words.has("lost") ? lost : undefined;
   if (letGo) events.push(NO_LOSS);
   if (flags.length > 0) events.push({ type: "flags-cleared", keys: flags.map(({ key }) => key) });

@@ -74,7 +74,6 @@ export const WORK_EVENTS = {
   /** A person asked the agent to fix a check that was failing already. */
   "check-assigned": Type.Object({ check: Text }),
   "flags-cleared": Type.Object({ keys: Texts }),
-  "secrets-cleared": Type.Object({ keys: Texts }),
   "checked-by-hand": Type.Object({ tree: ObjectId }),
 
   /** A copy of what the conversation's declared scope has found. */

@@ -9,7 +9,7 @@ import { listOf } from "../system/wording.ts";
 import { type Actor, done, type Outcome, refused } from "./actor.ts";
 import { settlePlan } from "./approval.ts";
 import { failAttempt } from "./attempts.ts";
-import { type FinishOrder, isEmptyClaim, isUnbuilt, seekConsent } from "./commit-prompt.ts";
+import { besidesTheWork, type FinishOrder, isEmptyClaim, isUnbuilt, seekConsent } from "./commit-prompt.ts";
 import { commitPathsOf, land, type Sealed } from "./committing.ts";
 import { settleDrift, settleStrays } from "./drift.ts";
 import { firstOf, type Obstacle, obstaclesOf } from "./obstacles.ts";
@@ -17,6 +17,7 @@ import { introduceSlice } from "./opening.ts";
 import { adopt, attributeToAgent, lookFor } from "./ownership.ts";
 import { prove } from "./prove.ts";
 import { describeReview, listFindings, reviewOf } from "./review.ts";
+import type { Work } from "./state.ts";
 import { record } from "./store.ts";
 import { deciderOf } from "./take-up.ts";
 import { commits, look, type View } from "./view.ts";
@@ -172,7 +173,7 @@ async function attemptFinish(project: Project, actor: Actor, order: FinishOrder)
     await record(project, view.work, { type: "paused" });
   }
   const next = view.slice && !view.work.lane && actor.kind === "model" ? await introduceSlice(project, actor) : "";
-  return { ...done([describeSealed(landing, !!view.work.lane), next].filter(Boolean).join("\n\n")), sealed: landing };
+  return { ...done([describeSealed(landing, view.work), next].filter(Boolean).join("\n\n")), sealed: landing };
 }
 
 async function secretInMessage(text: string): Promise<Outcome | undefined> {
@@ -213,9 +214,10 @@ function defaultMessage({ slice, changes }: View): string {
 }
 
 function describeSealed(
-  { slice, commit, subject, proof, checks, files, complete, review, warning }: Sealed,
-  inLane: boolean,
+  { slice, commit, subject, proof, checks, files, own, complete, review, warning }: Sealed,
+  work: Work,
 ): string {
+  const besides = besidesTheWork(work.id, own);
   const what = slice ? `Slice ${slice}` : "The change";
   const standing = {
     exact: "is proven (exact)",
@@ -227,6 +229,7 @@ function describeSealed(
   return [
     `${what} ${standing}. ${commit ? `Committed ${commit.slice(0, 7)} ${subject}` : "No new commit was made."}`,
     files.length > 0 && `Files: ${listOf(files)}`,
+    besides.length > 0 && `Also in the commit: ${listOf(besides)}`,
     checks && `Checks: ${checks}`,
     review && `Review: ${describeReview(review)}`,
     review?.state === "reviewed" && listFindings(review, 10),
@@ -234,7 +237,7 @@ function describeSealed(
     warning,
     slice &&
       complete &&
-      (inLane ? "`belay run` merges it from here." : "That was the last slice. The plan is complete."),
+      (work.lane ? "`belay run` merges it from here." : "That was the last slice. The plan is complete."),
   ]
     .filter(Boolean)
     .join("\n");

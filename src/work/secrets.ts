@@ -1,6 +1,8 @@
 /** The secrets that finishing would commit. */
+
 import { join } from "node:path";
 import { findSecrets, type Secret, secretsInText } from "../evidence/secrets.ts";
+import { withoutWaived } from "../evidence/waived-secrets.ts";
 import { graft, MAX_TEXT_BYTES, readTexts, treeOfCommit } from "../proof/trees.ts";
 import { digest } from "../system/digest.ts";
 import { unlessFault } from "../system/fault.ts";
@@ -31,7 +33,7 @@ export async function secretsOf(
     head,
     own.filter((path) => !allowed(path)),
   );
-  return [...found, ...inOwn].filter(({ key }) => !work.step.clearedSecrets.includes(key));
+  return withoutWaived(project, [...found, ...inOwn]);
 }
 
 const scanned = new Map<string, Secret[]>();
@@ -47,7 +49,7 @@ async function inOwnFiles(project: Project, head: string | null, paths: readonly
     if (!found) {
       const suspect = head !== null && (await secretsInText(text)).length > 0;
       const kinds = await secretsInText(text, suspect ? (await readTexts(project, head, [path])).get(path) : "");
-      found = kinds.map((message) => ({ path, message, key: digest([path, message]) }));
+      found = kinds.map((message) => ({ path, message, key: digest([path, message, text]) }));
       if (scanned.size > 1_000) scanned.clear();
       scanned.set(key, found);
     }

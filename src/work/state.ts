@@ -31,7 +31,6 @@ export interface Step {
   /** Slices that `belay run` left unfinished in their lanes. */
   held: EventNamed<"held">["slices"];
   clearedFlags: readonly string[];
-  clearedSecrets: readonly string[];
   flaky: readonly string[];
   waived: readonly EventNamed<"check-waived">[];
   assigned: readonly string[];
@@ -103,7 +102,6 @@ const NEW_STEP: Step = {
   notes: [],
   held: [],
   clearedFlags: [],
-  clearedSecrets: [],
   flaky: [],
   waived: [],
   assigned: [],
@@ -200,8 +198,6 @@ function changeOf(work: Work, event: Stamped<WorkEvent>): Partial<Work> {
       return inStep({ assigned: [...step.assigned, event.check] });
     case "flags-cleared":
       return inStep({ clearedFlags: [...step.clearedFlags, ...event.keys] });
-    case "secrets-cleared":
-      return inStep({ clearedSecrets: [...step.clearedSecrets, ...event.keys] });
     case "checked-by-hand":
       return inStep({ checkedByHand: event.tree });
     case "scoped":

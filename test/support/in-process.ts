@@ -1,6 +1,8 @@
 /** An agent that calls Belay's use cases in this process, in a host's order. Git and the shell are real. */
+
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { onTestFinished, vi } from "vitest";
 import { writeCache } from "../../src/system/cache-file.ts";
 import { findProject, type Project } from "../../src/system/project.ts";
@@ -14,7 +16,7 @@ import { reportOf } from "../../src/work/status.ts";
 import { shouldVerifyOnStop, verifyOnStop } from "../../src/work/stop.ts";
 import { look } from "../../src/work/view.ts";
 import { Watch } from "../../src/work/watch.ts";
-import { readWriter, writerPath } from "../../src/work/writer.ts";
+import { HEARTBEAT_MS, readWriter, writerPath } from "../../src/work/writer.ts";
 import type { Sandbox } from "./sandbox.ts";
 
 const ENDED_PID = spawnSync("git", ["--version"]).pid;
@@ -71,12 +73,14 @@ export class InProcessAgent {
   }
 
   /** Its lock stays behind, in the name of a process that has ended. */
-  #die() {
+  async #die() {
     const writer = readWriter(this.project);
     this.#watch.endCall("call");
     writeCache(writerPath(this.project), { ...writer, pid: ENDED_PID });
     this.#watch = new Watch(this.project);
     this.#inRun = false;
+    // What changes within two heartbeats of its death is still taken for its own.
+    await sleep(3 * HEARTBEAT_MS);
     return "";
   }
 

@@ -7,7 +7,9 @@ import type { KnownSkill } from "../../skills/places.ts";
 import { errorText } from "../../system/fault.ts";
 import { lazily } from "../../system/lazily.ts";
 import type { Project } from "../../system/project.ts";
+import { listOf } from "../../system/wording.ts";
 import type { Actor } from "../../work/actor.ts";
+import { besidesTheWork } from "../../work/commit-prompt.ts";
 import type { Sealed } from "../../work/committing.ts";
 import { headline } from "../../work/describe.ts";
 import { reviewLabel } from "../../work/review.ts";
@@ -157,13 +159,14 @@ export class Desk {
     return this.show(ctx, await this.watch.look().catch((fault: unknown) => ({ fault })));
   }
 
-  finished(ctx: ExtensionContext, { slice, size, commit, subject, proof, review }: Sealed): void {
+  finished(ctx: ExtensionContext, { slice, size, commit, subject, proof, review, own }: Sealed): void {
     if (!slice) this.watch.spent = size;
+    const besides = slice ? [] : besidesTheWork(undefined, own);
     // Print mode shows only the model's last words, which prove nothing.
     if (!ctx.hasUI)
       this.tell(
         ctx,
-        `Belay: ${commit ? `committed ${commit.slice(0, 7)}` : "finished, with no commit:"} ${subject} (${proof.label}${review ? `; review: ${reviewLabel(review)}` : ""})`,
+        `Belay: ${commit ? `committed ${commit.slice(0, 7)}` : "finished, with no commit:"} ${subject} (${proof.label}${review ? `; review: ${reviewLabel(review)}` : ""})${besides.length > 0 ? `, with ${listOf(besides)}` : ""}`,
       );
   }
 
