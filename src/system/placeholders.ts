@@ -22,11 +22,15 @@ export function namesSecret(key: string): boolean {
 
 /** A variable, a template's gap, a pointer into a vault, or a value that is encrypted. */
 const REFERENCE =
-  /^(?:\$[A-Z_]+[A-Z_\d]*$|\$[a-z_]+$|%\w+%$|%s$|__\w+__$|<.*>$|\[.*\]$|\{.*\}$|(?:op|vault|ref\+\w+):\/\/|encrypted:|ENC[[(])|\$[{(]|#\{|\{\{/;
+  /^(?:\$[A-Z_]+[A-Z_\d]*$|\$[a-z_]+$|%\w+%$|%s$|__\w+__$|<.*>$|\[.*\]$|\{.*\}$|(?:op|vault|ref\+\w+):\/\/|encrypted:|ENC[[(])|[$#{]\{ ?[\w.][^{}]{0,200}\}|\$\([\w./][^()]{0,200}\)/;
+/** As in a syntax diagram, `user[:password]@host`. */
+const OPTIONAL = /^<?[a-z_-]+>?\]$/i;
+/** `TOKEN_MINUTES=30` is a setting. */
+const AMOUNT = /^\d{1,5}(?:ms|[smhd])?$/;
 const PATH = /^(?:\.{1,2}|~)?\/[a-z\d._/-]+$|^[\w./-]+\.(?:pem|key|json|p12|txt)$/;
 const BLANKED = /^[\s*.…#?_x0-]*$|x{6}|X{6}|\*{3}|\.{3}|…|0{12}/;
 const DEFAULT =
-  /^(?:true|false|yes|no|on|off|null|nil|none|undefined|n\/a|(?:my|test|dev|db)?[_-]?(?:pass(?:word|wd)?|pwd?|secret|token|key|api[_-]?key)|test(?:ing)?|dev|local|root|admin|user|guest|postgres|mysql|mongo|redis|minioadmin|foo|bar|foobar|1234(?:5|56|5678)?)$/i;
+  /^(?:true|false|yes|no|on|off|null|nil|none|undefined|n\/a|(?:my|test|dev|db)?[_-]?(?:pass(?:word|wd)?|pwd?|secret|token|key|api[_-]?key)|test(?:ing)?|dev|local|root|admin|user|guest|postgres|mysql|mongo|redis|minioadmin|foo|bar|foobar|123456(?:78)?)$/i;
 const ASKS_FOR_ONE =
   /change[\W_]?(?:me|this|it)|replace|placeholder|example|sample|dummy|fake|redacted|insecure|(?<![a-z])(?:your|todo|tbd|fixme|insert|here|xxx+|not[\W_]?(?:a[\W_]?)?(?:real|set|secret|used))/i;
 const DESCRIBES_ONE = /secret|pass|token|key|test|dev|local|demo|random|generate|string|value|abc|123/i;
@@ -39,6 +43,6 @@ function looksRandom(value: string): boolean {
 
 /** In a template, such as `.env.example`, words that only describe a secret are a placeholder too. */
 export function isPlaceholder(value: string, inTemplate = false): boolean {
-  if (REFERENCE.test(value) || PATH.test(value) || BLANKED.test(value) || DEFAULT.test(value)) return true;
+  if ([REFERENCE, OPTIONAL, AMOUNT, PATH, BLANKED, DEFAULT].some((kind) => kind.test(value))) return true;
   return (ASKS_FOR_ONE.test(value) || (inTemplate && DESCRIBES_ONE.test(value))) && !looksRandom(value);
 }

@@ -42,6 +42,7 @@ test.each([
     `# DB_PASSWORD=${PASSWORD}`,
   ].map((text) => [JSON.stringify(text), "deploy/.env.production", text, PASSWORD, "value for DB_PASSWORD"]),
   ["a real value in a template", ".env.example", `apiKey=${PASSWORD}`, PASSWORD, "value for apiKey"],
+  ["a password with signs", ".env", "DB_PASS='k$(7#{q'", "k$(7#{q", "value for DB_PASS"],
   ["a weak password", "prod.env", "PGPASSWORD=supersecret", "supersecret", "value for PGPASSWORD"],
   ["a URL in an env file", ".env", `CACHE=${databaseUrl("redis")}`, PASSWORD, "password in a URL"],
 ])("%s is found and withheld", (_name, path, text, value, kind) => {
@@ -69,6 +70,8 @@ test.each([
   ["a.ts", `if (text.startsWith("${KEY_HEADER}")) return;`],
   ["README.md", `${KEY_HEADER}\n${KEY_LINE}...\n`],
   ["README.md", `${["ghp", "x".repeat(36)].join("_")} or ${["xoxb", "your-bot-token"].join("-")}`],
+  [".env", "TOKEN_MINUTES=30\nA_KEY=$(cat key)\nB_KEY={{ vault.key }}"],
+  ["README.md", "mysql://<user>[:<password>]@<host> or postgresql://[user[:password]@][host]"],
   ["cert.pem", KEY.replaceAll("EC PRIVATE KEY", "CERTIFICATE")],
 ])("%s may hold %j", (path, text) => {
   expect(kinds(text, path)).toEqual([]);
