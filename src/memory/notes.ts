@@ -10,16 +10,17 @@ import { Fault } from "../system/fault.ts";
 import type { Project } from "../system/project.ts";
 import { type Redact, redactorFor } from "../system/redact.ts";
 import { printable } from "../system/wording.ts";
-import { type Catalogue, isDecision, type Note, readCatalogue } from "./catalogue.ts";
+import { prepareNoteFiles } from "./branch-notes.ts";
+import { type Catalogue, type Note, readCatalogue } from "./catalogue.ts";
 import { timestamp } from "./dates.ts";
 import { type Entry, entriesOf, idOf, idsIn } from "./entries.ts";
 import { excerptAt } from "./evidence.ts";
 import { lineAt } from "./marks.ts";
 import { NOTE_TYPES, type NoteInput } from "./note-schema.ts";
-import { DECISIONS_FILE, INBOX_FILE, logPath } from "./places.ts";
+import { isDecisionsFile } from "./places.ts";
 import { readMemory } from "./reading.ts";
 import { type Draft, renderEntry } from "./render-entry.ts";
-import { appendBlock, replaceLines, withMemory } from "./writing.ts";
+import { allOrNone, appendBlock, replaceLines, withMemory } from "./writing.ts";
 
 export const NOTE_LIMITS = { title: 200, body: 20_000, references: 20 };
 
@@ -75,23 +76,25 @@ export async function draftNote(
 
 export async function addNote(project: Project, input: NoteInput, setting: Setting = {}): Promise<Written> {
   const draft = await draftNote(project, input, setting.redact);
+  const paths = await prepareNoteFiles(project, draft.type, setting.work);
   return withMemory(project, () => {
     const catalogue = readCatalogue(project);
     for (const ref of draft.dependsOn) noteCalled(catalogue, ref);
     const old = draft.supersedes.map((ref) => noteCalled(catalogue, ref));
     const inbox = draft.type === "INBOX";
-    const paths = inbox ? [INBOX_FILE] : [logPath(setting.work), ...(isDecision(draft) ? [DECISIONS_FILE] : [])];
     // Each file must take it before the first one does.
     for (const path of paths) readMemory(project, path);
 
     const id = nextId(project, catalogue, inbox ? "LOOP" : "LOG");
     const key = setting.key ?? randomBytes(3).toString("hex");
     const whole = { ...draft, id, key, at: timestamp(new Date()), task: setting.task };
-    for (const path of paths) {
-      if (path === DECISIONS_FILE) appendBlock(project, path, "Decisions", renderEntry({ ...whole, evidence: [] }));
-      else appendBlock(project, path, inbox ? "Inbox" : "Log", renderEntry(whole));
-    }
-    for (const entry of old.flatMap((note) => [note, ...note.copies])) tagClosed(project, entry, id);
+    allOrNone(() => {
+      for (const path of paths) {
+        if (isDecisionsFile(path)) appendBlock(project, path, "Decisions", renderEntry({ ...whole, evidence: [] }));
+        else appendBlock(project, path, inbox ? "Inbox" : "Log", renderEntry(whole));
+      }
+      for (const entry of old.flatMap((note) => [note, ...note.copies])) tagClosed(project, entry, id);
+    });
     return { id, type: draft.type, paths, superseded: old.map(({ ref }) => ref) };
   });
 }
