@@ -2,6 +2,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
+import { refusalAfterFault } from "../../../bin/fault-guard.js";
 
 /** @param {string[]} command The words that start Belay. */
 export function belayPlugin([program, ...args]) {
@@ -27,7 +28,7 @@ export function belayPlugin([program, ...args]) {
       else client.tui.showToast({ body: { message, variant, duration: 15_000 } }).catch(() => {});
     }
 
-    /** A fault is shown, and blocks nothing. */
+    /** A fault is shown, and blocks only a commit and a person's own commands. */
     async function hook(name, id, fields = {}) {
       const root = rootOf(id);
       const event = { hook_event_name: name, session_id: root, cwd: directory, agent_type: sessionOf(id).agent };
@@ -42,9 +43,9 @@ export function belayPlugin([program, ...args]) {
         if (hookSpecificOutput.additionalContext) sessionOf(id).held.push(hookSpecificOutput.additionalContext);
         return { refusal: hookSpecificOutput.permissionDecisionReason, back: reason };
       } catch (cause) {
-        if (cause.message !== lastFault) tell(`Belay is not guarding this session. ${cause.message}`, "error");
+        if (cause.message !== lastFault) tell(`Belay can prove nothing in this session. ${cause.message}`, "error");
         lastFault = cause.message;
-        return {};
+        return { refusal: refusalAfterFault(fields.tool_input?.command, cause.message) };
       }
     }
 

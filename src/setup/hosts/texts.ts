@@ -98,6 +98,9 @@ export function documentOf(skill: Skill, fields: Record<string, string | boolean
 
 /** OpenCode calls every export of a plugin file, so the factory is not one. */
 export function pluginOf(command: readonly string[]): string {
-  const source = shipped("src", "hosts", "hooks", "opencode-plugin.js").replace(/^export (?=.*\bbelayPlugin\b)/m, "");
+  // It holds the guard itself, which must work when the Belay that it starts is gone.
+  const source = shipped("src", "hosts", "hooks", "opencode-plugin.js")
+    .replace(/^import .*fault-guard\.js";$/m, () => shipped("bin", "fault-guard.js"))
+    .replace(/^export /gm, "");
   return `// Written by \`belay setup\`.\n${source}\nexport const Belay = belayPlugin(${JSON.stringify(command)});\n`;
 }
