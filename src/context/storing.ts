@@ -4,13 +4,13 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Type } from "typebox";
-import writeFileAtomic from "write-file-atomic";
 import type { Watcher } from "../proof/run-checks.ts";
 import { readCache, writeCache } from "../system/cache-file.ts";
 import { digest } from "../system/digest.ts";
-import { errorText, Fault } from "../system/fault.ts";
+import { Fault } from "../system/fault.ts";
 import { LockBusy, withLock } from "../system/lock.ts";
 import { type Project, relativePosix } from "../system/project.ts";
+import { writeWhole } from "../system/whole-writes.ts";
 import { confinedPath, readInside } from "./confined.ts";
 
 /** Each path's new text; null removes the file. They are written in order. */
@@ -80,13 +80,7 @@ export function keepCopies(project: Project, paths: readonly string[]): string {
 
 export function writeInside(project: Project, path: string, text: string): void {
   assertUtf8(project, path);
-  const file = confinedPath(project, path);
-  try {
-    mkdirSync(dirname(file), { recursive: true });
-    writeFileAtomic.sync(file, text);
-  } catch (cause) {
-    throw new Fault(`Cannot write ${path}: ${errorText(cause)}`, { cause });
-  }
+  writeWhole(confinedPath(project, path), text);
 }
 
 function finishPending(project: Project): void {

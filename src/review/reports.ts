@@ -3,7 +3,6 @@ import { lstatSync, mkdirSync, rmSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import type { Static } from "typebox";
 import { Type } from "typebox";
-import writeFileAtomic from "write-file-atomic";
 import { isReviewReport } from "../proof/review-report.ts";
 import { FindingSchema } from "../roles/findings.ts";
 import { readCache, writeCache } from "../system/cache-file.ts";
@@ -13,6 +12,7 @@ import { listFolder, readOptional } from "../system/files.ts";
 import { resolveCommit } from "../system/git.ts";
 import { timestamp } from "../system/jobs.ts";
 import type { Project } from "../system/project.ts";
+import { writeWhole } from "../system/whole-writes.ts";
 import { reviewMarkdown } from "./markdown.ts";
 import type { Review } from "./review.ts";
 import { reviewSarif } from "./sarif.ts";
@@ -51,7 +51,7 @@ export function saveReport(project: Project, review: Review): string {
   const stem = `review-${subject.name.replace(/[^\w.-]/g, "-").slice(0, MAX_NAME_CHARS)}`;
   const copies = join(reviewFolder(project), "reports");
   mkdirSync(copies, { recursive: true });
-  writeFileAtomic.sync(join(copies, `${now.replace(/[-:]/g, "")}-${stem}.md`), text);
+  writeWhole(join(copies, `${now.replace(/[-:]/g, "")}-${stem}.md`), text);
   for (const old of listFolder(copies).slice(0, -MAX_KEPT)) rmSync(join(copies, old), { force: true });
   writeCache(lastPath(project), { description: subject.description, to: subject.to, verdict, findings });
 
@@ -59,7 +59,7 @@ export function saveReport(project: Project, review: Review): string {
     const name = `${stem}${count > 1 ? `-${count}` : ""}.md`;
     // A file of that name may be somebody's own writing.
     if (lstatSync(join(project.root, name), { throwIfNoEntry: false }) && !isReviewReport(project.root, name)) continue;
-    writeFileAtomic.sync(join(project.root, name), text);
+    writeWhole(join(project.root, name), text);
     return name;
   }
 }
@@ -76,5 +76,5 @@ export async function assertSarifPlace(project: Project, name: string, cwd: stri
 
 export function saveSarif(project: Project, review: Review, path: string): void {
   mkdirSync(dirname(path), { recursive: true });
-  writeFileAtomic.sync(path, `${JSON.stringify(reviewSarif(project, review), null, 2)}\n`);
+  writeWhole(path, `${JSON.stringify(reviewSarif(project, review), null, 2)}\n`);
 }

@@ -1,9 +1,7 @@
-import { mkdirSync } from "node:fs";
-import { dirname } from "node:path";
 import type { Static, TSchema } from "typebox";
 import { Check } from "typebox/value";
-import writeFileAtomic from "write-file-atomic";
 import { readOptional } from "./files.ts";
+import { writeWhole } from "./whole-writes.ts";
 
 const VERSION = 1;
 const MAX_BYTES = 16 * 1024 * 1024;
@@ -20,6 +18,5 @@ export function readCache<S extends TSchema>(path: string, schema: S): Static<S>
 }
 
 export function writeCache(path: string, value: unknown): void {
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileAtomic.sync(path, JSON.stringify({ v: VERSION, value }), { fsync: false });
+  writeWhole(path, JSON.stringify({ v: VERSION, value }), { fsync: false });
 }

@@ -4,11 +4,11 @@ import { once } from "node:events";
 import { closeSync, openSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import writeFileAtomic from "write-file-atomic";
 import { Fault } from "./fault.ts";
 import { readOptional } from "./files.ts";
 import { JOB_MARK, sessionOf, signalAll } from "./job-processes.ts";
 import { birthOf, isAlive, withLock } from "./lock.ts";
+import { writeWhole } from "./whole-writes.ts";
 
 const FORMAT = "1";
 const MAX_STATUS_BYTES = 1024 * 1024;
@@ -44,7 +44,7 @@ function writeStatus(folder: string, status: JobStatus): void {
   const lines = Object.entries({ ...status, format: FORMAT }).flatMap(([key, value]) =>
     value ? `${key}=${value.replace(/\s*[\r\n]\s*/g, " ")}\n` : [],
   );
-  writeFileAtomic.sync(join(folder, "status"), lines.join(""), { fsync: false });
+  writeWhole(join(folder, "status"), lines.join(""), { fsync: false });
 }
 
 function lives({ pid, pid_birth }: JobStatus): boolean {

@@ -2,11 +2,11 @@ import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { applyEdits, findNodeAtLocation, modify, type Node, parseTree } from "jsonc-parser";
-import writeFileAtomic from "write-file-atomic";
 import { Fault } from "./fault.ts";
 import { readOptional } from "./files.ts";
 import { BOM, MAX_SETTINGS_BYTES, parseSettings } from "./settings.ts";
 import type { Check } from "./settings-schema.ts";
+import { writeWhole } from "./whole-writes.ts";
 
 const COMMENTS = /\/\/.*|\/\*[\s\S]*?\*\//g;
 const END_OF_LINE_COMMENT = /^([ \t]*,)?([ \t]*(?:\/\/.*|\/\*(?:(?!\*\/).)*\*\/[ \t]*(?=[\r\n])))/;
@@ -80,7 +80,7 @@ export function changeSettings(path: string, changes: readonly { key: string[]; 
 
 export function writeSettings(path: string, text: string): void {
   mkdirSync(dirname(path), { recursive: true });
-  writeFileAtomic.sync(path, text);
+  writeWhole(path, text);
 }
 
 /** A file that does not parse is left alone. */

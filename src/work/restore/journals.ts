@@ -1,8 +1,8 @@
 /** What a rewind does to the work's state. A journal only grows, so its first lines are its state at an earlier time. */
 import { mkdirSync, rmSync, statSync } from "node:fs";
 import { dirname } from "node:path";
-import writeFileAtomic from "write-file-atomic";
 import type { Project } from "../../system/project.ts";
+import { writeWhole } from "../../system/whole-writes.ts";
 import { journalIds, journalLines, journalPath, readWork } from "../store.ts";
 import type { SavedJournal, Start } from "./points.ts";
 
@@ -40,7 +40,7 @@ export function replaceJournalsLocked(
   const paths = wanted.map(({ id, shelf, text }) => {
     const path = journalPath(project, id, shelf);
     mkdirSync(dirname(path), { recursive: true });
-    writeFileAtomic.sync(path, text);
+    writeWhole(path, text);
     return path;
   });
   for (const path of old.map(({ id, shelf }) => journalPath(project, id, shelf)))
