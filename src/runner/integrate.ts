@@ -12,7 +12,8 @@ import { planPath } from "../work/places.ts";
 import { contractOf } from "../work/plan/contract.ts";
 import { addSliceFiles } from "../work/plan/edit.ts";
 import type { Slice } from "../work/plan/schema.ts";
-import { parsePlanFile, showProgress, writePlanFile } from "../work/plan-file.ts";
+import { parsePlanFile, showProgress } from "../work/plan-file.ts";
+import { widenPlanFile } from "../work/plan-notes.ts";
 import { finishedSlices, remainingSlices, type Work } from "../work/state.ts";
 import { readWork, record } from "../work/store.ts";
 import { lookAtPlan, untilIndexIsFree } from "./admission.ts";
@@ -148,7 +149,7 @@ async function carryWidening(run: Run, work: Work, slice: Slice, { source, lane 
   const widened = await parsePlanFile(path, addSliceFiles(work.accepted.markdown, slice.id, added));
   if (!widened.ok) throw new Fault(widened.problem);
   run.say(slice.id, `was widened to ${listOf(added)}`);
-  writePlanFile(run.project, work.id, widened.text);
+  widenPlanFile(run.project, work, slice.id, added, widened.text);
   return record(run.project, work, { type: "plan-accepted", plan: widened.plan, markdown: widened.text, by: "policy" });
 }
 

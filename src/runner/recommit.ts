@@ -1,3 +1,4 @@
+import { withChecksTrailer } from "../proof/trailers.ts";
 import { git, tryGit } from "../system/git.ts";
 import type { Project } from "../system/project.ts";
 
@@ -12,7 +13,7 @@ export async function recommit(
   const format = "--format=%T%x00%P%x00%an%x00%ae%x00%aI%x00%B";
   const facts = await git(project.repo, ["log", "-1", "--no-show-signature", format, like, "--"]);
   const [oldTree, oldParent, name = "", email = "", date = "", message = ""] = facts.split("\0");
-  const input = checks ? message.replace(/^Belay-Checks: .*$/m, () => `Belay-Checks: ${checks}`) : message;
+  const input = checks ? withChecksTrailer(message, checks) : message;
   if (oldTree === tree && oldParent === parent && input === message) return like;
   // Unlike `git commit`, `commit-tree` does not read this setting.
   const signs =

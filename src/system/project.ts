@@ -4,6 +4,7 @@ import { dirname, isAbsolute, join, posix, relative, resolve, sep } from "node:p
 import { digest } from "./digest.ts";
 import { Fault } from "./fault.ts";
 import { type Repo, tryGit } from "./git.ts";
+import { checkOutBelayFolder } from "./sparse-checkout.ts";
 
 export const SETTINGS_PATH = ".belay/settings.json";
 
@@ -60,6 +61,7 @@ export async function findProject(folder: string, agentDir: string = defaultAgen
     .trimEnd()
     .split("\n")
     .map((path) => realpathSync.native(path));
+  await checkOutBelayFolder({ top, env: {} }, gitDir, relativePosix(top, cwd));
   const root = nearestBelayFolder(cwd, top) ?? top;
   return {
     root,

@@ -122,7 +122,10 @@ export async function approve(
   const verdict = await (rejection === undefined ? reviewPlan(view, actor) : rejectPlan(view, rejection));
   // A verdict is worded for the model, and the person knows what they answered.
   if (verdict.answer === "accepted") return done(actor.dialog ? "The plan is accepted." : verdict.text);
-  if (verdict.answer === "rejected") return done("The plan is rejected. The agent hears why with your next message.");
+  if (verdict.answer === "rejected") {
+    const notes = verdict.kept ? ` Your notes are kept in ${verdict.kept}, and go into the next plan.` : "";
+    return done(`The plan is rejected. The agent hears why with your next message.${notes}`);
+  }
   return verdict.answer === "none" ? refused("The plan still waits.") : verdict;
 }
 

@@ -18,6 +18,7 @@ import { NO_SIZE, type Size } from "../scope/size.ts";
 import { isAncestor, tryGit } from "../system/git.ts";
 import { isAlive } from "../system/lock.ts";
 import { isIgnored, isLane, type Project, SETTINGS_PATH, toRepoPath } from "../system/project.ts";
+import { checkOutBelayFolder } from "../system/sparse-checkout.ts";
 import { noteAuthorsLocked } from "./authors.ts";
 import type { EventNamed } from "./events.ts";
 import { followHead, isSuccessor, recoverSlices } from "./history.ts";
@@ -45,6 +46,8 @@ export interface Position {
 
 /** `alsoAgents` names files that a hook or a check has just written, which go with the agent's edits. */
 export async function positionLocked(project: Project, alsoAgents?: (path: string) => boolean): Promise<Position> {
+  // A switch of branch in a sparse checkout removes those files again.
+  await checkOutBelayFolder(project.repo, project.gitDir, project.prefix);
   const works: Work[] = [];
   for (const work of openWorksLocked(project)) works.push(await reconcileLocked(project, work));
   const writer = readWriter(project);

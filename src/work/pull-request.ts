@@ -1,9 +1,10 @@
 /** Gathers what a branch did, from its plans, its log and its commits' trailers. */
 
 import { join } from "node:path";
+import { decisionsAt } from "../memory/branch-notes.ts";
 import { asEdited, isDecision, type Note, readCatalogue } from "../memory/catalogue.ts";
-import { type Entry, entriesOf } from "../memory/entries.ts";
-import { ARCHIVE_FOLDER, DECISIONS_FILE } from "../memory/places.ts";
+import type { Entry } from "../memory/entries.ts";
+import { ARCHIVE_FOLDER } from "../memory/places.ts";
 import { type BelayCommit, belayCommits } from "../proof/trailers.ts";
 import { settingsIfOn } from "../proof/trust.ts";
 import { findBase } from "../system/base-branch.ts";
@@ -12,6 +13,7 @@ import { readOptional } from "../system/files.ts";
 import { git, gitList, resolveCommit, tryGit } from "../system/git.ts";
 import { type Project, toRepoPath } from "../system/project.ts";
 import { planPath } from "./places.ts";
+import { finishedPart } from "./plan/abandoned.ts";
 import type { Plan } from "./plan/schema.ts";
 import { PLAN_LIMITS } from "./plan/validate.ts";
 import { parsePlanFile, readPlanFile } from "./plan-file.ts";
@@ -70,19 +72,18 @@ export async function readBranch(
     const work = await branchWork(project, id, proven);
     if (work) works.push(work);
     else if (order.work)
-      throw new Fault(`There is no plan for the work ${id}. Its id is its folder's name in .belay/work.`);
+      throw new Fault(
+        `There is no plan for the work ${id}, or only an abandoned one. Its id is its folder's name in .belay/work.`,
+      );
   }
   const planned = new Set(works.flatMap(({ steps }) => [...steps.values()].map(({ commit }) => commit)));
   const others = commits
     .filter(({ commit }) => !planned.has(commit))
     .map((step) => ({ ...step, proof: byId.get(step.commit)?.checks ?? null }));
 
-  const before =
-    base && !order.work
-      ? await tryGit(project.repo, ["show", `${since}:${toRepoPath(project, DECISIONS_FILE)}`])
-      : undefined;
+  const before = base && since && !order.work ? await decisionsAt(project, since) : undefined;
   const nameOf = ({ key, id, title }: Entry): string => key || `${id} ${title}`;
-  const decided = before && new Set(entriesOf({ path: DECISIONS_FILE, text: before.stdout.toString() }).map(nameOf));
+  const decided = before && new Set(before.map(nameOf));
   const isOurs = (note: Note): boolean =>
     note.work
       ? ids.includes(note.work)
@@ -130,7 +131,10 @@ export async function branchWork(
   }
   // What was proven is the plan as it then was, whatever the file has been changed to since.
   const committed = journal?.accepted ? undefined : await planAt(project, id, own.at(-1)?.commit);
-  return { id, plan: journal?.accepted?.plan ?? committed ?? file.plan, steps, ticked: file.ticked };
+  const whole = journal?.accepted?.plan ?? committed ?? file.plan;
+  const abandoned = file.abandoned || journal?.closed === "abandoned";
+  const plan = abandoned ? finishedPart(whole, [...file.ticked, ...steps.keys()]) : whole;
+  return plan && { id, plan, steps, ticked: file.ticked };
 }
 
 const revertTexts = new WeakMap<readonly BelayCommit[], string>();

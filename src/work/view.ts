@@ -23,6 +23,7 @@ import { type PlanFile, readPlanFile } from "./plan-file.ts";
 import { type Position, positionLocked, uncommittedPaths } from "./position.ts";
 import { secretsOf } from "./secrets.ts";
 import { openSlice } from "./state.ts";
+import { waiversFor } from "./waivers.ts";
 
 /** Everything that the rules need to know, read once. */
 export interface View extends Position {
@@ -120,6 +121,7 @@ export async function look(project: Project, { all = false } = {}): Promise<View
   const uncommitted = (await uncommittedPaths(project, content)).filter((path) => !opaque.has(path));
   const secrets = work && project.hasGit ? await secretsOf(project, position, work, settings) : [];
 
+  const waivers = waiversFor(project, trust.waivers, work);
   const checks = dueChecks({
     projectChecks: trust.confirmed?.length ? trust.confirmed : wanted,
     work,
@@ -131,7 +133,7 @@ export async function look(project: Project, { all = false } = {}): Promise<View
     baselineResults: work
       ? { ...readResults(project, work.baseline, "scratch"), ...readResults(project, work.baseline) }
       : {},
-    waivers: trust.waivers,
+    waivers,
   });
   const tested = work && checks.some(({ result }) => result && (slice || result.ran !== undefined));
   const tests = tested
@@ -170,7 +172,7 @@ export async function look(project: Project, { all = false } = {}): Promise<View
     uncommitted,
     proposedChecks: agreed ? undefined : wanted,
     confirmedChecks: trust.confirmed,
-    waivers: trust.waivers,
+    waivers,
     checks,
     tests,
   };
