@@ -9,6 +9,7 @@ const SUITES = [
   "startup",
   "guard",
   "snapshot",
+  "checkout",
   "output",
   "recall",
   "map",

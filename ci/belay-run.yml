@@ -85,7 +85,11 @@ jobs:
           sed 's/^/    /' "$RUNNER_TEMP/report.txt" >> "$GITHUB_STEP_SUMMARY"
           git worktree list --porcelain | sed -n 's/^worktree //p' | tail -n +2 | while IFS= read -r lane; do
             git -C "$lane" add --all
-            git -C "$lane" diff --cached --binary "$GITHUB_SHA" -- . ':!.belay' > "$RUNNER_TEMP/$SLICE.patch"
+            # The branch's own ignore rules decide what stays out, whatever the agent has done to them.
+            git -C "$lane" diff --cached --name-only --no-renames --diff-filter=A -z "$GITHUB_SHA" |
+              { git check-ignore --stdin -z || [ $? = 1 ]; } |
+              git -C "$lane" update-index --force-remove -z --stdin
+            git -C "$lane" diff --cached --binary "$GITHUB_SHA" -- . ':!.belay' ':(exclude,glob)**/.env' > "$RUNNER_TEMP/$SLICE.patch"
           done
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}

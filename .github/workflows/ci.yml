@@ -31,7 +31,7 @@ jobs:
           cache: npm
       # The npm 10 that comes with Node 20 cannot install Vite 8.
       - run: npm install --global npm@11
-      # For code-server and actionlint.
+      # For code-server, actionlint and uv.
       - uses: mamba-org/setup-micromamba@v2
         if: runner.os == 'Linux'
       - run: .ci/run

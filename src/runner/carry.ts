@@ -62,7 +62,7 @@ async function obtain(
   if (!crew) return branch ?? "unbuilt";
   if (branch && !isBounced(run, slice, branch)) return branch;
 
-  if (lane) await refreshLane(run, lane, work, slice);
+  if (lane) lane = await refreshLane(run, lane, work, slice);
   else {
     const { plan } = limitsOf(run, slice.id);
     if (plan) throw new Halt(plan);

@@ -10,8 +10,11 @@ import { type Project, toProjectPath } from "../system/project.ts";
 import { listOf } from "../system/wording.ts";
 import { rivalWriter } from "../work/writer.ts";
 import type { Run } from "./context.ts";
+import { saveIgnored } from "./ignored-files.ts";
+import { returnMemory } from "./ignored-memory.ts";
 import { laneWork } from "./lane.ts";
 import { historyOf } from "./seed.ts";
+import { emptySubmodules, withOwnCommits } from "./submodules.ts";
 import { laneAt, laneFolder, removeWorktree } from "./worktrees.ts";
 
 export interface Kept {
@@ -29,7 +32,12 @@ export async function cleanUp(run: Run, slice: string, tip: string): Promise<Kep
     const folder = laneFolder(project, work, slice, round);
     const remove = async (): Promise<string | undefined> => {
       const lane = await laneAt(project, folder);
-      return lane && ((await whyKeep(run, slice, lane, tip)) ?? (await removeWorktree(project, folder)));
+      if (!lane) return undefined;
+      await returnMemory(run, lane);
+      const needed = await whyKeep(run, slice, lane, tip);
+      if (needed) return needed;
+      await emptySubmodules(lane);
+      return removeWorktree(project, folder);
     };
     const reason = await remove().catch(errorText);
     if (reason && existsSync(folder)) kept.push({ slice, folder, reason });
@@ -45,7 +53,9 @@ async function whyKeep(run: Run, slice: string, lane: Project, tip: string): Pro
   const left = entries.filter(
     ({ kind, path }) => !made.has(toProjectPath(lane, path)) && !(kind === "untracked" && isLitter(path)),
   );
+  const submodules = await withOwnCommits(run.project, lane);
   const reasons = [
+    submodules.length > 0 && `commits in the submodule ${listOf(submodules)} that yours lacks`,
     head && !(await isDelivered(run, slice, head, tip)) && `a commit that is not merged (${head.slice(0, 7)})`,
     left.length > 0 &&
       `uncommitted files (${listOf(
@@ -55,6 +65,7 @@ async function whyKeep(run: Run, slice: string, lane: Project, tip: string): Pro
   ].filter(Boolean);
   if (reasons.length > 0) return `it holds ${reasons.join(" and ")}`;
 
+  await saveIgnored(run, slice, lane);
   const { untracked = [], changed = [] } = Object.groupBy(entries, ({ kind }) => kind);
   for (const { path } of untracked) rmSync(join(lane.repo.top, path), { force: true });
   if (changed.length > 0) {

@@ -1,5 +1,6 @@
 /** What the parts of a run share, and what they need from a host that has agents. */
 
+import type { Dialog } from "../system/dialog.ts";
 import type { Project } from "../system/project.ts";
 import type { Settings } from "../system/settings-schema.ts";
 import type { Usage } from "../system/usage.ts";
@@ -37,6 +38,9 @@ export interface Run {
   work: string;
   settings: Settings;
   auto: boolean;
+  /** For the flags of a branch that was built elsewhere. */
+  acceptFlags: boolean;
+  dialog: Dialog | undefined;
   ledger: Ledger;
   signal: AbortSignal;
   /** Something that happened to a slice, and what it is at now. */

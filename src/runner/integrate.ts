@@ -1,8 +1,11 @@
 /** Lands one finished slice on the user's branch: merges it, proves the merge, and only then moves the branch. */
+import { runOnTree } from "../proof/checkout/run-on-tree.ts";
+import { isLockFile, isManifest } from "../proof/file-kinds.ts";
 import { isOwnFile } from "../proof/own-files.ts";
 import { copyCounts } from "../proof/results.ts";
 import { belayCommits } from "../proof/trailers.ts";
 import { changedPaths, readTexts, treeOfCommit } from "../proof/trees.ts";
+import { readTrust } from "../proof/trust.ts";
 import { Fault } from "../system/fault.ts";
 import { git, onPaths, tryGit } from "../system/git.ts";
 import { readStatus } from "../system/git-status.ts";
@@ -17,13 +20,17 @@ import { widenPlanFile } from "../work/plan-notes.ts";
 import { finishedSlices, remainingSlices, type Work } from "../work/state.ts";
 import { readWork, record } from "../work/store.ts";
 import { lookAtPlan, untilIndexIsFree } from "./admission.ts";
+import { addedSecrets, awaitFlags } from "./branch-guards.ts";
 import type { Delivery, Hold, Run } from "./context.ts";
+import { namesOf, writtenIgnored } from "./ignored-files.ts";
+import { returnMemory } from "./ignored-memory.ts";
 import { laneWork } from "./lane.ts";
 import type { Bounce } from "./ledger.ts";
 import { entriesBetween, type Merge, mergeOnto, treeWithOwnFiles } from "./merge.ts";
 import { proveMerge } from "./prove-merge.ts";
 import { recommit } from "./recommit.ts";
 import { historyOf, termsOf } from "./seed.ts";
+import { shareSubmoduleCommits } from "./submodules.ts";
 
 const ROUNDS = 5;
 
@@ -31,6 +38,7 @@ const ROUNDS = 5;
 export async function integrate(run: Run, slice: Slice, delivery: Delivery): Promise<Bounce | Hold | undefined> {
   const { project } = run;
   run.doing(slice.id, "merging");
+  if (delivery.lane) await shareSubmoduleCommits(project, delivery.lane);
   // The user may commit while the checks run, and then it all starts again.
   for (let round = 0; round < ROUNDS; round++) {
     const found = await lookAtPlan(run);
@@ -39,7 +47,7 @@ export async function integrate(run: Run, slice: Slice, delivery: Delivery): Pro
     const head = work.head as string;
     const ours = await treeWithOwnFiles(project, work, head);
     const merge = await mergeOnto(project, work, ours.tree, delivery, slice.id);
-    const proof = await judge(run, work, slice, delivery, merge);
+    const proof = await judge(run, work, slice, delivery, { ...merge, onto: ours.tree });
     if (!("checks" in proof)) return proof;
 
     const commit = await recommit(project, delivery.commit, merge.tree, head, proof.checks);
@@ -54,6 +62,7 @@ export async function integrate(run: Run, slice: Slice, delivery: Delivery): Pro
     await showProgress(project, after ?? readWork(project, work.id, "closed") ?? work);
     if (objection && after && !finishedSlices(after).includes(slice.id))
       return waiting(`It is proven, but git would not move the branch: ${objection}`);
+    if (delivery.lane) await returnMemory(run, delivery.lane);
     run.say(slice.id, `landed as ${commit.slice(0, 7)}`);
     return undefined;
   }
@@ -68,10 +77,11 @@ async function judge(
   run: Run,
   work: Work,
   slice: Slice,
-  { base, source, lane }: Delivery,
-  merge: Merge,
+  delivery: Delivery,
+  merge: Merge & { onto: string },
 ): Promise<{ checks: string | undefined } | Bounce | Hold> {
   const { project, ledger } = run;
+  const { base, source, lane } = delivery;
   const head = work.head as string;
   const last = ledger.bounces(slice.id).at(-1);
   const landed = (await belayCommits(project, base, head)).flatMap((one) => (one.work === work.id ? one.slices : []));
@@ -91,6 +101,9 @@ async function judge(
   const conflicts = [...new Set([...merge.conflicts, ...marked])];
   if (conflicts.length > 0) return bounce(`It conflicts in ${listOf(conflicts)}.`, conflicts);
 
+  const secrets = !lane && (await addedSecrets(run, delivery, { head, ours: merge.onto, merged: merge.tree }));
+  if (secrets) return bounce(secrets);
+
   const own = lane && laneWork(lane, work.id);
   const unjudged = own ? await broughtIn(lane, own, base, merge.changed) : [];
   if (unjudged.length > 0) {
@@ -102,8 +115,10 @@ async function judge(
     own?.lane?.terms === termsOf(work, slice) &&
     demandsOf(own) === demandsOf(work) &&
     remainingSlices(own).length === remainingSlices(work).length - 1;
-  // The content is then the very one that the lane has proven.
-  if (lane && base === head && asPlanned) {
+  // The content is then the very one that the lane has proven, though that proof may rest on ignored files.
+  const provenThere = lane && base === head && asPlanned;
+  const ignored = lane ? namesOf(lane, await writtenIgnored(run, lane)) : [];
+  if (provenThere && ignored.length === 0) {
     copyCounts(lane, project);
     return { checks: undefined };
   }
@@ -112,15 +127,38 @@ async function judge(
   const met = [...(await entriesBetween(project, base, merge.tree)).keys()].filter((path) => !isOwnFile(path));
   const more = lane ? historyOf(lane, work.id).filter(({ type }) => type === "check-waived") : [];
   const proof = await proveMerge(run, merge.tree, { work, slice, base: head, edited: merge.changed, also, more }, met);
-  // With no checks at all there is nothing to run again, and the person's word for the slice stands.
-  if ("checks" in proof) return proof.checks === "unproven" ? { checks: undefined } : proof;
-  if (proof.blame) return bounce(proof.failure);
-  const next = "Fix it on your branch, or run `belay verify` and `belay waive`; then run the same command again.";
+  if ("checks" in proof) {
+    const flagged = lane ? undefined : await awaitFlags(run, slice.id, proof.flags);
+    // With no checks at all there is nothing to run again, and the person's word for the slice stands.
+    return flagged ?? { checks: proof.checks === "unproven" ? undefined : proof.checks };
+  }
+  if (provenThere && (!proof.blame || (await needsMoreThanCommit(run, head, merge.changed)))) {
+    run.say(slice.id, `is proven only with the ignored files in its worktree: ${listOf(ignored)}`);
+    const made = (await belayCommits(project, base, source)).find(({ commit }) => commit === delivery.commit);
+    return { checks: made?.checks?.replace(/^exact/, "local") };
+  }
+  const without =
+    ignored.length > 0 ? `\nThe commit lacks the ignored files that the slice wrote: ${listOf(ignored)}` : "";
+  if (proof.blame) return bounce(proof.failure + without);
+  const next =
+    proof.next ?? "Fix it on your branch, or run `belay verify` and `belay waive`; then run the same command again.";
   return {
     state: "waiting",
     reason: `The merge cannot be proven, through no fault of this slice:\n${proof.failure}`,
     next,
   };
+}
+
+/** No commit passes in a checkout of its own, since the checks need build output; or this one needs a new install. */
+async function needsMoreThanCommit(
+  { project, settings, signal }: Run,
+  head: string,
+  changed: readonly string[],
+): Promise<boolean> {
+  if (settings.run.setup) return false;
+  if (changed.some((path) => isManifest(path) || isLockFile(path))) return true;
+  const results = await runOnTree(project, head, readTrust(project).confirmed ?? [], "your branch", { signal });
+  return results.some((result) => result?.status !== "passed");
 }
 
 /** The contract without the slices' files. An agent can edit its lane's copy of the plan, and have that accepted by policy. */

@@ -12,7 +12,9 @@ import { showProgress, writePlanFile } from "../work/plan-file.ts";
 import type { Work } from "../work/state.ts";
 import { readWork, record } from "../work/store.ts";
 import type { Builder, Run } from "./context.ts";
-import { copyFiles, copyHooks, copySettings, furnish } from "./furnish.ts";
+import { copyFiles, copyHooks, copySettings } from "./copy-files.ts";
+import { lendMemory } from "./ignored-memory.ts";
+import { isolate, isolateAgain, markReady, runSetup } from "./install.ts";
 import { mergeOnto, treeWithOwnFiles } from "./merge.ts";
 import { acceptance, assignment, copyTrust, seedJournal, termsOf } from "./seed.ts";
 import { addWorktree, laneAt, laneFolder } from "./worktrees.ts";
@@ -41,34 +43,39 @@ export async function openLane(run: Run, builder: Builder, work: Work, slice: Sl
   const base = work.head as string;
   const folder = laneFolder(project, work.id, slice.id, bounces.length);
   run.doing(slice.id, "making its worktree");
-  const lane = (await laneAt(project, folder)) ?? (await addWorktree(project, folder, base));
-  mkdirSync(lane.local, { recursive: true });
+  const empty = (await laneAt(project, folder)) ?? (await addWorktree(project, folder, base));
+  mkdirSync(empty.local, { recursive: true });
   // With no journal, only an earlier try at these same steps can have been here.
-  for (const name of ["index.lock", "HEAD.lock"]) rmSync(join(lane.gitDir, name), { force: true });
+  for (const name of ["index.lock", "HEAD.lock"]) rmSync(join(empty.gitDir, name), { force: true });
 
   const ours = await treeWithOwnFiles(project, work, base);
   const merge = bounce && (await mergeOnto(project, work, ours.tree, bounce));
-  await git(lane.repo, ["update-ref", "--no-deref", "HEAD", base]);
-  await git(lane.repo, ["read-tree", "--reset", "-u", merge?.tree ?? ours.tree], { timeoutMs: 600_000 });
-  await git(lane.repo, ["read-tree", "--reset", base]);
+  const tree = merge?.tree ?? ours.tree;
+  await git(empty.repo, ["update-ref", "--no-deref", "HEAD", base]);
+  await git(empty.repo, ["read-tree", "--no-recurse-submodules", "--reset", "-u", tree], { timeoutMs: 600_000 });
+  await git(empty.repo, ["read-tree", "--no-recurse-submodules", "--reset", base]);
+  const lane = await isolate(run, empty, tree, "new");
   copySettings(project, lane);
+  await lendMemory(run, lane);
   copyFiles(project, lane, begun?.paths ?? []);
   copyCounts(project, lane);
-  const [failure] = await Promise.all([furnish(run, slice.id, lane), builder.equip(lane), copyTrust(run, lane)]);
+  const [failure] = await Promise.all([runSetup(run, slice.id, lane), builder.equip(lane), copyTrust(run, lane)]);
   // The edits may be what breaks the setup, and then that is the model's to mend.
   if (failure && !merge && !begun) throw new Fault(failure);
   await copyHooks(project, lane);
   if (work.accepted) writePlanFile(lane, work.id, work.accepted.markdown);
   await showProgress(lane, work);
+  markReady(lane, Date.now());
   const edited = begun?.paths ?? merge?.changed ?? [];
   await seedJournal(run, lane, { work, slice, base, edited, also: bounce?.also ?? [], more: begun?.events ?? [] });
   return lane;
 }
 
 /** Brings a lane that an earlier run left up to date with what the user has decided since. */
-export async function refreshLane(run: Run, lane: Project, work: Work, slice: Slice): Promise<void> {
-  const own = readWork(lane, work.id);
-  if (!own?.lane || own.step.finishing) return;
+export async function refreshLane(run: Run, left: Project, work: Work, slice: Slice): Promise<Project> {
+  const own = readWork(left, work.id);
+  const lane = await isolateAgain(run, left, own?.lane?.base ?? (work.head as string));
+  if (!own?.lane || own.step.finishing) return lane;
   const amended = own.lane.terms !== termsOf(work, slice);
   if (amended && work.accepted) writePlanFile(lane, work.id, work.accepted.markdown);
   if (amended || own.lane.auto !== run.auto)
@@ -80,4 +87,5 @@ export async function refreshLane(run: Run, lane: Project, work: Work, slice: Sl
     await recordTrust(lane, { type: "checks-confirmed", checks, by: "policy" });
   for (const [check, { status, marks }] of ours.waivers)
     if (!theirs.waivers.has(check)) await recordTrust(lane, { type: "failure-waived", check, status, marks });
+  return lane;
 }

@@ -22,12 +22,15 @@ const LEDGER_EVENTS = {
   bounced: Type.Object({ base: Text, source: Text, reason: Text, conflicts: Type.Array(Text), also: Type.Array(Text) }),
   /** Written before a branch moves to `commit`, which holds the changes of `source`. */
   delivering: Type.Object({ source: Text, commit: Text }),
+  /** It wrote ignored files. Those `saved` are in `folder`, and the others went with its worktree. */
+  "ignored-files": Type.Object({ folder: Text, saved: Type.Array(Text), dropped: Type.Array(Text) }),
   /** Its lanes are gone. */
   cleared: Type.Object({}),
 };
 
 export type LedgerEvent = EventOf<typeof LEDGER_EVENTS>;
 export type Bounce = Extract<LedgerEvent, { type: "bounced" }>;
+export type IgnoredFiles = Extract<LedgerEvent, { type: "ignored-files" }>;
 
 export interface Spend {
   dollars: number;

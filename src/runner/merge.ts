@@ -90,7 +90,7 @@ export async function mergeOnto(
       logs.push({ path, base: before, ours: here, theirs: there });
     } else if (our === old) result.set(path, their);
     else {
-      const favour = own ? (path.endsWith(".json") ? "--ours" : "--union") : undefined;
+      const favour = own ? favourFor(path) : undefined;
       const merged = textual ? await mergeLines(project, await read(), favour) : undefined;
       if (merged) result.set(path, [their[0] === old[0] ? our[0] : their[0], await store(project, merged.text)]);
       else if (!own) result.set(path, their);
@@ -98,13 +98,8 @@ export async function mergeOnto(
     }
   }
 
-  const ids = renumbering(logs, logs.length > 0 ? readCatalogue(project).notes.flatMap(({ id }) => id || []) : []);
-  for (const log of logs) {
-    const { rest, added } = splitLog(log, ids);
-    const settled = log.ours.startsWith(rest) || rest === log.base;
-    const text = settled ? log.ours : (await mergeLines(project, [log.base, log.ours, rest], "--union"))?.text;
-    result.set(log.path, ["100644", await store(project, withEntries(text ?? log.ours, added))]);
-  }
+  for (const [path, text] of await mergeOwnTexts(project, logs))
+    result.set(path, ["100644", await store(project, text)]);
   if (ticking) {
     const found = await tryGit(project.repo, ["cat-file", "blob", `${tree}:${toRepoPath(project, plan)}`]);
     // A project may keep its plans out of git.
@@ -122,6 +117,23 @@ export async function mergeOnto(
   const changed = [...(await entriesBetween(project, tree, merged)).keys()].filter((path) => !isOwnFile(path));
   // A file of theirs has displaced a folder of ours, or the other way round.
   return { tree: merged, changed, conflicts: [...conflicts, ...changed.filter((path) => !result.has(path))] };
+}
+
+const favourFor = (path: string): string => (path.endsWith(".json") ? "--ours" : "--union");
+
+/** Belay's own files never conflict. Logs merge by entries, and the rest by lines. The texts are Latin-1. */
+export async function mergeOwnTexts(project: Project, copies: readonly LogCopies[]): Promise<Map<string, string>> {
+  const logs = copies.filter(({ path }) => LOG.test(path));
+  const ids = renumbering(logs, logs.length > 0 ? readCatalogue(project).notes.flatMap(({ id }) => id || []) : []);
+  const merged = new Map<string, string>();
+  for (const copy of copies) {
+    const { path, base, ours, theirs } = copy;
+    const { rest, added } = logs.includes(copy) ? splitLog(copy, ids) : { rest: theirs, added: [] };
+    const settled = (logs.includes(copy) && ours.startsWith(rest)) || rest === base;
+    const text = settled ? ours : (await mergeLines(project, [base, ours, rest], favourFor(path)))?.text;
+    merged.set(path, withEntries(text ?? ours, added));
+  }
+  return merged;
 }
 
 /** Latin-1 has one character for each byte, so any encoding comes back as it was. */

@@ -9,7 +9,8 @@ import type { Refusal } from "./admission.ts";
 import { branchOf } from "./branches.ts";
 import type { Kept } from "./clean-up.ts";
 import type { Hold, Run } from "./context.ts";
-import { type Ledger, type Spend, spendOf } from "./ledger.ts";
+import { describeIgnored } from "./ignored-files.ts";
+import { type IgnoredFiles, type Ledger, type Spend, spendOf } from "./ledger.ts";
 import { dollarsText, timeText, tokensText } from "./limits.ts";
 import { prerequisites } from "./order.ts";
 
@@ -40,6 +41,8 @@ export interface RunReport {
   /** Why the whole run ended early. */
   stopped: string | null;
   kept: Kept[];
+  /** What slices wrote under ignored paths, and so is in no commit. */
+  ignored: (Omit<IgnoredFiles, "type"> & { slice: string })[];
   /** Over all runs of this plan. */
   spent: Spend;
   usage: ReturnType<Ledger["usage"]>;
@@ -107,12 +110,18 @@ export async function reportRun({ project, ledger }: Run, work: Work, ending: En
     slices,
     stopped: stop?.reason ?? (unbuilt ? nothing : null),
     kept,
+    ignored: slices.flatMap(({ id }) => {
+      const events = ledger.of(id).filter((event) => event.type === "ignored-files");
+      // A kill may have had a worktree's files saved twice.
+      const last = new Map(events.map((event) => [event.folder, event]));
+      return [...last.values()].map(({ folder, saved, dropped }) => ({ slice: id, folder, saved, dropped }));
+    }),
     spent: spendOf(ledger.all()),
     usage: ledger.usage(),
   };
 }
 
-export function describeRun({ title, slices, stopped, kept, spent, usage }: RunReport): string {
+export function describeRun({ title, slices, stopped, kept, ignored, spent, usage }: RunReport): string {
   const done = slices.filter(({ state }) => state === "done").length;
   const indented = (text: string): string => text.replace(/^(?=.)/gm, "  ");
   const lines = slices.map(({ id, title: name, state, commit, proof, branch, reason, spent: { dollars } }) => {
@@ -147,6 +156,7 @@ export function describeRun({ title, slices, stopped, kept, spent, usage }: RunR
     ].join("\n"),
     ...held,
     ...kept.map(({ slice, folder, reason }) => `The worktree of ${slice} was kept, since ${reason}: ${folder}`),
+    ...ignored.map((files) => `${files.slice} ${describeIgnored(files)}`),
     ...(stopped ? [stopped] : []),
   ].join("\n\n");
 }

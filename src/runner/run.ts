@@ -1,6 +1,7 @@
 /** `belay run` and `belay integrate`: which slice is taken up next, and its way from a lane or a branch to the user's. */
 import { join } from "node:path";
 import { WORK_FOLDER } from "../memory/places.ts";
+import { pruneCheckouts } from "../proof/checkout/pool.ts";
 import { Cancelled } from "../proof/run-checks.ts";
 import { errorText, Fault } from "../system/fault.ts";
 import { listFolder } from "../system/files.ts";
@@ -27,6 +28,7 @@ export const MAX_WORKERS = 64;
 
 export interface RunOrder {
   auto: boolean;
+  acceptFlags?: boolean | undefined;
   workers: number;
   /** Absent for `belay integrate`, which builds nothing. */
   crew?: Crew | undefined;
@@ -93,6 +95,9 @@ async function carryOn(view: View, first: Work, actor: Actor, order: RunOrder): 
     settings,
     work: first.id,
     auto: order.auto,
+    acceptFlags: !!order.acceptFlags,
+    // A run goes on with other slices, and is not to be held up by a question.
+    dialog: order.crew || order.auto ? undefined : actor.dialog,
     ledger: new Ledger(project, first.id),
     signal: actor.signal ?? new AbortController().signal,
     say: (slice, line) => order.tell(`${slice} ${line}`),
@@ -155,6 +160,7 @@ async function carryOn(view: View, first: Work, actor: Actor, order: RunOrder): 
   const work = readWork(project, first.id) ?? readWork(project, first.id, "closed") ?? first;
   if (run.signal.aborted && !work.closed) halt(undefined);
   for (const id of only ? [] : finishedSlices(work)) if (!kept.has(id)) kept.set(id, await cleanUp(run, id, "HEAD"));
+  pruneCheckouts(project);
   const held = [...holds].filter(([, { state }]) => state !== "failed").map(([slice, hold]) => accountOf(slice, hold));
   const slices = [...aside.filter(({ slice }) => !holds.has(slice)), ...held];
   if (slices.length > 0 && !work.closed) await record(project, work, { type: "held", slices });

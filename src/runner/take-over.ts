@@ -11,7 +11,7 @@ import type { Work } from "../work/state.ts";
 import type { View } from "../work/view.ts";
 import { type Refusal, untilIndexIsFree } from "./admission.ts";
 import type { Builder, Run } from "./context.ts";
-import { fileAt } from "./furnish.ts";
+import { fileAt } from "./copy-files.ts";
 import { currentLane, openLane } from "./lane.ts";
 
 /** A file leaves the checkout only while the lane holds the same, so a kill at any step loses nothing. */

@@ -1,6 +1,7 @@
 /** A new test that passes on the old source too shows nothing about the change. */
 
-import { runOnTree } from "../proof/checkout/run-on-tree.ts";
+import { withCheckout } from "../proof/checkout/checkout.ts";
+import { runInCheckout } from "../proof/checkout/run-on-tree.ts";
 import { isLockFile, isManifest, isTestFile } from "../proof/file-kinds.ts";
 import { runChecks } from "../proof/prove-content.ts";
 import { checkKey, type Result, readResults, testsOf } from "../proof/results.ts";
@@ -51,7 +52,17 @@ export async function counterProof(
     worstOfEach(runs.flatMap((result) => testsOf(project, result))).flatMap(({ name, status }) =>
       !passing || status === "passed" ? name : [],
     );
-  const untouched = await runOnTree(project, old, named, "the old source and tests", watcher);
+  const runOn = async (content: string, where: string): Promise<Result[]> =>
+    withCheckout(project, { ...watcher, tree: content, dependencies: true }, async (checkout) => {
+      const runs: Result[] = [];
+      for (const check of named) {
+        const trial = await runInCheckout(project, checkout, check, `${check.name} on ${where}`, watcher);
+        if ("unknown" in trial) throw new Fault(`The old source cannot be tried, since ${trial.unknown}.`);
+        runs.push(trial.result);
+      }
+      return runs;
+    });
+  const untouched = await runOn(old, "the old source and tests");
   const before = new Set(namesIn(untouched, false));
   const fresh = namesIn(
     named.map((check) => results[checkKey(check)]),
@@ -61,7 +72,7 @@ export async function counterProof(
   // A slice's own check is expected to fail there, and so is a project that had no tests yet.
   const confirmed = new Set(confirmedChecks(project).map(({ run }) => run));
   const broken = untouched.find(
-    (result, at) => result && result.exitCode !== 0 && result.ran !== 0 && confirmed.has(named[at]?.run ?? ""),
+    ({ exitCode, ran }, at) => exitCode !== 0 && ran !== 0 && confirmed.has(named[at]?.run ?? ""),
   );
   const notes = [
     inline && "Tests inside a Rust source file leave with it, so they count as failing.",
@@ -70,10 +81,10 @@ export async function counterProof(
   ].filter((note) => typeof note === "string");
   if (fresh.length === 0) return { telling: [], passAnyway: [], notes };
 
-  const mixed = await runOnTree(project, await graft(project, old, tree, moved), named, "the old source", watcher);
-  if (mixed.some((result) => !result || result.status === "not-found" || result.status === "timed-out"))
+  const mixed = await runOn(await graft(project, old, tree, moved), "the old source");
+  if (mixed.some(({ status }) => status === "not-found" || status === "timed-out"))
     throw new Fault(
-      `A check could not run in the scratch checkout: ${mixed.find((result) => result?.status !== "passed")?.log}`,
+      `A check could not run in the scratch checkout: ${mixed.find(({ status }) => status !== "passed")?.log}`,
     );
   const passing = new Set(namesIn(mixed, true));
   return {

@@ -2,11 +2,12 @@
 import { lstatSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { withCheckout } from "../proof/checkout/checkout.ts";
+import { runInCheckout } from "../proof/checkout/run-on-tree.ts";
 import { detectChecks } from "../proof/detect.ts";
 import { isTestFile } from "../proof/file-kinds.ts";
 import { flagsBetween } from "../proof/flags/between.ts";
 import type { Result } from "../proof/results.ts";
-import { runCheck, type Watcher } from "../proof/run-checks.ts";
+import type { Watcher } from "../proof/run-checks.ts";
 import { diffTrees, graft } from "../proof/trees.ts";
 import { sameChecks } from "../proof/trust.ts";
 import { pathMatcher } from "../system/globs.ts";
@@ -60,14 +61,24 @@ export async function judge(
   );
   const grafts = probes.length > 0 && (givesMore || probes.length < changed.length);
   const old = grafts ? await graft(project, before, work.baseline, probes) : before;
-  const attempt = (tree: string, harness: string, run: string, when: string): Promise<Result["status"]> =>
-    withCheckout(project, { tree, dependencies: true }, async ({ root }) => {
+  let unknown: string | undefined;
+  const attempt = (tree: string, harness: string, run: string, when: string): Promise<Result["status"] | "unknown"> =>
+    withCheckout(project, { ...watcher, tree, dependencies: true }, async (checkout) => {
+      const { root } = checkout;
       // Copying through a link would reach outside the checkout.
       if (lstatSync(join(root, ".belay"), { throwIfNoEntry: false })?.isSymbolicLink()) rmSync(join(root, ".belay"));
       copyHarness(harness, root);
       const check = { name: "acceptance", run };
-      return (await runCheck(project, check, root, `an acceptance check ${when} the improvement`, watcher)).result
-        .status;
+      const trial = await runInCheckout(
+        project,
+        checkout,
+        check,
+        `an acceptance check ${when} the improvement`,
+        watcher,
+      );
+      if ("result" in trial) return trial.result.status;
+      unknown = trial.unknown;
+      return "unknown";
     });
   let witness: string | undefined;
   for (const run of runs) {
@@ -75,6 +86,7 @@ export async function judge(
     const fails = async (): Promise<boolean> =>
       (await attempt(old, keptHarness(project, selection.id), run, "before")) !== "passed";
     const failed: boolean = !witness && (await fails()) && (await fails());
+    if (unknown) return unmet("an acceptance check cannot be judged in an isolated checkout", `${run}: ${unknown}`);
     // A pass that the workflow holds for this content says nothing of Belay's own files.
     if (!failed && changed.length > 0) continue;
     if ((await attempt(work.baseline, project.root, run, "after")) !== "passed")

@@ -1,10 +1,11 @@
 /** Proves a commit, whatever the working tree holds. */
 
-import { withCheckout } from "../proof/checkout/checkout.ts";
+import { doubtAbout, withCheckout } from "../proof/checkout/checkout.ts";
 import { runChecks } from "../proof/prove-content.ts";
 import { checkKey, type Result, readResults } from "../proof/results.ts";
 import { runWithRetry } from "../proof/run-checks.ts";
 import { captureContent, changedPaths, treeOfCommit } from "../proof/trees.ts";
+import { Fault } from "../system/fault.ts";
 import { pathMatcher } from "../system/globs.ts";
 import { type Project, SETTINGS_PATH } from "../system/project.ts";
 import type { Check } from "../system/settings-schema.ts";
@@ -14,7 +15,7 @@ import type { View } from "./view.ts";
 
 export interface CommitProof {
   checks: DueCheck[];
-  /** Some ran in a scratch checkout. */
+  /** Some ran in an isolated checkout. */
   aside: boolean;
 }
 
@@ -33,11 +34,23 @@ export async function proveCommit(
   if (open().length > 0) Object.assign(results, await runInPlace(project, tree, open(), actor));
   const aside = open().length > 0;
   if (aside) {
-    await withCheckout(project, { tree: commit, head: commit, dependencies: true }, async (checkout) => {
+    await withCheckout(project, { ...actor, tree: commit, head: commit, dependencies: true }, async (checkout) => {
       // The logs must outlast the checkout.
       const place = { ...checkout, local: project.local };
-      for (const check of open())
-        results[checkKey(check)] = await runWithRetry(place, check, `${check.name} on ${commit.slice(0, 7)}`, actor);
+      const short = commit.slice(0, 7);
+      const refuseIfUnknown = (passed: boolean): void => {
+        const doubt = doubtAbout(checkout, passed);
+        if (doubt)
+          throw new Fault(
+            `Not pushed. ${short} cannot be checked apart from your uncommitted files, since ${doubt}. Commit or stash those, then push again.`,
+          );
+      };
+      refuseIfUnknown(true);
+      for (const check of open()) {
+        const result = await runWithRetry(place, check, `${check.name} on ${short}`, actor);
+        refuseIfUnknown(result.status === "passed");
+        results[checkKey(check)] = result;
+      }
     });
   }
   const unplanned = { work: undefined, slice: undefined, removesTests: false, baselineResults: {} };

@@ -7,7 +7,7 @@ import { printable } from "../../system/wording.ts";
 import { piBuilder } from "../pi/worker-lane.ts";
 import { type Answer, type Console, countOption, type Invocation } from "./console.ts";
 
-type Options = Invocation["options"] & { workers?: string; slice?: string; resume?: string[] };
+type Options = Invocation["options"] & { workers?: string; slice?: string; resume?: string[]; acceptFlags?: boolean };
 
 export async function run({ options }: { options: Options }, io: Console): Promise<Answer> {
   if (options.message !== undefined && !options.resume) throw new Fault("--message goes with --resume <id>.");
@@ -20,7 +20,7 @@ export function integrate({ options }: { options: Options }, io: Console): Promi
 }
 
 async function carryOut(options: Options, io: Console, crew: Crew | undefined): Promise<Answer> {
-  const { auto = false, json, slice, resume, message } = options;
+  const { auto = false, acceptFlags, json, slice, resume, message } = options;
   const workers = countOption("--workers", options.workers, 1);
   if (workers > MAX_WORKERS) throw new Fault(`--workers takes at most ${MAX_WORKERS}.`);
   // In a log, each change of one worker's activity would repeat all the others'.
@@ -31,7 +31,8 @@ async function carryOut(options: Options, io: Console, crew: Crew | undefined): 
     progress: live ? io.actor.progress : undefined,
   };
   const tell = (line: string): void => io.err(printable(line));
-  const result = await runPlan(await io.project(), actor, { auto, workers, crew, slice, resume, message, tell });
+  const order = { auto, acceptFlags, workers, crew, slice, resume, message, tell };
+  const result = await runPlan(await io.project(), actor, order);
   if ("slices" in result) {
     const { code, ...report } = result;
     return { code, text: describeRun(result), json: report };

@@ -1,51 +1,112 @@
-import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+/** The isolated checkout. Nothing that is done in it reaches the user's files, dependencies or repositories. */
+import { appendFileSync, lstatSync, mkdirSync, mkdtempSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
-import { git, gitList } from "../../system/git.ts";
+import { join } from "node:path";
+import { listFolder } from "../../system/files.ts";
 import type { Project } from "../../system/project.ts";
-import { privateStore, withIndex } from "../trees.ts";
+import { listOf } from "../../system/wording.ts";
+import type { Watcher } from "../run-checks.ts";
+import { commandEnvironment, copyDependencies, type Defect, findDependencies, type Wanted } from "./dependencies.ts";
+import { discard, giveBack, pruneCheckouts, take } from "./pool.ts";
+import { remove } from "./remove.ts";
+import { type Layout, readLayout, repositoryAt } from "./repositories.ts";
+import { redirectLinks, sweep, trackedIn, writeRepository } from "./source.ts";
 
-/** Ignored things that a check needs and only reads. Build output is left out, so the user's is never overwritten. */
-const BORROWED = /(^|\/)(node_modules|\.venv|venv|vendor|\.yarn|\.pnp\.[^/]+|\.env(\.[^/]+)?)\/?$/;
+export interface CheckoutOrder extends Watcher {
+  /** A tree or a commit, in the repository or in Belay's private store. */
+  tree: string;
+  /** Null is no commit at all. Without it, HEAD is a commit that holds just the tree. */
+  head?: string | null;
+  /** Copies the installed dependencies and `.env` files. Such a checkout is kept, and the next job reuses it. */
+  dependencies?: Wanted;
+}
 
-/**
- * Runs a job on a tree, checked out in a temporary repository of its own, so that the user's has no trace of it.
- * That repository borrows the objects, and its HEAD is `head`.
- */
+/** A project in its own right. Commands that run in it need its `commandEnv`. */
+export interface Checkout extends Project {
+  layout: Layout;
+  defects: Defect[];
+}
+
 export async function withCheckout<T>(
   project: Project,
-  { tree, head, dependencies }: { tree: string; head?: string | null; dependencies?: boolean },
-  job: (checkout: Project) => Promise<T>,
+  order: CheckoutOrder,
+  job: (checkout: Checkout) => Promise<T>,
 ): Promise<T> {
-  const top = realpathSync.native(mkdtempSync(join(tmpdir(), "belay-checkout-")));
+  const layout = await readLayout(project, order.tree);
+  if (order.dependencies !== true) {
+    const folder = realpathSync.native(mkdtempSync(join(tmpdir(), "belay-checkout-")));
+    try {
+      return await job((await prepare(project, folder, layout, order)).checkout);
+    } finally {
+      remove(folder);
+    }
+  }
+
+  const attempt = async (fresh: boolean): Promise<Prepared & { folder: string }> => {
+    const folder = take(project, { fresh });
+    const reused = listFolder(folder).length > 1;
+    try {
+      return { folder, ...(await prepare(project, folder, layout, order)) };
+    } catch (cause) {
+      discard(folder);
+      // An earlier job may have left it beyond repair.
+      if (reused && !order.signal?.aborted) return attempt(true);
+      throw cause;
+    }
+  };
+  const { folder, checkout, bytes } = await attempt(false);
   try {
-    const repo = { top, env: { GIT_DIR: join(top, ".git"), GIT_WORK_TREE: top } };
-    const format = await git(project.repo, ["rev-parse", "--show-object-format"]);
-    await git(repo, ["init", "--quiet", "--template=", `--object-format=${format}`]);
-    const stores = [project.local, project.commonDir].map((folder) => `${join(folder, "objects")}\n`);
-    writeFileSync(join(repo.env.GIT_DIR, "objects", "info", "alternates"), stores.join(""));
-    if (head) writeFileSync(join(repo.env.GIT_DIR, "HEAD"), `${head}\n`);
-    // The user's repository does the writing, since it knows the filters and line endings.
-    await withIndex(project, privateStore(project), tree, (indexed) =>
-      git(indexed, ["checkout-index", "--all", `--prefix=${top.replaceAll("\\", "/")}/`], { timeoutMs: 600_000 }),
-    );
-    await git(repo, ["read-tree", tree]);
-    const root = join(top, project.prefix).replace(/[\\/]$/, "");
-    mkdirSync(root, { recursive: true });
-    if (dependencies) await borrowDependencies(project, top);
-    const gitDir = repo.env.GIT_DIR;
-    return await job({ ...project, root, repo, hasGit: true, gitDir, commonDir: gitDir, local: join(gitDir, "belay") });
+    return await job(checkout);
   } finally {
-    rmSync(top, { recursive: true, force: true, maxRetries: 3 });
+    giveBack(project, folder, bytes);
+    pruneCheckouts(project);
   }
 }
 
-export async function borrowDependencies(project: Project, scratch: string): Promise<void> {
-  const list = ["ls-files", "-z", "--others", "--directory"];
-  for (const path of await gitList(project.repo, list)) {
-    const link = join(scratch, path.replace(/\/$/, ""));
-    if (!BORROWED.test(path) || existsSync(link)) continue;
-    mkdirSync(dirname(link), { recursive: true });
-    if (path.endsWith("/") || process.platform !== "win32") symlinkSync(join(project.repo.top, path), link, "junction");
+interface Prepared {
+  checkout: Checkout;
+  bytes: number;
+}
+
+async function prepare(project: Project, folder: string, layout: Layout, order: CheckoutOrder): Promise<Prepared> {
+  const { head, signal } = order;
+  const place = { top: join(folder, "checkout"), state: folder, indexes: join(folder, "indexes") };
+  const { top } = place;
+  const local = join(folder, "local");
+  // Objects are named by their content, and this process may remember trees that it wrote there.
+  for (const name of listFolder(local)) if (name !== "objects") remove(join(local, name));
+  if (!lstatSync(top, { throwIfNoEntry: false })?.isDirectory()) remove(top);
+  mkdirSync(top, { recursive: true });
+
+  const tracked = trackedIn(layout);
+  const dependencies = await findDependencies(project, place, { layout, tracked }, order.dependencies ?? false);
+  sweep(top, tracked, dependencies.paths);
+  for (const repository of layout.repositories)
+    await writeRepository(repository, place, repository.path ? repository.revision : head, signal);
+  redirectLinks(layout, top, dependencies.relocation);
+  for (const path of dependencies.paths) {
+    const owner = layout.repositories.findLast((repository) => path.startsWith(repository.path))?.path ?? "";
+    const pattern = path.slice(owner.length).replace(/[\\*?[ ]/g, "\\$&");
+    appendFileSync(join(top, owner, ".git", "info", "exclude"), `\n/${pattern}\n`);
   }
+  const root = join(top, project.prefix).replace(/[\\/]$/, "");
+  mkdirSync(root, { recursive: true });
+
+  if (dependencies.copies.length > 0) order.progress?.("Copying dependencies to an isolated checkout");
+  const copied = await copyDependencies(place, dependencies, signal);
+  const { commandEnv, defects: leaks } = await commandEnvironment(project, dependencies);
+  const defects = [...missingSubmodules(layout), ...copied.defects, ...leaks];
+  const gitDir = join(top, ".git");
+  const own = { root, repo: repositoryAt(top), hasGit: true, gitDir, commonDir: gitDir, local };
+  return { checkout: { ...project, ...own, commandEnv, layout, defects }, bytes: copied.bytes };
+}
+
+function missingSubmodules({ missing }: Layout): Defect[] {
+  const reason = `the commit of the submodule ${listOf(missing, 3)} is not on this machine`;
+  return missing.length > 0 ? [{ reason, leaks: false }] : [];
+}
+
+/** Why a result from this checkout says nothing about its content. */
+export function doubtAbout({ defects }: Pick<Checkout, "defects">, passed: boolean): string | undefined {
+  return defects.find(({ leaks }) => leaks || !passed)?.reason;
 }

@@ -1,24 +1,44 @@
+/** Checks on other content than the working tree's. */
+import { join } from "node:path";
+import { Type } from "typebox";
+import { readCache, writeCache } from "../../system/cache-file.ts";
+import { digest } from "../../system/digest.ts";
 import type { Project } from "../../system/project.ts";
 import type { Check } from "../../system/settings-schema.ts";
-import { type Result, saveResult } from "../results.ts";
+import { listOf } from "../../system/wording.ts";
+import { checkKey, isSameFailure, type Result, saveResult } from "../results.ts";
 import { runCheck, type Watcher } from "../run-checks.ts";
-import { withCheckout } from "./checkout.ts";
+import { type Checkout, doubtAbout, withCheckout } from "./checkout.ts";
+import { changedLockFile, firstEditTime } from "./edits.ts";
+import { isNamed, lendOutput, missingOutput } from "./missing-output.ts";
 
-/** Runs a check on earlier content in a scratch checkout, to learn whether it was failing already. */
-export async function tryOnTree(project: Project, tree: string, check: Check, watcher: Watcher): Promise<void> {
-  for (const result of await runOnTree(project, tree, [check], "the baseline", watcher))
-    if (result) saveResult(project, tree, check, result, "scratch");
+/** A run, or why it says nothing about the tree. */
+export type Trial = { result: Result; output: string } | { unknown: string };
+
+/** The log and the list of tests are kept with the project, so they outlast the checkout. */
+export async function runInCheckout(
+  project: Project,
+  checkout: Checkout,
+  check: Check,
+  label: string,
+  watcher: Watcher,
+): Promise<Trial> {
+  const leak = doubtAbout(checkout, true);
+  if (leak) return { unknown: leak };
+  const run = await runCheck({ ...project, commandEnv: checkout.commandEnv }, check, checkout.root, label, watcher);
+  if (run.result.status === "passed") return run;
+  const unknown = doubtAbout(checkout, false) ?? (reaches(project, checkout, run.output) && REACHED);
+  return unknown ? { unknown } : run;
 }
 
-/** Workspace links and editable installs lead back to the edited files, and then a run says nothing of the old ones. */
-function leaks(project: Project, output: string): boolean {
-  return output
-    .split(`${project.repo.top}/`)
-    .slice(1)
-    .some((rest) => !/^\S*(node_modules|venv|vendor)\//.test(rest.slice(0, 500)));
+const REACHED = "the check reaches into your own checkout";
+
+function reaches({ repo }: Project, checkout: Checkout, output: string): boolean {
+  const parts = output.replaceAll(checkout.repo.top, "").split(`${repo.top}/`);
+  return parts.slice(0, -1).some((before) => !/[\w.-]$/.test(before));
 }
 
-/** Runs checks on a tree in a scratch checkout, and keeps nothing. */
+/** Runs checks on a tree in an isolated checkout, and keeps nothing. Undefined stands for a result that is unknown. */
 export function runOnTree(
   project: Project,
   tree: string,
@@ -26,12 +46,60 @@ export function runOnTree(
   where: string,
   watcher: Watcher,
 ): Promise<(Result | undefined)[]> {
-  return withCheckout(project, { tree, dependencies: true }, async ({ root }) => {
-    const results: Result[] = [];
+  return withCheckout(project, { ...watcher, tree, dependencies: true }, async (checkout) => {
+    const results: (Result | undefined)[] = [];
     for (const check of checks) {
-      const { result, output } = await runCheck(project, check, root, `${check.name} on ${where}`, watcher);
-      results.push(leaks(project, output) ? { ...result, marks: [] } : result);
+      const trial = await runInCheckout(project, checkout, check, `${check.name} on ${where}`, watcher);
+      if ("unknown" in trial) watcher.progress?.(`${check.name} on ${where} is unknown: ${trial.unknown}`);
+      results.push("unknown" in trial ? undefined : trial.result);
     }
     return results;
+  });
+}
+
+function unknownFile(project: Project, tree: string, check: Check): string {
+  return join(project.local, "results", `${digest([project.worktree, project.prefix, tree, checkKey(check)])}.json`);
+}
+
+/** Why `tryOnTree` found no result. */
+export function whyUnknown(project: Project, tree: string, check: Check): string | undefined {
+  return readCache(unknownFile(project, tree, check), Type.String());
+}
+
+/** Learns whether a check was failing already on earlier content. Where that cannot be told, it stores no result. */
+export async function tryOnTree(project: Project, tree: string, check: Check, watcher: Watcher): Promise<void> {
+  if (whyUnknown(project, tree, check)) return;
+  const trial = await tryBaseline(project, tree, check, watcher);
+  if ("unknown" in trial) writeCache(unknownFile(project, tree, check), trial.unknown);
+  else saveResult(project, tree, check, trial.result, "scratch");
+}
+
+async function tryBaseline(project: Project, tree: string, check: Check, watcher: Watcher): Promise<Trial> {
+  const order = { ...watcher, tree, dependencies: true };
+  const label = `${check.name} on the baseline`;
+  const { trial, missing } = await withCheckout(project, order, async (checkout) => {
+    const first = await runInCheckout(project, checkout, check, label, watcher);
+    const failed = "result" in first && first.result.status !== "passed";
+    return { trial: first, missing: failed ? await missingOutput(project, checkout) : undefined };
+  });
+  if ("unknown" in trial || !missing) return trial;
+  const lockFile = await changedLockFile(project, tree);
+  if (lockFile) return { unknown: `${lockFile} has changed, and the baseline's dependencies are not installed` };
+  const needs = (paths: readonly string[]): Trial => ({
+    unknown: `the check may need ignored files that the baseline lacks (${listOf(paths, 3)})`,
+  });
+  const named = missing.large.filter((path) => isNamed(path, `${check.run}\n${trial.output}`) || !trial.output.trim());
+  if (named.length > 0) return needs(named);
+  if (missing.small.length === 0 || trial.result.status === "timed-out") return trial;
+
+  // The failure is the content's own if it is the same with those files, unless they carry the edits to the check.
+  const since = await firstEditTime(project, tree);
+  return withCheckout(project, order, async (checkout) => {
+    const lent = await lendOutput(project, checkout, missing.small, since);
+    const second = await runInCheckout(project, checkout, check, `${label}, with your ignored files`, watcher);
+    if ("unknown" in second) return second;
+    const same = isSameFailure(second.result, trial.result) && isSameFailure(trial.result, second.result);
+    const read = lent.newAndRead();
+    return same && read.length === 0 ? trial : needs(same ? read : missing.small);
   });
 }

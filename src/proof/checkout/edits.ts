@@ -1,0 +1,41 @@
+/** What the edits since a tree may have done to the ignored files that a checkout of it takes from the user. */
+import { lstatSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { errorCode } from "../../system/fault.ts";
+import type { Project } from "../../system/project.ts";
+import { isLockFile } from "../file-kinds.ts";
+import { type Change, captureContent, diffTrees, readTexts } from "../trees.ts";
+
+async function editsSince(project: Project, tree: string): Promise<{ now: string; changes: Change[] }> {
+  const now = (await captureContent(project)).tree;
+  return { now, changes: await diffTrees(project, tree, now) };
+}
+
+/** One in which a package was removed or changed. A package that was only added leaves the old code as it ran. */
+export async function changedLockFile(project: Project, tree: string): Promise<string | undefined> {
+  const { now, changes } = await editsSince(project, tree);
+  const paths = changes.flatMap(({ path, kind, added, deleted }) =>
+    isLockFile(path) && kind === "modified" && (deleted > 0 || added === 0) ? path : [],
+  );
+  const [before, after] = await Promise.all([readTexts(project, tree, paths), readTexts(project, now, paths)]);
+  const linesOf = (text: string): string[] => text.split(/,?\r?\n/);
+  return paths.find((path) => {
+    const [old, current] = [before.get(path), after.get(path)];
+    const kept = new Set(linesOf(current ?? ""));
+    return old === undefined || linesOf(old).some((line) => !kept.has(line));
+  });
+}
+
+/** When the oldest of the edited files was written. What is newer may have been built from it. */
+export async function firstEditTime(project: Project, tree: string): Promise<number> {
+  const timeOf = (path: string): number => {
+    try {
+      return lstatSync(path).ctimeMs;
+    } catch (cause) {
+      if (!errorCode(cause)) throw cause;
+      return timeOf(dirname(path));
+    }
+  };
+  const { changes } = await editsSince(project, tree);
+  return changes.reduce((first, { path }) => Math.min(first, timeOf(join(project.root, path))), Date.now());
+}
