@@ -73,7 +73,8 @@ test("verifying by hand does not hand the user's edits to the agent", async () =
   box.write("sum.js", `${SUM}// half an idea\n`);
   await box.agent([plan(twoSlices())]);
   await box.belay(["verify"]);
-  expect([(await box.agent([start, finish()])).code, commits(box)]).toEqual([3, 0]);
+  await box.agent([start, finish()]);
+  expect([commits(box), box.git("status", "--porcelain")]).toEqual([1, expect.stringMatching(/^ ?M sum.js$/)]);
 });
 
 test("drift into the user's dirty file names a command that gives their content back", async () => {

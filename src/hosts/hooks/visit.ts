@@ -101,10 +101,11 @@ export class Visit {
     const alone = this.#isLastToEnd(event);
     if (alone) await this.leave();
     this.#judge.newRequest();
-    watch.request = { strict: false, trivial: isMarkedTrivial(said), explored: false };
+    const trivial = isMarkedTrivial(said);
+    watch.request = { strict: false, trivial, explored: false, said };
     talk.confirmed ||= talk.echo !== "" && isAffirmation(said);
     const resumes = alone && mayHaveWork(this.project) && !this.#hasRival();
-    return this.#brief(event, talk, resumes ? await resumeWork(this.project, MODEL, watch.request.trivial) : []);
+    return this.#brief(event, talk, resumes ? await resumeWork(this.project, MODEL, trivial, { said }) : []);
   }
 
   async #brief(event: HookEvent, talk: Talk, notes: readonly string[]): Promise<Reply> {
@@ -181,7 +182,7 @@ export class Visit {
       const view = await watch.look();
       if (shouldVerifyOnStop(view, !!this.#attended)) {
         await watch.enter({ takeOver: true });
-        watch.beginCall(STOP, true);
+        watch.beginCall(STOP, true, { only: [] });
         back = await verifyOnStop(view, { ...MODEL, signal, admit: admitByApproval(project, { signal }) }, claim);
         // `claude -p` prints the model's last words and no notice, so those words must not be the false claim.
         const mute = this.#host === "claude" && this.#attended === false;
