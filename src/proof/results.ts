@@ -34,7 +34,7 @@ const NumbersSchema = Type.Record(Type.String(), Type.Number());
 
 export type Result = Static<typeof ResultSchema>;
 
-/** A run in a scratch checkout is kept apart: it can excuse a failure, but never proves anything. */
+/** A run in an isolated checkout is kept apart: it can excuse a failure, but never proves anything. */
 export type Venue = "worktree" | "scratch";
 
 export function checkKey(check: Check): string {

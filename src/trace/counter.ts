@@ -77,14 +77,14 @@ export async function counterProof(
   const notes = [
     inline && "Tests inside a Rust source file leave with it, so they count as failing.",
     broken &&
-      `The old source fails its own tests in a scratch checkout, so a failure there may say nothing: ${broken.log}`,
+      `The old source fails its own tests in an isolated checkout, so a failure there may say nothing: ${broken.log}`,
   ].filter((note) => typeof note === "string");
   if (fresh.length === 0) return { telling: [], passAnyway: [], notes };
 
   const mixed = await runOn(await graft(project, old, tree, moved), "the old source");
   if (mixed.some(({ status }) => status === "not-found" || status === "timed-out"))
     throw new Fault(
-      `A check could not run in the scratch checkout: ${mixed.find(({ status }) => status !== "passed")?.log}`,
+      `A check could not run in the isolated checkout: ${mixed.find(({ status }) => status !== "passed")?.log}`,
     );
   const passing = new Set(namesIn(mixed, true));
   return {

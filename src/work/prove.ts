@@ -84,7 +84,7 @@ async function tryBaseline({ project, work, changes, checks }: View, actor: Acto
     if (ms >= SHORT_RUN_MS && actor.dialog) {
       const answer = await actor.dialog.choose({
         title: `${due.check.name} did not pass. Was it failing already?`,
-        body: `Belay can run it on the content from before the first edit, in a scratch checkout. That takes about ${Math.round(ms / 1000)} s.`,
+        body: `Belay can run it on the content from before the first edit, in an isolated checkout. That takes about ${Math.round(ms / 1000)} s.`,
         options: { no: "No, treat it as a new failure", yes: "Try the baseline" },
       });
       if (answer !== "yes") continue;
