@@ -21,6 +21,7 @@ const SUITES = [
   "diff",
   "wishlist",
   "hook",
+  "secrets",
   "editor",
 ];
 

@@ -140,7 +140,7 @@ function withoutRoots(output: string, roots: readonly string[]): string {
       const slashed = root.replaceAll("\\", "/");
       return [root, slashed, encodeURI(slashed.toWellFormed()), root.replaceAll("\\", "\\\\")];
     });
-  // Longest first, since a scratch checkout may be inside the repository's git folder.
+  // Longest first, since one root may lie inside another.
   return spellings.sort((a, b) => b.length - a.length).reduce((text, root) => text.replaceAll(root, "<root>"), output);
 }
 
