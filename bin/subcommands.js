@@ -10,6 +10,7 @@ export const SUBCOMMANDS = [
   "waive",
   "abandon",
   "undo",
+  "rewind",
   "doctor",
   "map",
   "log",

@@ -4,6 +4,7 @@ import { pathToFileURL } from "node:url";
 import { describe, expect, test } from "vitest";
 import { route, VALUE_OPTIONS } from "../bin/route.js";
 import { SUBCOMMANDS } from "../bin/subcommands.js";
+import { COMMANDS } from "../src/hosts/commands/catalogue.ts";
 import { PACKAGE_ROOT, PI_BIN } from "./support/environment.ts";
 import { startProcess } from "./support/processes.ts";
 import { type Sandbox, sandbox } from "./support/sandbox.ts";
@@ -175,7 +176,8 @@ describe("with the real Pi", () => {
     expect(run.results[0]).toContain("auto=.");
   });
 
-  test("the command line has every subcommand that the launcher sends to it", async () => {
+  test("the command line has every subcommand that the launcher sends to it, and no other", async () => {
+    expect(SUBCOMMANDS.toSorted()).toEqual([...Object.keys(COMMANDS), "help"].sort());
     const box = await sandbox({ git: false });
     const help = await box.belay(["--help"]);
     expect(help).toMatchObject({ code: 0, stderr: "" });
