@@ -24,7 +24,8 @@ export function findCredentials(text: string, path = ""): Match[] {
   const known = secretlintMatches(spaced, path).flatMap((match) => {
     // Of a connection string only the password is secret, and a line about another database is no new one.
     if (!/connection string|basic auth/.test(match.kind)) return isPlaceholder(match.value) ? [] : [match];
-    return urlPasswords(match.value, inTemplate)
+    return urlPasswords(spaced.slice(match.start, match.end + 100), inTemplate)
+      .filter(({ start }) => match.start + start < match.end)
       .slice(0, 1)
       .map(({ value, start, end }) => ({ ...match, value, start: match.start + start, end: match.start + end }));
   });
@@ -49,11 +50,13 @@ export function apart<T extends { start: number; end: number }>(spans: readonly 
 }
 
 const USER_AND_PASSWORD = /(?<=\w):\/\/([^\s:/"'`]{0,100}):([^\s/"`]{1,200})@/g;
+const EXAMPLE_HOST = /^(?:localhost|127\.0\.0\.1|(?:[\w-]+\.)*example\.(?:com|org|net))(?![\w.-])/;
 
 export function urlPasswords(text: string, inTemplate = false): Match[] {
   return [...text.matchAll(USER_AND_PASSWORD)].flatMap(({ 0: whole, 1: user, 2: value = "", index }) => {
-    if (value === user || isPlaceholder(value, inTemplate)) return [];
     const end = index + whole.length - 1;
+    const isExample = inTemplate || EXAMPLE_HOST.test(text.slice(end + 1, end + 100));
+    if (value === user || isPlaceholder(value, isExample)) return [];
     return [{ kind: "password in a URL", value, start: end - value.length, end }];
   });
 }

@@ -24,7 +24,7 @@ export interface Assignment {
 
 export function secretsAmong(values: NodeJS.Dict<string>, inTemplate = false): Assignment[] {
   return Object.entries(values).flatMap(([key, value = ""]) => {
-    const secret = namesSecret(key) && !isPlaceholder(value.trim(), inTemplate);
+    const secret = namesSecret(key, value) && !isPlaceholder(value.trim(), inTemplate);
     return secret ? [{ key, value }] : [];
   });
 }
@@ -36,7 +36,7 @@ export function envSecrets(text: string, path: string): (Assignment & { start: n
   const inTemplate = isEnvTemplate(path);
   return [...text.matchAll(/[^\r\n]+/g)].flatMap(({ 0: line, index }) => {
     const [, head = "", key = "", rest = ""] = ASSIGNMENT.exec(line) ?? [];
-    if (!namesSecret(key)) return [];
+    if (!namesSecret(key, rest)) return [];
     const start = index + head.length;
     const closing = /^["'`]/.test(rest) ? text.indexOf(rest.charAt(0), start + 1) : -1;
     const written = text.slice(start, Math.max(closing + 1, start + rest.length));

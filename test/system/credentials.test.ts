@@ -42,6 +42,13 @@ test.each([
     `# DB_PASSWORD=${PASSWORD}`,
   ].map((text) => [JSON.stringify(text), "deploy/.env.production", text, PASSWORD, "value for DB_PASSWORD"]),
   ["a real value in a template", ".env.example", `apiKey=${PASSWORD}`, PASSWORD, "value for apiKey"],
+  ...["AZURE_STORAGE_ACCESS_KEY", "COSMOS_PRIMARY_KEY", "OPENAI_PROJECT_API_KEY", "DBPASS"].map((key) => [
+    key,
+    ".env.production",
+    `${key}=${KEY_LINE}`,
+    KEY_LINE,
+    `value for ${key}`,
+  ]),
   ["a password with signs", ".env", "DB_PASS='k$(7#{q'", "k$(7#{q", "value for DB_PASS"],
   ["a weak password", "prod.env", "PGPASSWORD=supersecret", "supersecret", "value for PGPASSWORD"],
   ["a URL in an env file", ".env", `CACHE=${databaseUrl("redis")}`, PASSWORD, "password in a URL"],
@@ -72,6 +79,11 @@ test.each([
   ["README.md", `${["ghp", "x".repeat(36)].join("_")} or ${["xoxb", "your-bot-token"].join("-")}`],
   [".env", "TOKEN_MINUTES=30\nA_KEY=$(cat key)\nB_KEY={{ vault.key }}"],
   ["README.md", "mysql://<user>[:<password>]@<host> or postgresql://[user[:password]@][host]"],
+  [".env", "CACHE_KEY=shop-v2\nSTORAGE_KEY=cart\nTOKEN_BUDGET=100000\nPASSWORD_HASHER=argon2"],
+  [".env.example", "JWT_TOKEN_LOCATION=headers\nPOSTGRES_PASSWORD=myapp"],
+  ["db.py", "postgresql://%(user)s:%(password)s@db.internal/shop"],
+  ...["postgres://user:password123@localhost", "https://alice:secret123@example.com"].map((url) => ["README.md", url]),
+  ["schema.prisma", "postgresql://shop:randompassword@localhost:5432/shop"],
   ["cert.pem", KEY.replaceAll("EC PRIVATE KEY", "CERTIFICATE")],
 ])("%s may hold %j", (path, text) => {
   expect(kinds(text, path)).toEqual([]);
