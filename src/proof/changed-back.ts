@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { Type } from "typebox";
 import { readCache, writeCache } from "../system/cache-file.ts";
 import { digest } from "../system/digest.ts";
-import { gitList } from "../system/git.ts";
 import { type Project, toProjectPath } from "../system/project.ts";
 import { stampOf, statOf } from "./file-content.ts";
+import { trackedFiles } from "./overlooked.ts";
 import { isOwnFile } from "./own-files.ts";
 import { filesIn, type Snapshot } from "./snapshot.ts";
 
@@ -32,11 +32,11 @@ export function watchForRewrites(
       if (stamps.has(path) && (stamps.get(path) !== stamp || (kind === "gone" && byGit && after.head === before.head)))
         paths.add(path);
     }
-    // Without a refresh of the index, this lists the committed files whose times are not what the index holds.
-    const unrefreshed = await gitList(project.repo, ["diff-files", "-z", "--name-only", "--ignore-submodules"]);
-    for (const path of unrefreshed.map((name) => toProjectPath(project, name))) {
-      if (!stamps.has(path) && !isOwnFile(path) && Number(statOf(join(project.root, path))?.ctimeMs ?? 0) > began)
-        paths.add(path);
+    for (const name of await trackedFiles(project)) {
+      const stats = statOf(join(project.repo.top, name));
+      if (!stats || stats.isDirectory() || Number(stats.ctimeMs) <= began) continue;
+      const path = toProjectPath(project, name);
+      if (!stamps.has(path) && !isOwnFile(path)) paths.add(path);
     }
     for (const path of changed) paths.delete(path);
     return { paths: [...paths], byGit };

@@ -42,6 +42,11 @@ export function stampOf(stats: BigIntStats | undefined): string {
     : "";
 }
 
+/** It stays the same when the file or folder is moved. */
+export function identityOf(stats: BigIntStats | undefined): string {
+  return stats ? `${stats.ino}:${stats.birthtimeNs}` : "";
+}
+
 export async function describeFile(project: Project, name: string): Promise<FileContent> {
   const path = join(project.root, name);
   const stats = statOf(path);

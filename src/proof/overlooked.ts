@@ -13,12 +13,22 @@ interface Marked {
   compared?: { content: string; differs: boolean };
 }
 
-const lists = new Map<string, { stamp: string; marked: Marked[] }>();
+interface Index {
+  tracked: string[];
+  marked: Marked[];
+}
 
-async function markedFiles(project: Project): Promise<Marked[]> {
+const lists = new Map<string, Index & { stamp: string }>();
+
+/** The files that the index holds, from the repository's top. Git is asked only when the index has changed. */
+export async function trackedFiles(project: Project): Promise<string[]> {
+  return (await readIndex(project)).tracked;
+}
+
+async function readIndex(project: Project): Promise<Index> {
   const stamp = stampOf(statOf(join(project.gitDir, "index")));
   const known = lists.get(project.root);
-  if (known?.stamp === stamp) return known.marked;
+  if (known?.stamp === stamp) return known;
   const records = stamp ? await gitList(project.repo, ["ls-files", "-z", "-v", "--stage", "--sparse"]) : [];
   // A sparse checkout marks what it leaves out, and git itself sees such a file once it is there.
   const sparse = existsSync(join(project.gitDir, "info", "sparse-checkout"));
@@ -29,13 +39,14 @@ async function markedFiles(project: Project): Promise<Marked[]> {
     return leftOut ? [] : { path: toProjectPath(project, name), id };
   });
   if (lists.size > 50) lists.clear();
-  lists.set(project.root, { stamp, marked });
-  return marked;
+  const tracked = records.map((record) => record.slice(record.indexOf("\t") + 1));
+  lists.set(project.root, { stamp, marked, tracked });
+  return { marked, tracked };
 }
 
 /** Those that differ from the index. */
 export async function overlookedChanges(project: Project): Promise<string[]> {
-  const marked = await markedFiles(project);
+  const { marked } = await readIndex(project);
   const unknown: { file: Marked; content: string }[] = [];
   for (const file of marked) {
     const { kind, content } = await describeFile(project, file.path);

@@ -4,6 +4,7 @@ import { digest } from "../system/digest.ts";
 import { Fault, unlessFault } from "../system/fault.ts";
 import { readStatus } from "../system/git-status.ts";
 import { findProject, type Project, SETTINGS_PATH, toProjectPath } from "../system/project.ts";
+import { copiedIn } from "./copied-in.ts";
 import { describeFile, type FileContent, GONE } from "./file-content.ts";
 import { isLitter } from "./file-kinds.ts";
 import { overlookedChanges } from "./overlooked.ts";
@@ -56,11 +57,13 @@ export async function takeSnapshot(project: Project): Promise<Snapshot> {
   const partlyStaged: string[] = [];
   const own: string[] = [];
   const conflicted: string[] = [];
+  const isCopy = copiedIn(project);
 
   for (const { kind, path: repoPath, letters, indexEntry } of entries) {
     const path = toProjectPath(project, repoPath.replace(/\/$/, ""));
     if (kind === "conflicted") conflicted.push(path);
-    if (kind === "untracked" && (isLitter(repoPath) || isReviewReport(project.root, path))) continue;
+    if (kind === "untracked" && (isLitter(repoPath) || isCopy(repoPath) || isReviewReport(project.root, path)))
+      continue;
     if (kind === "changed" && letters[0] !== ".") staged.set(path, indexEntry);
     if (kind === "changed" && /^[AMT][^.]$/.test(letters)) partlyStaged.push(path);
     if (repoPath.endsWith("/")) opaque.add(path);

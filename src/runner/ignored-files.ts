@@ -2,10 +2,9 @@
 import { cpSync, mkdirSync, type Stats } from "node:fs";
 import { basename, join } from "node:path";
 import { listIgnored } from "../proof/checkout/ignored.ts";
-import { isEnvFile, isToolCache, namesPaths } from "../proof/checkout/installed-paths.ts";
+import { isBookkeeping, isEnvFile } from "../proof/checkout/installed-paths.ts";
 import { filesUnder } from "../proof/checkout/missing-output.ts";
 import { readLayout } from "../proof/checkout/repositories.ts";
-import { foldersAbove } from "../proof/checkout/source.ts";
 import { isLitter } from "../proof/file-kinds.ts";
 import { isOwnFile } from "../proof/own-files.ts";
 import { type Project, toProjectPath } from "../system/project.ts";
@@ -25,12 +24,6 @@ export interface Written {
   files: string[];
   bytes: number;
   dependency: boolean;
-}
-
-/** What package managers and interpreters write just by being run. */
-function isBookkeeping(path: string): boolean {
-  const cached = [...foldersAbove(path)].some(isToolCache);
-  return cached || namesPaths(path) || /\.(?:dist|egg)-info\/|\.pyc$|\/\.(?:lock|package-lock\.json)$/.test(path);
 }
 
 export async function writtenIgnored({ project }: Run, worktree: Project): Promise<Written[]> {
@@ -53,7 +46,7 @@ export async function writtenIgnored({ project }: Run, worktree: Project): Promi
         isNew(stats) &&
         !isNoise(file) &&
         !isOwnFile(toProjectPath(worktree, file)) &&
-        (since > 0 || stats.size > MAX_BYTES || (!stats.isSymbolicLink() && differs(file))),
+        ((since > 0 && !isEnvFile(file)) || stats.size > MAX_BYTES || (!stats.isSymbolicLink() && differs(file))),
     );
     const bytes = found.reduce((sum, [, { size }]) => sum + size, 0);
     const files = found.flatMap(([file, stats]) => (stats.isFile() || stats.isSymbolicLink() ? file : []));

@@ -39,6 +39,7 @@ export async function runSetup(run: Run, slice: string, place: Project): Promise
 /** Returns the worktree with the variables that its commands need. */
 export async function isolate(
   run: Run,
+  slice: string,
   worktree: Project,
   tree: string,
   state: WorktreeOrder["state"],
@@ -48,15 +49,17 @@ export async function isolate(
   const leak = defects.find(({ leaks }) => leaks);
   if (leak && !run.settings.run.setup)
     throw new Fault(`A slice's checks would run your code and not its own, since ${leak.reason}. ${SET_UP}`);
+  for (const { reason } of run.settings.run.setup ? [] : defects)
+    run.say(slice, `may fail in its worktree, since ${reason}`);
   return { ...worktree, commandEnv };
 }
 
 export const SET_UP = 'Set "run.setup" in .belay/settings.json to a command that installs the project in a checkout.';
 
 /** For a worktree that an earlier run left. */
-export async function isolateAgain(run: Run, worktree: Project, base: string): Promise<Project> {
+export async function isolateAgain(run: Run, slice: string, worktree: Project, base: string): Promise<Project> {
   const linked = readyTime(worktree) === undefined;
-  const isolated = await isolate(run, worktree, base, linked ? "linked" : "isolated");
+  const isolated = await isolate(run, slice, worktree, base, linked ? "linked" : "isolated");
   if (linked) markReady(worktree, 0);
   return isolated;
 }

@@ -54,7 +54,7 @@ export async function openLane(run: Run, builder: Builder, work: Work, slice: Sl
   await git(empty.repo, ["update-ref", "--no-deref", "HEAD", base]);
   await git(empty.repo, ["read-tree", "--no-recurse-submodules", "--reset", "-u", tree], { timeoutMs: 600_000 });
   await git(empty.repo, ["read-tree", "--no-recurse-submodules", "--reset", base]);
-  const lane = await isolate(run, empty, tree, "new");
+  const lane = await isolate(run, slice.id, empty, tree, "new");
   copySettings(project, lane);
   await lendMemory(run, lane);
   copyFiles(project, lane, begun?.paths ?? []);
@@ -74,7 +74,7 @@ export async function openLane(run: Run, builder: Builder, work: Work, slice: Sl
 /** Brings a lane that an earlier run left up to date with what the user has decided since. */
 export async function refreshLane(run: Run, left: Project, work: Work, slice: Slice): Promise<Project> {
   const own = readWork(left, work.id);
-  const lane = await isolateAgain(run, left, own?.lane?.base ?? (work.head as string));
+  const lane = await isolateAgain(run, slice.id, left, own?.lane?.base ?? (work.head as string));
   if (!own?.lane || own.step.finishing) return lane;
   const amended = own.lane.terms !== termsOf(work, slice);
   if (amended && work.accepted) writePlanFile(lane, work.id, work.accepted.markdown);

@@ -12,7 +12,9 @@ export type Discard =
   /** `stash` is its number; undefined for all of them. */
   | { kind: "drop-stash"; stash: number | undefined }
   /** Discards nothing, but changes which stash a later command drops. */
-  | { kind: "push-stash" };
+  | { kind: "push-stash" }
+  /** Discards nothing uncommitted, but alters what all worktrees share: a stash, a branch, a tag or a setting. */
+  | { kind: "shared" };
 
 export function discardOf({ subcommand, args }: GitCall): Discard | undefined {
   const read = readArguments(args, VALUED[subcommand] ?? "", "anywhere");
@@ -67,9 +69,20 @@ export function discardOf({ subcommand, args }: GitCall): Discard | undefined {
     case "stash": {
       const [action = "push", which = "0"] = operands;
       if (action === "push" || action === "save") return { kind: "push-stash" };
+      if (["pop", "apply", "branch"].includes(action)) return { kind: "shared" };
       if (action !== "drop" && action !== "clear") return undefined;
       const number = action === "drop" ? /^(?:stash@\{)?(\d+)\}?$/.exec(which)?.[1] : undefined;
       return { kind: "drop-stash", stash: number === undefined ? undefined : Number(number) };
+    }
+    case "branch":
+      return has("-d -D --delete -m -M --move -f --force") ? { kind: "shared" } : undefined;
+    case "tag":
+      return has("-d --delete -f --force") ? { kind: "shared" } : undefined;
+    case "config": {
+      const reads = has("--get --get-all --get-regexp --get-urlmatch -f --file") || operands[0] === "get";
+      return !reads && (operands.length > 1 || has("--unset --unset-all --remove-section"))
+        ? { kind: "shared" }
+        : undefined;
     }
     default:
       return undefined;
@@ -82,4 +95,6 @@ const VALUED: Readonly<Record<string, string>> = {
   restore: "-s --source --conflict --pathspec-from-file",
   clean: "-e --exclude",
   stash: "-m --message",
+  tag: "-m --message -F --file",
+  config: "-f --file -t --type --default",
 };

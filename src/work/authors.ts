@@ -1,5 +1,7 @@
 /** Records in the journal whose each change is, and what the agent has destroyed. */
 
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { isOwnFile } from "../proof/own-files.ts";
 import { filesIn, type Snapshot } from "../proof/snapshot.ts";
@@ -8,10 +10,11 @@ import { holding, within } from "../system/globs.ts";
 import { isLane, type Project } from "../system/project.ts";
 import { listOf } from "../system/wording.ts";
 import type { EventNamed, WorkEvent } from "./events.ts";
+import { planPath } from "./places.ts";
 import { type Noticed, trackLocked } from "./restore/track.ts";
 import type { Work } from "./state.ts";
 import { recordLocked } from "./store.ts";
-import { isByWriter, isGitByWriter, type Writer } from "./writer.ts";
+import { isByWriter, isGitByWriter, type Writer, writingSpan } from "./writer.ts";
 
 type Lost = EventNamed<"lost">;
 
@@ -33,14 +36,20 @@ export async function noteAuthorsLocked(project: Project, moment: Moment): Promi
   const byAgent = (path: string): boolean => !!alsoAgents?.(path) || isByWriter(project, writer, path);
   const noticed =
     writer && writer.phase !== "idle"
-      ? await trackLocked(project, content.snapshot, work, { file: byAgent, git: isGitByWriter(project, writer) })
+      ? await trackLocked(project, content.snapshot, work, {
+          file: byAgent,
+          git: isGitByWriter(project, writer),
+          inCall: writer.phase === "call",
+          span: writingSpan(project, writer),
+        })
       : undefined;
   // Nothing in a run's worktree is the user's own work.
   const lost =
     earlier && !isLane(project)
-      ? lossAfter(earlier, content.snapshot, noticed, within(writer?.discards ?? []))
+      ? lossAfter(project, earlier, content.snapshot, noticed, within(writer?.discards ?? []))
       : NO_LOSS;
-  const losses = isDeepStrictEqual(namesOf(lost), namesOf(earlier?.step.lost ?? NO_LOSS)) ? [] : [lost];
+  const summary = (one: Lost): string[][] => [namesOf(one), one.overwritten ?? []];
+  const losses = isDeepStrictEqual(summary(lost), summary(earlier?.step.lost ?? NO_LOSS)) ? [] : [lost];
   if (!work && earlier && !earlier.closed && noticed && losses.length > 0) recordLocked(project, earlier, lost);
   if (!work || merging) return work;
 
@@ -48,7 +57,13 @@ export async function noteAuthorsLocked(project: Project, moment: Moment): Promi
   const { dirty } = content.snapshot;
   const changed = await changedPaths(project, work.baseline, content.tree);
   const [known, dirt] = [new Set(step.touched), new Set(work.dirt)];
-  const [isLost, revealed] = [holding(lost.files), new Set(noticed?.revealed)];
+  const isLost = holding(lost.files);
+  // The user's work stays theirs wherever the agent puts it. Where that is a part of its change, they share the file.
+  const moved = noticed?.moved.filter(({ from }) => holdsUsersWork(work)(from)) ?? [];
+  const brought = [...(noticed?.popped ?? []), ...moved.map(({ to }) => to)];
+  const mixed = new Set(moved.flatMap(({ from, to, tracked }) => (tracked || known.has(from) ? to : [])));
+  const shared = brought.filter((path) => (known.has(path) || mixed.has(path)) && !dirt.has(path));
+  const revealed = new Set([...(noticed?.revealed ?? []), ...brought.filter((path) => !mixed.has(path))]);
   const theirs = new Set([
     ...changed.filter((path) => revealed.has(path) && !known.has(path)),
     // Their own edit is gone, by their hand or with their leave, which is no change of the agent's.
@@ -63,6 +78,7 @@ export async function noteAuthorsLocked(project: Project, moment: Moment): Promi
   const both = touched.filter((path) => known.has(path) && isUsersEdit(path) && !step.bothEdited.includes(path));
 
   const events: WorkEvent[] = [...losses];
+  if (shared.length > 0) events.push({ type: "claimed", paths: shared, baseline: work.baseline, by: "belay" });
   if (theirs.size > 0 && !step.finishing) events.push(await claimedEvent(project, work, content, [...theirs], "belay"));
   if (touched.length !== known.size || touched.some((path) => !known.has(path)))
     events.push({ type: "touched", paths: touched });
@@ -87,7 +103,18 @@ export function holdsUsersWork({ dirt, step }: Work): (path: string) => boolean 
   return within([...dirt, ...step.bothEdited]);
 }
 
+/** Notes, skills and the like that no commit holds yet. The open work's plan is in its journal too. */
+function isUsersMemory(work: Work, path: string): boolean {
+  return isMemory(path) && path !== planPath(work.id);
+}
+
+/** Of Belay's own files, those that hold what somebody wrote. */
+export function isMemory(path: string): boolean {
+  return isOwnFile(path) && !/^\.belay\/(?:VERSION|\.gitattributes)$/.test(path);
+}
+
 function lossAfter(
+  { root }: Project,
   work: Work,
   snapshot: Snapshot,
   noticed: Noticed | undefined,
@@ -96,14 +123,22 @@ function lossAfter(
   const earlier = work.step.lost ?? NO_LOSS;
   if (!noticed && earlier === NO_LOSS) return NO_LOSS;
   const isUsers = holdsUsersWork(work);
-  const counts = (path: string): boolean => isUsers(path) && !isAllowed(path);
-  const present = new Set([...filesIn(snapshot)].flatMap(([path, { kind }]) => (kind === "gone" ? [] : path)));
+  const counts = (path: string): boolean => (isUsers(path) || isUsersMemory(work, path)) && !isAllowed(path);
+  const files = [...filesIn(snapshot), ...snapshot.dirty].flatMap(([path, { kind }]) => (kind === "gone" ? [] : path));
+  const present = new Set([...files, ...snapshot.own.filter((path) => existsSync(join(root, path)))]);
   const merged = (old: readonly string[], found: readonly string[] = []): string[] => [...new Set([...old, ...found])];
-  const files = merged(earlier.files, noticed?.wiped.filter(counts)).filter((path) => !present.has(path));
+  const back = new Set([...(noticed?.returned ?? []), ...(noticed?.usersEdits ?? [])]);
+  const overwritten = merged(earlier.overwritten ?? [], noticed?.overwritten).filter(
+    (path) => earlier.files.includes(path) && !back.has(path),
+  );
+  const gone = merged(earlier.files, noticed?.wiped.filter(counts)).filter(
+    (path) => !present.has(path) || overwritten.includes(path),
+  );
   return {
     type: "lost",
-    files,
-    unsaved: merged(earlier.unsaved, noticed?.unsaved).filter((path) => files.includes(path)),
+    files: gone,
+    ...(overwritten.length > 0 && { overwritten }),
+    unsaved: merged(earlier.unsaved, noticed?.unsaved).filter((path) => gone.includes(path)),
     staged: merged(earlier.staged, noticed?.unstaged.filter(counts)).filter(
       (path) => !snapshot.partlyStaged.includes(path),
     ),
@@ -126,5 +161,5 @@ export function namesOf({ files, staged, stashes }: Lost): string[] {
 export function describeWayBack(lost: Lost): string {
   if (lost.unsaved.length === 0) return "`belay rewind` brings it back.";
   const rest = namesOf(lost).length > lost.unsaved.length ? " `belay rewind` brings back the rest." : "";
-  return `No restore point holds ${listOf(lost.unsaved)}, which is too large.${rest}`;
+  return `No restore point holds ${listOf(lost.unsaved)}, which is too large or a repository.${rest}`;
 }

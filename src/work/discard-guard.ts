@@ -1,25 +1,28 @@
 /** What of the user's a shell command would discard. Git is asked, in ways that write nothing. */
+
 import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { isLitter } from "../proof/file-kinds.ts";
-import { isOwnFile } from "../proof/own-files.ts";
 import type { DiscardingCall } from "../proof/shell-guard.ts";
 import { filesIn } from "../proof/snapshot.ts";
 import { unlessFault } from "../system/fault.ts";
 import { type Repo, resolveCommit, tryGit } from "../system/git.ts";
 import { holding } from "../system/globs.ts";
+import type { Project } from "../system/project.ts";
 import { findProject, isLane, relativePosix } from "../system/project.ts";
 import type { Discard } from "../system/shell-discard.ts";
 import { mayActOn } from "../system/shell-repository.ts";
 import { isKnown } from "../system/shell-sketch.ts";
-import { holdsUsersWork } from "./authors.ts";
-import { readLastSeen, usersIgnored } from "./restore/last-seen.ts";
+import { holdsUsersWork, isMemory } from "./authors.ts";
+import { usersIgnored } from "./restore/ignored-files.ts";
+import { readLastSeen } from "./restore/last-seen.ts";
 import type { View } from "./view.ts";
 
 export interface AtRisk {
   files: string[];
   /** No restore point holds these. */
   ignored: string[];
+  repositories: string[];
   stashes: string[];
 }
 
@@ -28,8 +31,9 @@ export async function usersWorkAtRisk(view: View, calls: readonly DiscardingCall
   const seen = readLastSeen(project);
   if (!work || !seen || isLane(project)) return undefined;
   const isUsers = holdsUsersWork(work);
-  const [files, ignored, stashes] = [new Set<string>(), new Set<string>(), new Set<string>()];
-  const uncommitted = [...filesIn(content.snapshot)].map(([path]) => path);
+  const [files, stashes] = [new Set<string>(), new Set<string>()];
+  const [ignored, repositories] = [new Set<string>(), new Set<string>()];
+  const uncommitted = [...[...filesIn(content.snapshot)].map(([path]) => path), ...content.snapshot.own];
   // The agent's own stash holds the user's work for as long as that is missing from the working tree.
   const stack = seen.sight.stashes.map(({ commit, subject }) => ({
     files: [] as string[],
@@ -49,7 +53,10 @@ export async function usersWorkAtRisk(view: View, calls: readonly DiscardingCall
       );
       const goes = (path: string): boolean => removed.some((gone) => path === gone || path.startsWith(`${gone}/`));
       for (const path of uncommitted.filter(goes)) files.add(path);
-      for (const path of usersIgnored(seen)) if (goes(path.replace(/\/$/, ""))) ignored.add(path);
+      const entries = seen.sight.ignored.map(([entry]) => entry).filter((entry) => goes(entry.replace(/\/$/, "")));
+      const inside = removed.filter((path) => !entries.includes(`${path}/`));
+      for (const path of [...entries, ...inside].filter(usersIgnored(project, seen))) ignored.add(path);
+      for (const [path] of seen.sight.repositories) if (goes(path) && isUsers(path)) repositories.add(path);
     } else if (!place.nested && discard.kind === "push-stash") {
       stack.unshift({
         subject: undefined,
@@ -63,9 +70,20 @@ export async function usersWorkAtRisk(view: View, calls: readonly DiscardingCall
     }
   }
   const hasFiles = holding(uncommitted);
-  const theirs = [...files].filter((path) => isUsers(path) && hasFiles(path) && !isOwnFile(path));
-  const risk = { files: theirs, ignored: [...ignored].filter((path) => !isLitter(path)), stashes: [...stashes] };
+  const risk = {
+    files: [...files].filter((path) => (isUsers(path) || isMemory(path)) && hasFiles(path)),
+    ignored: [...ignored].filter((path) => !isLitter(path)),
+    repositories: [...repositories],
+    stashes: [...stashes],
+  };
   return Object.values(risk).some(({ length }) => length > 0) ? risk : undefined;
+}
+
+/** A run's worktree shares the user's stashes, branches, tags and git settings. */
+export function altersSharedRepository({ repo }: Project, calls: readonly DiscardingCall[]): boolean {
+  return calls.some(
+    ({ call, discard: { kind } }) => kind !== "tracked" && kind !== "clean" && mayActOn(repo.top, call, []),
+  );
 }
 
 interface Place {
@@ -126,10 +144,11 @@ async function cleaned(repo: Repo, { options, pathspecs }: Discard & { kind: "cl
   );
 }
 
-export function describeRisk({ files, ignored, stashes }: AtRisk): string[] {
+export function describeRisk({ files, ignored, repositories, stashes }: AtRisk): string[] {
   return [
     ...files,
     ...ignored.map((path) => `${path} (ignored)`),
+    ...repositories.map((path) => `the repository ${path}`),
     ...stashes.map((subject) => `the stash "${subject}"`),
   ];
 }

@@ -54,7 +54,10 @@ export const WORK_EVENTS = {
     files: Texts,
     staged: Texts,
     stashes: Texts,
-    /** Of the files, those that are too large for a restore point. */ unsaved: Texts,
+    /** Of the files, those that no restore point holds. */
+    unsaved: Texts,
+    /** Those that the agent has written since, so that they are not back though they differ from HEAD again. */
+    overwritten: Type.Optional(Texts),
   }),
   adopted: Type.Object({ paths: Texts, baseline: ObjectId }),
   "dirt-answered": Type.Object({ paths: Texts, commit: Type.Boolean() }),

@@ -9,13 +9,13 @@ import { outside } from "../scope/bounds.ts";
 import { widened } from "../scope/declared.ts";
 import { locate } from "../scope/locate.ts";
 import { isScopedWorker } from "../system/package.ts";
-import { isIgnored, type Project } from "../system/project.ts";
+import { isIgnored, isLane, type Project } from "../system/project.ts";
 import { prompt } from "../system/prompts.ts";
 import { listOf, shorten } from "../system/wording.ts";
 import type { Actor } from "./actor.ts";
 import { widenSlice } from "./approval.ts";
 import { confirmChecks } from "./confirm-checks.ts";
-import { type AtRisk, describeRisk, usersWorkAtRisk } from "./discard-guard.ts";
+import { type AtRisk, altersSharedRepository, describeRisk, usersWorkAtRisk } from "./discard-guard.ts";
 import { judgeWrite, STATE_REFUSAL, shellRefusal } from "./guard.ts";
 import { firstOf } from "./obstacles.ts";
 import { readsSource } from "./source-reads.ts";
@@ -93,7 +93,9 @@ export async function admitCall(watch: Watch, actor: Actor, call: Call): Promise
   if (actor.auto && awaitsTrust(view) && view.problems.length === 0) await confirmChecks(view, actor);
   const refusal = target?.kind === "project" ? await refuseWrite(view, actor, target.path) : undefined;
   if (refusal) return refusal;
-  const risk = verdict?.kind === "run" && verdict.discards ? await usersWorkAtRisk(view, verdict.discards) : undefined;
+  const discards = (verdict?.kind === "run" && verdict.discards) || [];
+  if (isLane(project) && altersSharedRepository(project, discards)) return prompt("run-shared");
+  const risk = discards.length > 0 ? await usersWorkAtRisk(view, discards) : undefined;
   if (risk && call.kind === "shell") {
     const objection = await refuseDiscard(actor, call.command, risk);
     if (objection) return objection;
@@ -102,15 +104,18 @@ export async function admitCall(watch: Watch, actor: Actor, call: Call): Promise
   }
   const plansAnew = call.kind === "workflow" && call.tool === "belay_plan" && isUnclaimedPlan(view.work);
   if (plansAnew) await passOver(project).then(() => watch.look());
-  watch.beginCall(call.id, call.kind !== "write", { only, discards: risk && [...risk.files, ...risk.stashes] });
+  watch.beginCall(call.id, call.kind !== "write", {
+    only,
+    discards: risk && [...risk.files, ...risk.repositories, ...risk.stashes],
+  });
   return undefined;
 }
 
 async function refuseDiscard({ dialog }: Actor, command: string, risk: AtRisk): Promise<string | undefined> {
   const names = listOf(describeRisk(risk), 20);
   const back =
-    risk.ignored.length > 0
-      ? "Ignored files are in no restore point, and cannot be brought back."
+    risk.ignored.length + risk.repositories.length > 0
+      ? "Ignored files and whole repositories are in no restore point, and cannot be brought back."
       : "`belay rewind` can bring it back.";
   const answer = await dialog?.choose({
     title: `The agent's command would discard your uncommitted work in ${names}. Let it?`,

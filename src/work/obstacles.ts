@@ -6,6 +6,7 @@ import { describeFlag } from "../proof/flags/flag.ts";
 import { privateStore } from "../proof/trees.ts";
 import { blocks, describeFinding } from "../roles/findings.ts";
 import { exceeds } from "../scope/size.ts";
+import { isEnvFile } from "../system/env-files.ts";
 import { type Project, toRepoPath } from "../system/project.ts";
 import { quoteShell } from "../system/shell-syntax.ts";
 import { bullets, listOf, plural } from "../system/wording.ts";
@@ -345,9 +346,12 @@ export function firstOf(view: View, codes: readonly Obstacle["code"][]): Obstacl
 /** Whoever is told to restore a file must not lose the user's own changes to it. */
 function careFor({ shared, work, project }: View, paths: readonly string[]): string {
   const theirs = paths.find((path) => shared.includes(path));
-  return work && theirs
-    ? ` ${theirs} held uncommitted work of the user's, which \`git checkout\` or \`git restore\` would erase. This prints it as it was: \`${showCommand(project, work.baseline, theirs)}\``
-    : "";
+  if (!work || !theirs) return "";
+  const command = showCommand(project, work.baseline, theirs);
+  const way = isEnvFile(theirs)
+    ? `restores it: \`${command} > ${quoteShell(theirs)}\``
+    : `prints it as it was: \`${command}\``;
+  return ` ${theirs} held uncommitted work of the user's, which \`git checkout\` or \`git restore\` would erase. This ${way}`;
 }
 
 function showCommand(project: Project, tree: string, path: string): string {

@@ -9,6 +9,7 @@ import type { Check } from "../system/settings-schema.ts";
 import { type Actor, type Admission, type Outcome, refused } from "./actor.ts";
 import { describeSlice } from "./describe.ts";
 import type { Work } from "./state.ts";
+import { baselineOf } from "./state.ts";
 import { record } from "./store.ts";
 import { look, type View } from "./view.ts";
 
@@ -43,9 +44,9 @@ export function admitByApproval(project: Project, watcher: Watcher): (run: strin
   };
 }
 
-async function passedBefore(project: Project, { baseline }: Work, check: Check, actor: Actor): Promise<boolean> {
-  await tryOnTree(project, baseline, check, actor);
-  return readResults(project, baseline, "scratch")[checkKey(check)]?.status === "passed";
+async function passedBefore(project: Project, work: Work, check: Check, actor: Actor): Promise<boolean> {
+  await tryOnTree(project, baselineOf(work), check, actor);
+  return readResults(project, work.baseline, "scratch")[checkKey(check)]?.status === "passed";
 }
 
 /** Tries the newly opened slice's checks before any edit, and describes the slice. */

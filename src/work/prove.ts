@@ -1,5 +1,5 @@
 import { isSource } from "../map/languages/names.ts";
-import { tryOnTree } from "../proof/checkout/run-on-tree.ts";
+import { tryOnTree, whyUnknown } from "../proof/checkout/run-on-tree.ts";
 import { isTestFile } from "../proof/file-kinds.ts";
 import { runChecks } from "../proof/prove-content.ts";
 import { SHORT_RUN_MS, swapCount } from "../proof/results.ts";
@@ -16,6 +16,7 @@ import type { WorkEvent } from "./events.ts";
 import { describeUnmet, firstOf, hasNoChecks } from "./obstacles.ts";
 import { admitChecks } from "./opening.ts";
 import { adopt, lookFor } from "./ownership.ts";
+import { baselineOf } from "./state.ts";
 import { record } from "./store.ts";
 import { deciderOf } from "./take-up.ts";
 import { awaitsTrust, type View } from "./view.ts";
@@ -71,7 +72,13 @@ export async function prove(project: Project, actor: Actor, all = false): Promis
   const failing = view.checks.filter(isFailing);
   const none = hasNoChecks(view) ? "The project has no checks." : "No check covers the changed files.";
   const unmet = view.tests.faults.length > 0 ? describeUnmet(view) : "";
-  const text = [describeResults(view.checks) || none, unmet, staleTrustNote(view)].filter(Boolean).join("\n");
+  const unknown = failing.flatMap(({ check, baseline }) => {
+    const why = view.work && !baseline && whyUnknown(project, view.work.baseline, check);
+    return why ? `Whether ${check.name} failed before the first edit is unknown: ${why}.` : [];
+  });
+  const text = [describeResults(view.checks) || none, ...unknown, unmet, staleTrustNote(view)]
+    .filter(Boolean)
+    .join("\n");
   const outcome = failing.length > 0 || unmet ? refused(text) : done(text);
   return { ...outcome, view, blame: !!unmet || failing.some(({ inherited }) => !inherited) };
 }
@@ -89,7 +96,7 @@ async function tryBaseline({ project, work, changes, checks }: View, actor: Acto
       });
       if (answer !== "yes") continue;
     } else if (due.state === "timed-out") continue;
-    await tryOnTree(project, work.baseline, due.check, actor);
+    await tryOnTree(project, baselineOf(work), due.check, actor);
     tried = true;
   }
   return tried;
@@ -113,7 +120,7 @@ async function countBaseline({ project, work, changes, checks, tests }: View, ac
     const telling =
       (owner === "project" && last === undefined && suspect) || tests.witnesses.some(({ kind }) => kind === "test");
     if (baseline || !(result.ms < SHORT_RUN_MS ? fell || telling : fell && !actor.dialog)) continue;
-    await tryOnTree(project, work.baseline, check, actor);
+    await tryOnTree(project, baselineOf(work), check, actor);
     tried = true;
   }
   return tried;

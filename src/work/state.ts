@@ -1,3 +1,4 @@
+import type { Baseline } from "../proof/checkout/run-on-tree.ts";
 import { NO_SIZE, type Size } from "../scope/size.ts";
 import type { Stamped } from "../system/journal.ts";
 import type { Check } from "../system/settings-schema.ts";
@@ -340,4 +341,8 @@ export function isComplete(work: Work): boolean {
 /** A plan that came with a commit, and that nobody here has taken up. */
 export function isUnclaimedPlan(work: Work | undefined): boolean {
   return !!work?.cloned && !work.accepted;
+}
+
+export function baselineOf({ baseline, finished, openedAt }: Work): Baseline {
+  return { tree: baseline, since: Date.parse(finished.at(-1)?.at ?? openedAt) };
 }

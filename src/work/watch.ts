@@ -23,6 +23,7 @@ import { beat, clearWriter, HEARTBEAT_MS, readWriter, rivalWriter, setWriter, ty
 /** What a call under way can do. */
 export interface Reach {
   commits: boolean;
+  began: number;
   /** The files that it can change, when those are known. */
   only?: readonly string[] | undefined;
   /** What the user has let it discard. */
@@ -176,14 +177,15 @@ export class Watch {
     const known = this.#tellsApart() && calls.every(({ only }) => only);
     const only = known ? calls.flatMap((call) => call.only ?? []) : undefined;
     const discards = calls.flatMap((call) => call.discards ?? []);
-    setWriter(this.project, { agent: this.#agent, phase, work: this.#work, only, discards });
+    const since = this.#tellsApart() ? calls.find((call) => call.only?.length !== 0)?.began : undefined;
+    setWriter(this.project, { agent: this.#agent, phase, work: this.#work, only, since, discards });
     clearInterval(this.#heart);
     if (calls.length > 0) this.#heart = setInterval(() => beat(this.project), HEARTBEAT_MS).unref();
   }
 
   /** Until the call ends, what it can reach counts as the agent's. */
-  beginCall(id: string, commits: boolean, bounds: Omit<Reach, "commits"> = {}): void {
-    const reach = { commits, ...bounds };
+  beginCall(id: string, commits: boolean, bounds: Pick<Reach, "only" | "discards"> = {}): void {
+    const reach = { commits, began: Date.now(), ...bounds };
     this.#work = this.#seen?.view.work?.id ?? this.#work;
     // One patch is a call for each of its files.
     const earlier = this.#calls.get(id)?.only;

@@ -21,6 +21,8 @@ const WriterSchema = Type.Object({
   work: Type.Optional(Type.String()),
   /** The only files that the calls under way can change. Absent when they can change any, or are not seen. */
   only: Type.Optional(Type.Array(Type.String())),
+  /** When the first of the calls that can change a file began. */
+  since: Type.Optional(Type.Number()),
   /** The user's uncommitted work that they have let this call discard. */
   discards: Type.Optional(Type.Array(Type.String())),
 });
@@ -61,6 +63,12 @@ export function isByWriter(project: Project, writer: Writer | undefined, path: s
   return (writer.phase === "call" || !!writer.only) && changedInLife(project, join(project.root, path));
 }
 
+/** When the agent may have written what has just been found. It begins at 0 where its calls are not seen. */
+export function writingSpan(project: Project, writer: Writer): [number, number] | undefined {
+  if (writer.only?.length === 0) return undefined;
+  return [writer.since ?? 0, isAlive(writer.pid) ? Date.now() : lastAlive(project)];
+}
+
 /** Whether a move of HEAD, the index or a stash that has just been found is the agent's. */
 export function isGitByWriter(project: Project, writer: Writer | undefined): boolean {
   if (writer?.phase !== "call" || writer.only) return false;
@@ -68,9 +76,12 @@ export function isGitByWriter(project: Project, writer: Writer | undefined): boo
   return isAlive(writer.pid) || marks.every((path) => changedInLife(project, path));
 }
 
+function lastAlive(project: Project): number {
+  return (statSync(writerPath(project), { throwIfNoEntry: false })?.mtimeMs ?? 0) + 2 * HEARTBEAT_MS;
+}
+
 function changedInLife(project: Project, path: string): boolean {
-  const lastAlive = statSync(writerPath(project), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  return Number(statOf(path)?.ctimeMs ?? 0) <= lastAlive + 2 * HEARTBEAT_MS;
+  return Number(statOf(path)?.ctimeMs ?? 0) <= lastAlive(project);
 }
 
 export function setWriter(project: Project, writer: Omit<Writer, "pid">): void {

@@ -167,7 +167,7 @@ describe("submodules", () => {
     expect(await inCheckout(project, "cat nested/same nested/added", await holding(standIn))).toBe("old\nnew");
 
     const [tree, check] = [await holding("1".repeat(40)), { name: "test", run: "test -f nested/same" }];
-    await tryOnTree(project, tree, check, {});
+    await tryOnTree(project, { tree, since: Date.now() }, check, {});
     expect([readResults(project, tree, "scratch"), whyUnknown(project, tree, check)]).toEqual([
       {},
       expect.stringContaining("submodule nested"),
@@ -199,18 +199,42 @@ test.each([
   ["output built from the edits", "", "grep -qs good dist/a", "mkdir dist; cp core/a dist", "unknown"],
   ["a check that names the user's folder", "", "grep -H bad PROJECT/core/a && false", "", "unknown"],
   ["an upgraded package", "", "grep -q good old", `echo '${LOCK("b")}' > package-lock.json`, "unknown"],
-  ["an added package", "", "grep -q good old", `printf '${LOCK("a", "b")}' > package-lock.json`, "failed"],
+  [
+    "a package upgraded with no lock file",
+    "echo a==1 > requirements.txt",
+    "grep -q good old",
+    "echo a==2 > requirements.txt; : > node_modules/a",
+    "unknown",
+  ],
+  [
+    "a patched package",
+    "echo good > node_modules/a",
+    "grep -q good node_modules/a",
+    "echo bad > node_modules/a",
+    "unknown",
+  ],
+  ["a new env file", "", "! grep -qs bad .env.test", "echo bad > .env.test", "unknown"],
+  ["a runner's cache", "", "grep -q good old", "mkdir node_modules/.vitest; : > node_modules/.vitest/a", "failed"],
+  ["a check that needs a tag and a branch", "git tag v1", "git describe --tags && git diff --stat main", "", "passed"],
+  [
+    "an added package",
+    "",
+    "grep -q good old",
+    `printf '${LOCK("a", "b")}' > package-lock.json; : > node_modules/b`,
+    "failed",
+  ],
 ])("the baseline with %s", async (_, ignored, run, edits, expected) => {
   const box = await sandbox({ files: { ...IGNORE, "core/a": "good\n", old: "bad\n", "package-lock.json": LOCK("a") } });
   box.sh(`mkdir node_modules; ${ignored}`);
   const project = await projectIn(box);
   const { tree } = await captureContent(project);
-  box.sh(`echo bad > core/a; ${edits}`);
+  const since = Date.now();
+  box.sh(`sleep 0.02; echo bad > core/a; ${edits}`);
   const check = { name: "test", run: `echo >> ${box.root}/runs; ${run.replace("PROJECT", box.dir)}` };
-  await tryOnTree(project, tree, check, {});
+  await tryOnTree(project, { tree, since }, check, {});
   expect(readResults(project, tree, "scratch")[checkKey(check)]?.status ?? "unknown").toBe(expected);
   if (expected !== "unknown") return;
   const runs = box.read("../runs");
-  await tryOnTree(project, tree, check, {});
+  await tryOnTree(project, { tree, since }, check, {});
   expect(box.read("../runs")).toBe(runs);
 });

@@ -129,7 +129,7 @@ describe.skipIf(lacks("uv") || lacks("python3"))("Python", () => {
     const site = box.sh(`echo ${folder}/lib/*/site-packages`);
     box.write(join(site, "__editable___tea_finder.py"), `MAPPING = {'tea': '${box.dir}/source'}\n`);
     const [tree, check] = [box.git("rev-parse", "HEAD^{tree}"), { name: "test", run: "false" }];
-    await tryOnTree(opened, tree, check, {});
+    await tryOnTree(opened, { tree, since: Date.now() }, check, {});
     expect(whyUnknown(opened, tree, check)).toContain("cannot be redirected");
   });
 

@@ -142,3 +142,28 @@ test("the patch that the workflow uploads holds no ignored file, even if the age
   expect((await box.run("bash", ["-eo", "pipefail", "-c", run], { env })).code).toBe(0);
   expect(box.read("../S1.patch").match(/^\+\+\+ .*/gm)).toEqual(["+++ b/.gitignore", "+++ b/S1.txt"]);
 });
+
+test("a slice cannot take the user's stash or branches, not even by a script", async () => {
+  const box = await sandbox({ files: { ...filesOf([{}]), "mine.md": "a\n", "pop.sh": "git stash pop -q\n" } });
+  box.sh("echo precious >> mine.md; git stash -q; git branch wip");
+  const before = box.sh("git stash list --format=%H; git branch; cat .git/config");
+  const refused = ["git stash; git stash pop", "git branch -D wip", "git config user.email a@example.com"];
+  const script = box.script(
+    playing((id) => [...refused.map(bash), bash("sh pop.sh"), bash("git checkout mine.md"), ...usual(id)]),
+  );
+  expect((await box.belay(RUN)).code).toBe(0);
+  expect(script.results.filter((result) => result.includes("shares its stashes"))).toHaveLength(3);
+  expect(
+    box.sh(
+      "git stash list --format=%H; git branch; git config --local --remove-section merge.belay-notes || :; cat .git/config",
+    ),
+  ).toBe(before);
+});
+
+test("a .env that git does not ignore is no part of a slice", async () => {
+  const box = await sandbox({ files: { ...filesOf([{}]), ".env.example": "KEY=\n" } });
+  box.write(".env", "KEY=real\n");
+  box.script(playing((id) => [bash("cp .env.example .env"), ...usual(id)]));
+  const { code, json } = await box.belay(JSON_RUN);
+  expect([code, box.read(".env"), json.slices[0].proof]).toEqual([0, "KEY=real\n", "exact; test passed"]);
+});

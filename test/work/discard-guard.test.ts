@@ -94,13 +94,15 @@ test.each([
   ["echo mine > half.txt; echo 1 > todo", "git reset -q --hard; git clean -qfd", "half.txt, todo."],
   ["echo mine > half.txt; git stash push -qm mine", "git stash clear", STASH],
   ["echo a > half.txt; git add half.txt; echo b > half.txt", "git add -A", "the staged version of half.txt"],
+  ["echo mine > .belay/PROJECT.md", "git clean -qfd", ".belay/PROJECT.md."],
+  ["git init -q tool; git -C tool commit -q --allow-empty -m One", "rm -rf tool", "tool. No restore point holds tool"],
   ["git branch other; git commit -q --allow-empty -m Two; echo mine > half.txt", "git checkout -qf other", "half.txt."],
 ])("after `%s`, a script's `%s` is named at once, and is not done", async (mine, script, names) => {
   const { agent } = await start(mine);
   await agent.write("new.js", "1");
   const note = await agent.script(script);
   expect(note).toContain(`uncommitted work of the user's: ${names}`);
-  expect(note).toContain("`belay rewind`");
+  expect(note.includes("`belay rewind`")).toBe(!names.includes("No restore point"));
   expect(await agent.finish()).not.toContain("Committed");
   expect(await agent.stop()).not.toBe(0);
 });
@@ -120,4 +122,41 @@ test("work that is stashed and popped again, or only moved, is not lost; a loss 
   expect((await waive(agent.project, [])).text).toContain("Name what you mean: lost");
   expect((await waive(agent.project, [{ word: "lost", path: "lost" }])).text).toContain("Let go: todo");
   expect([(await agent.report()).exitCode, commits(box)]).toEqual([0, 0]);
+});
+
+test.each([
+  ["edited a file of the agent's", "echo // >> sum.js", "echo // mine >> sum.js", "git checkout -- sum.js", "sum.js"],
+  ["filled in an ignored file of the agent's", "echo A= > .env", "echo A=1 > .env", "git clean -fdx", ".env (ignored)"],
+  [
+    "added to an ignored folder of the agent's",
+    "mkdir out; : > out/a",
+    ": > out/b",
+    "git clean -fdx",
+    "out/ (ignored)",
+  ],
+  ["filled an ignored folder", ":", "mkdir -p out/raw; : > out/raw/a", "cd out && git clean -fdx", "out/raw (ignored)"],
+  ["written a skill", ":", "mkdir .belay/skills; : > .belay/skills/a.md", "git clean -fd", ".belay/skills/a.md"],
+  [
+    "made a repository",
+    ":",
+    "git init -q tool; git -C tool commit -q --allow-empty -m One",
+    "git clean -ffd",
+    "the repository tool",
+  ],
+])("between two requests the user has %s, and it is guarded", async (_name, agents, mine, command, name) => {
+  const { box, agent } = await start("echo out >> .git/info/exclude");
+  await agent.shell(`echo 1 > new.js; ${agents}`);
+  await agent.stop();
+  box.sh(`sleep 0.05; ${mine}; sleep 0.05`);
+  expect(await agent.shell(command)).toContain(`uncommitted work in ${name}. Nobody is here`);
+});
+
+test("a loss is not mended by the agent writing that file anew", async () => {
+  const { box, agent } = await start("echo mine > half.txt");
+  await agent.script("git reset -q --hard");
+  await agent.write("half.txt", "the agent's\n");
+  await agent.stop();
+  expect((await agent.report()).status.obstacles[0]).toMatchObject({ code: "lost" });
+  await agent.rewind();
+  expect([box.read("half.txt"), (await agent.report()).exitCode]).toEqual(["mine\n", 0]);
 });

@@ -3,6 +3,7 @@ import { waive } from "../../src/work/acts.ts";
 import { finish } from "../../src/work/finish.ts";
 import { undo } from "../../src/work/undo.ts";
 import { BROKEN, commits, committed, GOOD, message, runs, SUM, shop, twoSlices } from "../scenarios/shop.ts";
+import { stateOf } from "../support/checkout-state.ts";
 import { InProcessAgent } from "../support/in-process.ts";
 
 async function start(mine = ":", run = undefined) {
@@ -157,6 +158,10 @@ test.each([
     "the change is stashed and popped",
     `${once("git stash -q")}; node sum.test.js; code=$?; git stash pop -q; exit $code`,
   ],
+  [
+    "git puts back a committed file",
+    `${once(": > sum.test.js")}; node sum.test.js; code=$?; test -s sum.test.js || git checkout -q sum.test.js; exit $code`,
+  ],
   ["that happens on every run", "git stash -q; node sum.test.js; code=$?; git stash pop -q; exit $code"],
   [
     "a committed file is edited and put back",
@@ -195,4 +200,47 @@ test("a slice whose only file was claimed and restored has no change, and so no 
   expect(commits(box)).toBe(0);
   await byHand({ manual: true });
   expect(message(box)).toContain("Belay-Checks: manual");
+});
+
+test.each([
+  ["pops their stash", "echo mine >> notes.txt; git stash push -q notes.txt", "git stash pop -q", []],
+  ["moves their untracked file", "echo mine > app/draft.md", "git mv app web", ["app/a.js", "web/a.js"]],
+  ["moves their ignored file", "echo mine > app/local.json", "git mv app web", ["app/a.js", "web/a.js"]],
+  [
+    "stops ignoring their folder",
+    "mkdir lib; echo mine > lib/data.csv",
+    "echo app/local.json > .gitignore",
+    [".gitignore"],
+  ],
+])("the user's work stays theirs when the agent %s", async (_name, mine, command, paths) => {
+  const { box, agent } = await start(
+    "mkdir app; echo 1 > app/a.js; echo app/local.json >> .gitignore; git add -A; git commit -qm App",
+  );
+  await agent.write("sum.js", GOOD);
+  await agent.stop();
+  box.sh(`sleep 0.05; ${mine}; sleep 0.05`);
+  const before = stateOf(box);
+  expect(await agent.shell(command)).toBe("");
+  expect(await agent.finish()).toContain("proven (local)");
+  expect(box.git("show", "--name-only", "--no-renames", "--format=").split("\n")).toEqual([...paths, "sum.js"].sort());
+  await agent.rewind();
+  expect(stateOf(box)).toEqual(before);
+});
+
+test("a file with the user's edits is still theirs to give once the agent has renamed it", async () => {
+  const { box, agent } = await start("echo mine >> notes.txt");
+  await agent.shell("git mv notes.txt diary.txt");
+  await agent.finish();
+  expect([commits(box), (await agent.report()).status.obstacles]).toEqual([
+    0,
+    [{ code: "shared", reason: expect.stringContaining("diary.txt") }],
+  ]);
+});
+
+test("a rewind leaves an ignored file of the user's that a script of the agent's committed", async () => {
+  const { box, agent } = await start("echo PORT=1 > .env");
+  const before = stateOf(box);
+  await agent.script("echo dist > .gitignore; git add -A; git commit -qm All");
+  await agent.rewind();
+  expect(stateOf(box)).toEqual(before);
 });

@@ -15,7 +15,7 @@ import { redirectLinks, sweep, trackedIn, writeRepository } from "./source.ts";
 export interface CheckoutOrder extends Watcher {
   /** A tree or a commit, in the repository or in Belay's private store. */
   tree: string;
-  /** Null is no commit at all. Without it, HEAD is a commit that holds just the tree. */
+  /** Null is no commit at all. Without it, HEAD is a new commit that holds the tree. */
   head?: string | null;
   /** Copies the installed dependencies and `.env` files. Such a checkout is kept, and the next job reuses it. */
   dependencies?: Wanted;
@@ -25,6 +25,8 @@ export interface CheckoutOrder extends Watcher {
 export interface Checkout extends Project {
   layout: Layout;
   defects: Defect[];
+  /** When each of the user's dependencies and `.env` files was last written, by its real path. */
+  written: ReadonlyMap<string, number>;
 }
 
 export async function withCheckout<T>(
@@ -98,10 +100,13 @@ async function prepare(project: Project, folder: string, layout: Layout, order: 
   const defects = [...missingSubmodules(layout), ...copied.defects, ...leaks];
   const gitDir = join(top, ".git");
   const own = { root, repo: repositoryAt(top), hasGit: true, gitDir, commonDir: gitDir, local };
-  return { checkout: { ...project, ...own, commandEnv, layout, defects }, bytes: copied.bytes };
+  return {
+    checkout: { ...project, ...own, commandEnv, layout, defects, written: copied.written },
+    bytes: copied.bytes,
+  };
 }
 
-function missingSubmodules({ missing }: Layout): Defect[] {
+export function missingSubmodules({ missing }: Layout): Defect[] {
   const reason = `the commit of the submodule ${listOf(missing, 3)} is not on this machine`;
   return missing.length > 0 ? [{ reason, leaks: false }] : [];
 }

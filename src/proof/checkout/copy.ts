@@ -23,7 +23,14 @@ import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { setImmediate as yieldTurn } from "node:timers/promises";
 import { errorCode } from "../../system/fault.ts";
 import { Cancelled } from "../run-checks.ts";
-import { isEnvFile, isInterpreter, isToolCache, namesPaths, withUsableShebang } from "./installed-paths.ts";
+import {
+  isBookkeeping,
+  isEnvFile,
+  isInterpreter,
+  isToolCache,
+  namesPaths,
+  withUsableShebang,
+} from "./installed-paths.ts";
 import { isInside, isShallow, type Move, type Relocation, realPath } from "./relocation.ts";
 import { remove } from "./remove.ts";
 
@@ -47,6 +54,8 @@ export interface CopyResult {
   bytes: number;
   /** Originals that have no copy. */
   omitted: string[];
+  /** When a file in each original was last written, bookkeeping aside. */
+  written: Map<string, number>;
 }
 
 /** A file written this recently could be written again without its times changing. */
@@ -71,19 +80,22 @@ export async function copyAll(
   earlier: CopyResult["copied"] = {},
 ): Promise<CopyResult> {
   const copier = new Copier(options);
-  const { copied } = copier.result;
+  const { copied, written } = copier.result;
   for (const { from, to } of moves) copier.pending.set(to, from);
   // Links add to it meanwhile.
   for (const [to, from] of copier.pending) {
     mkdirSync(dirname(to), { recursive: true });
+    copier.newest = 0;
     copied[to] = await copier.entry(from, to, earlier[to]);
+    written.set(from, copier.newest);
   }
   return copier.result;
 }
 
 class Copier {
   readonly pending = new Map<string, string>();
-  readonly result: CopyResult = { copied: {}, changed: false, bytes: 0, omitted: [] };
+  readonly result: CopyResult = { copied: {}, changed: false, bytes: 0, omitted: [], written: new Map() };
+  newest = 0;
   readonly #options: CopyOptions;
   #yielded = performance.now();
 
@@ -98,6 +110,7 @@ class Copier {
       const copy = lstatSync(to, IF_THERE);
       if (original?.isDirectory()) return this.#folder(from, to, original, copy, known);
       this.result.bytes += original?.size ?? 0;
+      if (original && original.mtimeMs > this.newest && !isBookkeeping(from)) this.newest = original.mtimeMs;
       if (known && matches(known[0], original) && matches(known[1], copy)) return known;
       this.result.changed = true;
       if (copy) remove(to);

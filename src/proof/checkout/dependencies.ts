@@ -83,7 +83,7 @@ export async function copyDependencies(
   { state }: Place,
   { copies, relocation }: Dependencies,
   signal?: AbortSignal,
-): Promise<{ bytes: number; defects: Defect[] }> {
+): Promise<Pick<CopyResult, "bytes" | "written"> & { defects: Defect[] }> {
   const file = join(state, "copied");
   const moves = digest(relocation.moves);
   const earlier = readManifest(file, moves);
@@ -91,7 +91,7 @@ export async function copyDependencies(
   const environments = join(state, "environments");
   for (const name of listFolder(environments))
     if (!copies.some(({ to }) => isInside(join(environments, name), to))) remove(join(environments, name));
-  const { copied, changed, bytes, omitted } = await copyAll(copies, { relocation, outside, signal }, earlier);
+  const { copied, changed, bytes, omitted, written } = await copyAll(copies, { relocation, outside, signal }, earlier);
   const current = Object.keys(copied);
   const stale = Object.keys(earlier ?? {}).filter((path) => !(path in copied));
   for (const path of stale)
@@ -100,7 +100,7 @@ export async function copyDependencies(
   mkdirSync(state, { recursive: true });
   if (changed || stale.length > 0) writeFileAtomic.sync(file, serialize(manifest), { fsync: false });
   const reason = `${listOf(omitted, 3)} could not be copied`;
-  return { bytes, defects: omitted.length > 0 ? [{ reason, leaks: false }] : [] };
+  return { bytes, written, defects: omitted.length > 0 ? [{ reason, leaks: false }] : [] };
 }
 
 /** Without it, everything is copied again. */

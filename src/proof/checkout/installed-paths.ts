@@ -30,6 +30,13 @@ export function isToolCache(path: string): boolean {
   return CACHE.test(slashed(path));
 }
 
+const BOOKKEEPING = /\.(?:dist|egg)-info\/|\.pyc$|\/\.lock$|\/node_modules\/\.(?!pnpm\/.+\/node_modules\/|bun\/)[^/]+/;
+
+/** What package managers, test runners and interpreters write among the dependencies just by being run. */
+export function isBookkeeping(path: string): boolean {
+  return namesPaths(path) || BOOKKEEPING.test(slashed(path));
+}
+
 /** A virtual environment's link to the Python that it was made with, which finds its library by where it really is. */
 export function isInterpreter(path: string): boolean {
   return /\/bin\/(?:python|pypy|graalpy)[\w.]*$/.test(slashed(path));

@@ -116,7 +116,10 @@ export function repositoryAt(top: string): Repo {
   return { top, env: { GIT_DIR: join(top, ".git"), GIT_WORK_TREE: top } };
 }
 
-/** A new repository with no remote and no hooks. With no `head` given, it is at a commit of the revision's own. */
+/**
+ * A new repository with the original's branches and tags, and no remote and no hooks. With no `head` given, it is at a
+ * commit of the revision on top of the original's HEAD.
+ */
 export async function createRepository(
   original: Repository,
   top: string,
@@ -126,11 +129,18 @@ export async function createRepository(
   const gitDir = join(top, ".git");
   const theirs = reading(original, top);
   remove(gitDir);
-  const [format, settings] = await Promise.all([
-    git(theirs, ["rev-parse", "--show-object-format"]),
+  const refs = ["for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/tags", "refs/remotes"];
+  const [[format, parent], packed, settings] = await Promise.all([
+    tryGit(theirs, ["rev-parse", "--show-object-format", "--verify", "--quiet", "HEAD"]).then(({ stdout }) =>
+      stdout.toString().split("\n"),
+    ),
+    git(theirs, refs),
     tryGit(theirs, ["config", "--local", "--includes", "-z", "--get-regexp", CONTENT_SETTINGS]),
   ]);
-  await git(repo, ["init", "--quiet", "--template=", `--object-format=${format}`]);
+  await git(repo, ["init", "--quiet", "--template=", `--object-format=${format}`], {
+    env: { GIT_DEFAULT_REF_FORMAT: "files" },
+  });
+  if (packed) writeFileSync(join(gitDir, "packed-refs"), `${packed}\n`);
   writeFileSync(join(gitDir, "objects", "info", "alternates"), original.stores.map((path) => `${path}\n`).join(""));
   const records = [...settings.stdout.toString().split("\0").filter(Boolean), "submodule.active\n."];
   appendFileSync(join(gitDir, "config"), records.map(asConfig).join(""));
@@ -138,8 +148,15 @@ export async function createRepository(
     mkdirSync(dirname(join(gitDir, name)), { recursive: true });
     if (existsSync(join(original.commonDir, name))) copyFileSync(join(original.commonDir, name), join(gitDir, name));
   }
-  if (head === null) return;
-  const commit = ["commit-tree", "--no-gpg-sign", "-m", "Content under test", `${original.revision}^{tree}`];
+  if (head === null) return void (await git(repo, ["symbolic-ref", "HEAD", "refs/heads/belay-unborn"]));
+  const commit = [
+    "commit-tree",
+    "--no-gpg-sign",
+    ...(parent ? ["-p", parent] : []),
+    "-m",
+    "Content under test",
+    `${original.revision}^{tree}`,
+  ];
   const id = head ?? (await git(repo, commit, { env: NOBODY }));
   await git(repo, ["-c", `core.hooksPath=${join(gitDir, "hooks")}`, "update-ref", "--no-deref", "HEAD", id]);
 }

@@ -9,7 +9,7 @@ import { listOf } from "../../system/wording.ts";
 import { checkKey, isSameFailure, type Result, saveResult } from "../results.ts";
 import { runCheck, type Watcher } from "../run-checks.ts";
 import { type Checkout, doubtAbout, withCheckout } from "./checkout.ts";
-import { changedLockFile, firstEditTime } from "./edits.ts";
+import { changedDependencies, firstEditTime } from "./edits.ts";
 import { isNamed, lendOutput, missingOutput } from "./missing-output.ts";
 
 /** A run, or why it says nothing about the tree. */
@@ -66,25 +66,34 @@ export function whyUnknown(project: Project, tree: string, check: Check): string
   return readCache(unknownFile(project, tree, check), Type.String());
 }
 
+/** Earlier content, and when the edits to it began. */
+export interface Baseline {
+  tree: string;
+  since: number;
+}
+
 /** Learns whether a check was failing already on earlier content. Where that cannot be told, it stores no result. */
-export async function tryOnTree(project: Project, tree: string, check: Check, watcher: Watcher): Promise<void> {
+export async function tryOnTree(project: Project, baseline: Baseline, check: Check, watcher: Watcher): Promise<void> {
+  const { tree } = baseline;
   if (whyUnknown(project, tree, check)) return;
-  const trial = await tryBaseline(project, tree, check, watcher);
+  const trial = await tryBaseline(project, baseline, check, watcher);
   if ("unknown" in trial) writeCache(unknownFile(project, tree, check), trial.unknown);
   else saveResult(project, tree, check, trial.result, "scratch");
 }
 
-async function tryBaseline(project: Project, tree: string, check: Check, watcher: Watcher): Promise<Trial> {
+async function tryBaseline(project: Project, baseline: Baseline, check: Check, watcher: Watcher): Promise<Trial> {
+  const { tree } = baseline;
   const order = { ...watcher, tree, dependencies: true };
   const label = `${check.name} on the baseline`;
-  const { trial, missing } = await withCheckout(project, order, async (checkout) => {
+  const { trial, missing, written } = await withCheckout(project, order, async (checkout) => {
     const first = await runInCheckout(project, checkout, check, label, watcher);
     const failed = "result" in first && first.result.status !== "passed";
-    return { trial: first, missing: failed ? await missingOutput(project, checkout) : undefined };
+    const written = [...checkout.written].flatMap(([path, time]) => (time > baseline.since ? path : []));
+    return { trial: first, written, missing: failed ? await missingOutput(project, checkout) : undefined };
   });
   if ("unknown" in trial || !missing) return trial;
-  const lockFile = await changedLockFile(project, tree);
-  if (lockFile) return { unknown: `${lockFile} has changed, and the baseline's dependencies are not installed` };
+  const changed = await changedDependencies(project, tree, written);
+  if (changed) return { unknown: changed };
   const needs = (paths: readonly string[]): Trial => ({
     unknown: `the check may need ignored files that the baseline lacks (${listOf(paths, 3)})`,
   });

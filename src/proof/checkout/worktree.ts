@@ -1,9 +1,12 @@
 /** The same isolation for a git worktree that outlasts one job, such as a slice's. Git has written its files. */
+
 import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import { listFolder } from "../../system/files.ts";
 import { gitList } from "../../system/git.ts";
 import type { Project } from "../../system/project.ts";
+import { markAsCopied } from "../copied-in.ts";
+import { missingSubmodules } from "./checkout.ts";
 import { copyAll } from "./copy.ts";
 import {
   commandEnvironment,
@@ -41,16 +44,19 @@ export async function isolateWorktree(
   const layout = await readLayout(project, tree);
   const dependencies = await findDependencies(project, place, { layout, tracked: trackedIn(layout) }, wanted);
   const { relocation, copies } = dependencies;
+  const defects = state === "new" ? missingSubmodules(layout) : [];
   if (state !== "isolated") await addSubmodules(layout, place, state === "new");
   if (state === "new") {
     redirectLinks(layout, place.top, relocation);
-    await copyDependencies(place, dependencies, signal);
+    defects.push(...(await copyDependencies(place, dependencies, signal)).defects);
+    markAsCopied(worktree, dependencies.paths);
   } else {
     const linked = state === "linked" ? await linkedIn(project, worktree, dependencies) : [];
     const environments = copies.filter(({ to }) => isInside(own, to) && !existsSync(to));
     await copyAll([...linked, ...environments], { relocation, outside: join(own, "outside"), signal });
   }
-  return commandEnvironment(project, dependencies);
+  const { commandEnv, defects: leaks } = await commandEnvironment(project, dependencies);
+  return { commandEnv, defects: [...leaks, ...defects] };
 }
 
 /** Each is a repository of its own, so no git command in it can alter the user's. */

@@ -1,11 +1,9 @@
 /** Which files differ between two sights, and whose doing that is. */
-
-import { join } from "node:path";
-import { statOf } from "../../proof/file-content.ts";
 import { isOwnFile } from "../../proof/own-files.ts";
 import { foldersOf } from "../../system/globs.ts";
 import type { Project } from "../../system/project.ts";
-import { committedVersion, type LastSeen, type Sight, usersIgnored } from "./last-seen.ts";
+import { movedFromIgnored, type Span, usersIgnored } from "./ignored-files.ts";
+import { committedVersion, type LastSeen, type Sight } from "./last-seen.ts";
 import type { Edits } from "./points.ts";
 import { filesBetween } from "./versions.ts";
 
@@ -16,6 +14,9 @@ export interface Authorship {
   git: boolean;
   /** Belay has made a commit, with files of its own that no snapshot saw. */
   commit?: boolean;
+  /** A call of the agent's is under way, so such a commit is its finish. */
+  inCall?: boolean;
+  span?: Span | undefined;
 }
 
 export interface FileChanges {
@@ -24,49 +25,53 @@ export interface FileChanges {
   fresh: string[];
   /** Of those, the uncommitted files that were removed, or put back as HEAD has them. */
   wiped: string[];
+  /** Uncommitted files that the agent gave another name. One that is `tracked` leaves a deletion to commit. */
+  moved: { from: string; to: string; tracked: boolean }[];
   users: string[];
   /** Ignored files of the user's that git now sees. */
   revealed: string[];
 }
 
-/** A file in an ignored folder of the user's is theirs if it was made before `since`. */
-export async function compareFiles(
-  project: Project,
-  seen: LastSeen,
-  now: Sight,
-  by: Authorship,
-  since: number,
-): Promise<FileChanges> {
+export async function compareFiles(project: Project, seen: LastSeen, now: Sight, by: Authorship): Promise<FileChanges> {
   const before = seen.sight;
   const known = new Map(before.files.map((file) => [file.path, file]));
-  const [theirs, ignored] = [usersIgnored(seen), new Set(now.ignored)];
-  const isOld = (path: string): boolean => Number(statOf(join(project.root, path))?.birthtimeMs ?? 0) < since;
-  const isIn = (entries: ReadonlySet<string>, path: string): boolean =>
-    foldersOf(path).some((folder) => entries.has(folder));
-  const found: FileChanges = { agents: [], fresh: [], wiped: [], users: [], revealed: [] };
-  const arrived = new Set<string>();
+  const ignored = new Map(now.ignored);
+  const isUsersIgnored = usersIgnored(project, seen);
+  const ignoredSource = movedFromIgnored(project, before, now);
+  const found: FileChanges = { agents: [], fresh: [], wiped: [], moved: [], users: [], revealed: [] };
+  const arrived = new Map<string, string>();
 
   for (const { path, content, uncommitted, version } of now.files) {
     const old = known.get(path);
-    const revealed = uncommitted && !old?.uncommitted && (theirs.has(path) || (isIn(theirs, path) && isOld(path)));
+    const appeared = uncommitted && !old?.uncommitted;
+    const source = appeared ? ignoredSource(path) : undefined;
+    const revealed = appeared && (source !== undefined || isUsersIgnored(path));
     if (revealed) found.revealed.push(path);
-    const isNew = uncommitted ? !revealed : version !== null && (ignored.has(path) || isIn(ignored, path));
-    if (old ? old.content === content : !isNew) continue;
-    if (uncommitted) arrived.add(content);
+    if (source && by.file(path))
+      found.agents.push({ path: source, before: version, after: null }, { path, before: null, after: version });
+    const isHidden = version !== null && [path, ...foldersOf(path)].some((entry) => ignored.has(entry));
+    if (source || (old ? old.content === content : uncommitted ? revealed : !isHidden)) continue;
+    if (uncommitted && version !== null) arrived.set(content, path);
     if (!by.file(path)) {
       found.users.push(path);
       continue;
     }
     found.agents.push({ path, before: old ? old.version : committedVersion(before, path), after: version });
-    if (isOwnFile(path)) continue;
-    if (!old?.uncommitted) found.fresh.push(path);
-    else if (old.version !== null && (version === null || !uncommitted)) found.wiped.push(path);
+    if (!old?.uncommitted && !isOwnFile(path)) found.fresh.push(path);
+    // Belay's own tools move and remove its files, and only a shell command destroys one.
+    const destroys = (version === null || !uncommitted) && (by.git || !isOwnFile(path));
+    if (old?.uncommitted && old.version !== null && destroys) found.wiped.push(path);
   }
-  const listed = new Set(now.files.map(({ path }) => path));
+  const listed = new Map(now.files.map((file) => [file.path, file]));
   for (const path of by.git || by.commit ? await filesBetween(project, before.head, now.head) : []) {
-    if (!listed.has(path) && (by.git || by.file(path)))
+    if (listed.has(path) || isUsersIgnored(path) || ignoredSource(path)) continue;
+    if (by.git || by.file(path))
       found.agents.push({ path, before: committedVersion(before, path), after: committedVersion(now, path) });
   }
-  // A file that was only moved is not lost.
-  return { ...found, wiped: found.wiped.filter((path) => !arrived.has(known.get(path)?.content ?? "")) };
+  const moved = found.wiped.flatMap((from) => {
+    const to = arrived.get(known.get(from)?.content ?? "");
+    return to ? { from, to, tracked: !!listed.get(from)?.uncommitted } : [];
+  });
+  const sources = new Set(moved.map(({ from }) => from));
+  return { ...found, moved, wiped: found.wiped.filter((path) => !sources.has(path)) };
 }

@@ -1,8 +1,9 @@
 /** The working tree, the index and the stashes as Belay last saw them. Every uncommitted file in it is stored. */
+
 import { join } from "node:path";
 import { type Static, Type } from "typebox";
 import { logPath } from "../../memory/places.ts";
-import { describeFile, type FileContent, stampOf, statOf } from "../../proof/file-content.ts";
+import { describeFile, type FileContent, identityOf, stampOf, statOf } from "../../proof/file-content.ts";
 import { filesIn, type Snapshot } from "../../proof/snapshot.ts";
 import { readCache, writeCache } from "../../system/cache-file.ts";
 import { gitList } from "../../system/git.ts";
@@ -27,7 +28,8 @@ const SightSchema = Type.Object({
   partlyStaged: Texts,
   stashes: Type.Array(StashSchema),
   stashStamp: Text,
-  ignored: Texts,
+  /** Each with what `identityOf` says of it. */
+  ignored: Type.Array(Type.Tuple([Text, Text])),
   /** A merge or the like is open, so the uncommitted files are git's doing. */
   merging: Type.Boolean(),
 });
@@ -37,8 +39,17 @@ const LastSeenSchema = Type.Object({
   /** The request that the agent's edits belong to. It has an `id` once there is one. */
   start: StartSchema,
   id: Type.Optional(Type.Integer()),
-  /** What the agent made. `unheld` are its edits that no work was open to record. */
-  agents: Type.Object({ ignored: Texts, staged: Texts, stashes: Texts, unheld: Texts }),
+  /** What the agent made. */
+  agents: Type.Object({
+    ignored: Texts,
+    staged: Texts,
+    stashes: Texts,
+    /** Its edits that no work was open to record. */
+    unheld: Texts,
+    /** The uncommitted files that it removed or put back, each with the content that it had. */
+    wiped: Type.Array(Type.Tuple([Text, Text])),
+    calls: Type.Array(Type.Tuple([Type.Number(), Type.Number()])),
+  }),
 });
 
 export type Sight = Static<typeof SightSchema>;
@@ -108,7 +119,7 @@ export async function takeSight(
     partlyStaged: [...snapshot.partlyStaged],
     stashes,
     stashStamp,
-    ignored: [...snapshot.ignored],
+    ignored: snapshot.ignored.map((entry) => [entry, identityOf(statOf(join(project.root, entry)))]),
     merging,
   };
 }
@@ -134,10 +145,4 @@ export async function listStashes(project: Project): Promise<Stash[]> {
 export function committedVersion({ head, repositories }: Sight, path: string): Version {
   const [repository, commit] = repositories.findLast(([folder]) => path.startsWith(`${folder}/`)) ?? ["", head];
   return commit === null ? null : { commit, repository };
-}
-
-/** The ignored files and folders that the agent did not make. */
-export function usersIgnored({ sight, agents }: LastSeen): Set<string> {
-  const made = new Set(agents.ignored);
-  return new Set(sight.ignored.filter((entry) => !made.has(entry)));
 }

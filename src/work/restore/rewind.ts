@@ -2,7 +2,6 @@
 
 import { join } from "node:path";
 import { filesIn } from "../../proof/snapshot.ts";
-import { tryGit } from "../../system/git.ts";
 import { isAlive, withLock } from "../../system/lock.ts";
 import type { Project } from "../../system/project.ts";
 import { restoreFolder } from "../places.ts";
@@ -24,6 +23,7 @@ import {
   type SavedJournal,
   type Stash,
 } from "./points.ts";
+import { restoreStashes } from "./stashes.ts";
 import { endPointLocked } from "./track.ts";
 import { type Clash, type FileStep, undoEdits } from "./undo-edits.ts";
 import { copyObjects, filesBetween } from "./versions.ts";
@@ -202,10 +202,7 @@ async function apply(project: Project, { content }: Position, plan: Rewind): Pro
   const clashes: Rewind["clashes"] = [...plan.clashes, ...(await writeFiles(project, project.root, files))];
   await moveHead(project, head.from, head.to);
   await writeIndex(project, staged);
-  for (const { commit, subject } of plan.stashes) {
-    await copyObjects(project, "repository", [commit, `^${commit}^`]);
-    await tryGit(project.repo, ["stash", "store", "--quiet", "--message", subject, commit]);
-  }
+  await restoreStashes(project, plan.stashes);
   replaceJournalsLocked(project, journals.old, journals.wanted);
   extendPointLocked(project, id, { type: redone ? "redone" : "rewound" });
 

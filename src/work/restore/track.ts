@@ -1,22 +1,27 @@
 /** Compares each snapshot with the last, and adds what the agent did between them to its request's restore point. */
 
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { pendingOperation } from "../../proof/commit.ts";
 import { renewObject } from "../../proof/large-files.ts";
 import { isOwnFile } from "../../proof/own-files.ts";
-import type { Snapshot } from "../../proof/snapshot.ts";
+import { MAX_DIRTY_FILES, type Snapshot } from "../../proof/snapshot.ts";
 import { belayCommits } from "../../proof/trailers.ts";
 import { Fault, unlessFault } from "../../system/fault.ts";
-import { foldersOf } from "../../system/globs.ts";
+import { holding } from "../../system/globs.ts";
 import { lazily } from "../../system/lazily.ts";
 import type { Project } from "../../system/project.ts";
+import { isLane } from "../../system/project.ts";
 import { shorten } from "../../system/wording.ts";
 import type { Work } from "../state.ts";
-import { journalLines } from "../store.ts";
-import { type Authorship, compareFiles } from "./compare-files.ts";
+import { journalLines, recordLocked } from "../store.ts";
+import { type Authorship, compareFiles, type FileChanges } from "./compare-files.ts";
+import { ignoredMadeByAgent, type Span, withSpan } from "./ignored-files.ts";
 import { stagedBlobs } from "./index-entries.ts";
-import { type LastSeen, readLastSeen, type Sight, takeSight, usersIgnored, writeLastSeen } from "./last-seen.ts";
+import { type LastSeen, readLastSeen, type Sight, takeSight, writeLastSeen } from "./last-seen.ts";
 import { addPointLocked, type Edits, extendPointLocked, type Start } from "./points.ts";
+import { poppedStashes, restoreStashes } from "./stashes.ts";
 import { copyObjects } from "./versions.ts";
 
 const NOBODY: Authorship = { file: () => false, git: false };
@@ -30,8 +35,14 @@ export interface Noticed {
   usersStaged: string[];
   /** Uncommitted files that the agent removed, or put back as HEAD has them. */
   wiped: string[];
-  /** Those whose earlier version was too large to keep. */
+  /** Those that no restore point holds: files that are too large, and whole repositories. */
   unsaved: string[];
+  /** Files that it wiped earlier, and has now written something else to; and those that it has brought back. */
+  overwritten: string[];
+  returned: string[];
+  moved: FileChanges["moved"];
+  /** The files of a stash of the user's that it has popped. */
+  popped: string[];
   /** Files whose staged version was nowhere else, and stashes of the user's, that the agent did away with. */
   unstaged: string[];
   droppedStashes: string[];
@@ -48,7 +59,10 @@ export interface Request {
   entry?: string | undefined;
 }
 
-/** What has changed until now is not this request's. Nothing is added to the list of points until it changes something. */
+/**
+ * What has changed until now is not this request's. Nothing is added to the list of points until it changes something.
+ * Where the user has edited the agent's change meanwhile, the work learns of that.
+ */
 export async function beginPointLocked(
   project: Project,
   snapshot: Snapshot,
@@ -56,6 +70,7 @@ export async function beginPointLocked(
   { said = "", entry }: Request,
 ): Promise<void> {
   let seen = readLastSeen(project);
+  const left = new Map(seen?.sight.files.map(({ path, content }) => [path, content]));
   // A person's own `belay finish` of the last request's change belongs to that request.
   if (seen?.id !== undefined && seen.sight.head !== snapshot.head) {
     await trackLocked(project, snapshot, undefined, NOBODY);
@@ -88,9 +103,14 @@ export async function beginPointLocked(
     ...(work && { work: { id: work.id, openedAt: work.openedAt, lines: journalLines(project, work.id).length } }),
   };
   const agents = seen
-    ? { ...madeByAgent(seen, sight, NOBODY), unheld: seen.agents.unheld }
-    : { ignored: [], staged: [], stashes: [], unheld: [] };
+    ? { ...seen.agents, ...madeByAgent(seen, sight, NOBODY) }
+    : { ignored: [], staged: [], stashes: [], unheld: [], wiped: [], calls: [] };
   writeLastSeen(project, { sight, start, agents });
+  const isEdited = holding(
+    sight.files.flatMap(({ path, content }) => (left.has(path) && left.get(path) !== content ? path : [])),
+  );
+  const both = work?.step.touched.filter((path) => isEdited(path) && !work.step.bothEdited.includes(path)) ?? [];
+  if (work && both.length > 0) recordLocked(project, work, { type: "both-edited", paths: both });
 }
 
 /** Takes in what has happened since the agent stopped. Whatever it does next is another point. */
@@ -105,15 +125,18 @@ export async function trackLocked(
   work: Work | undefined,
   by: Authorship,
 ): Promise<Noticed | undefined> {
-  const seen = readLastSeen(project);
-  if (!seen) return undefined;
+  const last = readLastSeen(project);
+  if (!last) return undefined;
+  // An agent whose calls are not seen may have written at any time in its request.
+  const span = by.span && ([by.span[0] || Date.parse(last.start.began), by.span[1]] satisfies Span);
+  const seen = { ...last, agents: { ...last.agents, calls: withSpan(last.agents.calls, span) } };
   const before = seen.sight;
   const merging = pendingOperation(project) !== undefined;
   const now = await takeSight(project, snapshot, before, { work: work?.id, merging });
   const committed = now.head !== before.head && (await isBelaysCommit(project, before.head, now.head));
   // A person's own `belay finish` ticks the plan and writes the log.
   const author = { ...by, commit: committed, file: (path: string) => by.file(path) || (committed && isOwnFile(path)) };
-  const files = await compareFiles(project, seen, now, author, Date.parse(work?.openedAt ?? seen.start.began));
+  const files = await compareFiles(project, seen, now, author);
 
   const [stagedBefore, stagedNow] = [new Map(before.staged), new Map(now.staged)];
   const restaged = [...new Set([...stagedBefore.keys(), ...stagedNow.keys()])]
@@ -122,7 +145,8 @@ export async function trackLocked(
   const edits: Edits = {
     files: files.agents,
     staged: restaged.filter(({ after }) => by.git || (committed && after === null)),
-    ...(by.git && now.head !== before.head && { moved: { from: before.head, to: now.head } }),
+    ...((by.git || (committed && by.inCall)) &&
+      now.head !== before.head && { moved: { from: before.head, to: now.head } }),
     ...(by.git && now.head === before.head && now.branch && now.branch !== before.branch && { branched: now.branch }),
     droppedStashes: by.git
       ? missingFrom(before, now).filter(({ commit }) => !seen.agents.stashes.includes(commit))
@@ -137,21 +161,43 @@ export async function trackLocked(
   const unheld = [...new Set([...seen.agents.unheld, ...files.fresh])].filter(
     (path) => uncommitted.has(path) && !users.has(path),
   );
-  const agents = { ...madeByAgent(seen, now, by), unheld: holds ? [] : unheld };
+  const [was, is] = [before, now].map((sight) => new Map(sight.files.map(({ path, content }) => [path, content])));
+  const wiped = new Map(seen.agents.wiped);
+  const popsOwn = missingFrom(before, now).length > edits.droppedStashes.length;
+  const rewritten = files.agents.flatMap(({ path }) => (wiped.has(path) && uncommitted.has(path) ? path : []));
+  const returned = rewritten.filter((path) => popsOwn || is?.get(path) === wiped.get(path));
+  for (const path of returned) wiped.delete(path);
+  for (const path of files.wiped) if (!wiped.has(path)) wiped.set(path, was?.get(path) ?? "");
+  const agents = {
+    ...seen.agents,
+    ...madeByAgent(seen, now, by),
+    unheld: holds ? [] : unheld,
+    wiped: [...wiped].slice(-MAX_DIRTY_FILES),
+  };
   const next = { ...seen, sight: now, agents, ...(id !== undefined && { id }) };
-  if (!isDeepStrictEqual(next, seen)) writeLastSeen(project, next);
+  if (!isDeepStrictEqual(next, last)) writeLastSeen(project, next);
 
   const isOnlyStaged = (path: string): boolean =>
     before.partlyStaged.includes(path) && !seen.agents.staged.includes(path);
   const calm = !before.merging && !merging;
+  // Nobody can rewind a run's worktree, so a stash of the user's that a script took there goes back at once.
+  if (isLane(project)) await restoreStashes(project, edits.droppedStashes.toReversed());
+  const popped = isLane(project) ? new Map<string, string[]>() : await poppedStashes(project, edits, uncommitted);
+  const removed = before.repositories.flatMap(([path]) =>
+    by.file(path) && !existsSync(join(project.root, path, ".git")) ? path : [],
+  );
   return {
     revealed: files.revealed,
     usersEdits: files.users,
     usersStaged: by.git ? [] : restaged.flatMap(({ path, after }) => (after === null ? [] : path)),
-    unsaved: files.agents.flatMap(({ path, before }) => (before && "unsaved" in before ? path : [])),
-    wiped: calm ? files.wiped : [],
+    unsaved: [...removed, ...files.agents.flatMap(({ path, before }) => (before && "unsaved" in before ? path : []))],
+    wiped: calm ? [...removed, ...files.wiped] : [],
+    overwritten: rewritten.filter((path) => !returned.includes(path)),
+    returned,
+    moved: files.moved,
+    popped: [...popped.values()].flat(),
     unstaged: calm && by.git ? edits.staged.flatMap(({ path }) => (isOnlyStaged(path) ? path : [])) : [],
-    droppedStashes: edits.droppedStashes.map(({ subject }) => subject),
+    droppedStashes: edits.droppedStashes.flatMap(({ commit, subject }) => (popped.has(commit) ? [] : subject)),
     unheld: holds ? unheld : [],
   };
 }
@@ -160,23 +206,16 @@ function missingFrom(a: Sight, b: Sight): Sight["stashes"] {
   return a.stashes.filter(({ commit }) => !b.stashes.some((stash) => stash.commit === commit));
 }
 
-function madeByAgent(seen: LastSeen, now: Sight, by: Authorship): Omit<LastSeen["agents"], "unheld"> {
+function madeByAgent(
+  seen: LastSeen,
+  now: Sight,
+  by: Authorship,
+): Pick<LastSeen["agents"], "ignored" | "staged" | "stashes"> {
   const { sight: before, agents } = seen;
-  const [wasIgnored, made] = [new Set(before.ignored), new Set(agents.ignored)];
-  const visible = new Set(
-    before.files.flatMap(({ path, uncommitted }) => (uncommitted ? [path, ...foldersOf(path)] : [])),
-  );
-  // Other rules list the same files in another way: a folder for its files, or the files for their folder.
-  const holders = new Set([...usersIgnored(seen)].flatMap(foldersOf));
-  const isNew = (entry: string): boolean =>
-    by.file(entry) &&
-    !visible.has(entry) &&
-    !holders.has(entry) &&
-    !foldersOf(entry).some((folder) => holders.has(folder) && wasIgnored.has(folder));
   const [entries, staged] = [new Map(before.staged), new Set(agents.staged)];
   const stashes = [...agents.stashes, ...(by.git ? missingFrom(now, before).map(({ commit }) => commit) : [])];
   return {
-    ignored: now.ignored.filter((entry) => (wasIgnored.has(entry) ? made.has(entry) : isNew(entry))),
+    ignored: ignoredMadeByAgent(seen, now, by.file),
     staged: now.staged.flatMap(([path, entry]) =>
       (entries.get(path) === entry ? staged.has(path) : by.git) ? path : [],
     ),
