@@ -1,4 +1,5 @@
 /** What must hold before a run starts, and for as long as it goes on. */
+
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
@@ -19,6 +20,7 @@ import { positionLocked } from "../work/position.ts";
 import { standingHold, type Work } from "../work/state.ts";
 import type { ExitCode } from "../work/status.ts";
 import { readWork } from "../work/store.ts";
+import { takeUpSetAside } from "../work/take-up.ts";
 import { awaitsTrust, look, type View } from "../work/view.ts";
 import { clearWriter, readWriter, rivalWriter, setWriter } from "../work/writer.ts";
 import { Halt, type Run } from "./context.ts";
@@ -54,6 +56,7 @@ export function assertRunnable(project: Project): void {
 export async function admit(project: Project, actor: Actor, auto: boolean): Promise<View | Refusal> {
   await untilIndexIsFree(project);
   let view = await look(project);
+  if (await takeUpSetAside(view)) view = await look(project);
   const broken = firstOf(view, ["problem", "off", "away", "finishing", "conflict"]);
   if (broken)
     return {

@@ -14,7 +14,7 @@ import { planPath } from "./places.ts";
 import { type Noticed, trackLocked } from "./restore/track.ts";
 import type { Work } from "./state.ts";
 import { recordLocked } from "./store.ts";
-import { isByWriter, isGitByWriter, type Writer, writingSpan } from "./writer.ts";
+import { isByWriter, isGitByWriter, isIndexByWriter, type Writer, writingSpan } from "./writer.ts";
 
 type Lost = EventNamed<"lost">;
 
@@ -39,6 +39,7 @@ export async function noteAuthorsLocked(project: Project, moment: Moment): Promi
       ? await trackLocked(project, content.snapshot, work, {
           file: byAgent,
           git: isGitByWriter(project, writer),
+          index: isGitByWriter(project, writer) && isIndexByWriter(project, writer),
           inCall: writer.phase === "call",
           span: writingSpan(project, writer),
         })
@@ -103,13 +104,9 @@ export function holdsUsersWork({ dirt, step }: Work): (path: string) => boolean 
   return within([...dirt, ...step.bothEdited]);
 }
 
-/** Notes, skills and the like that no commit holds yet. The open work's plan is in its journal too. */
-function isUsersMemory(work: Work, path: string): boolean {
-  return isMemory(path) && path !== planPath(work.id);
-}
-
-/** Of Belay's own files, those that hold what somebody wrote. */
-export function isMemory(path: string): boolean {
+/** Notes, plans and skills that no commit holds yet. A plan that has been accepted is in its journal too. */
+export function isUsersMemory(work: Work, path: string): boolean {
+  if (path === planPath(work.id)) return !work.accepted;
   return isOwnFile(path) && !/^\.belay\/(?:VERSION|\.gitattributes)$/.test(path);
 }
 

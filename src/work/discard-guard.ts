@@ -13,7 +13,7 @@ import { findProject, isLane, relativePosix } from "../system/project.ts";
 import type { Discard } from "../system/shell-discard.ts";
 import { mayActOn } from "../system/shell-repository.ts";
 import { isKnown } from "../system/shell-sketch.ts";
-import { holdsUsersWork, isMemory } from "./authors.ts";
+import { holdsUsersWork, isUsersMemory } from "./authors.ts";
 import { usersIgnored } from "./restore/ignored-files.ts";
 import { readLastSeen } from "./restore/last-seen.ts";
 import type { View } from "./view.ts";
@@ -71,7 +71,7 @@ export async function usersWorkAtRisk(view: View, calls: readonly DiscardingCall
   }
   const hasFiles = holding(uncommitted);
   const risk = {
-    files: [...files].filter((path) => (isUsers(path) || isMemory(path)) && hasFiles(path)),
+    files: [...files].filter((path) => (isUsers(path) || isUsersMemory(work, path)) && hasFiles(path)),
     ignored: [...ignored].filter((path) => !isLitter(path)),
     repositories: [...repositories],
     stashes: [...stashes],

@@ -1,11 +1,12 @@
 /** A person chooses which of the plans in the working tree is the open work. */
 
+import { existsSync } from "node:fs";
 import { Fault } from "../system/fault.ts";
 import { withLock } from "../system/lock.ts";
 import type { Project } from "../system/project.ts";
 import { listOf } from "../system/wording.ts";
 import type { Actor } from "./actor.ts";
-import { unknownPlans } from "./places.ts";
+import { restingMark, unknownPlans } from "./places.ts";
 import { readPlanFile } from "./plan-file.ts";
 import { adoptFoundPlan, isBlank, passOverLocked, positionLocked } from "./position.ts";
 import { isUnclaimedPlan } from "./state.ts";
@@ -29,6 +30,15 @@ export function takeUp(project: Project, word: string): Promise<void> {
     if (work) discardLocked(project, work);
     if (!(await adoptFoundPlan(project, content, id)).work) throw new Fault(`${id} has no unfinished plan.`);
   });
+}
+
+/** For `belay run`, which is the user's word for the one plan that there is. */
+export async function takeUpSetAside(view: View): Promise<boolean> {
+  const { project, planFile } = view;
+  const [id, other] = planFile ? [] : unknownPlans(project).filter((one) => existsSync(restingMark(project, one)));
+  if (!id || other) return false;
+  await takeUp(project, id);
+  return true;
 }
 
 /** Leaves a plan that came with a commit to rest, since the agent was given another task. */

@@ -69,11 +69,16 @@ export function writingSpan(project: Project, writer: Writer): [number, number] 
   return [writer.since ?? 0, isAlive(writer.pid) ? Date.now() : lastAlive(project)];
 }
 
-/** Whether a move of HEAD, the index or a stash that has just been found is the agent's. */
+/** Whether a move of HEAD or a stash that has just been found is the agent's. */
 export function isGitByWriter(project: Project, writer: Writer | undefined): boolean {
   if (writer?.phase !== "call" || writer.only) return false;
   const marks = [join(project.gitDir, "logs", "HEAD"), join(project.commonDir, "logs", "refs", "stash")];
   return isAlive(writer.pid) || marks.every((path) => changedInLife(project, path));
+}
+
+/** Whether it is safe to say so of the index, which the user may have changed since the agent's death. */
+export function isIndexByWriter(project: Project, writer: Writer): boolean {
+  return isAlive(writer.pid) || changedInLife(project, join(project.gitDir, "index"));
 }
 
 function lastAlive(project: Project): number {

@@ -31,12 +31,12 @@ elif [ "$here" = "$target" ]; then
 fi
 `;
 
-/** A git whose parent dies as it starts never gets its input. */
+/** A git whose parent dies as it starts never gets what was to come down a pipe. */
 const GIT_SHIM = `#!/bin/sh
 for word; do case $word in -* | *=*) ;; *) break ;; esac; done
 if [ -f "$HOME/armed" ]; then
   point "before git $word" < /dev/null
-  [ -f "$HOME/armed" ] || exec < /dev/null
+  [ -f "$HOME/armed" ] || [ -f /dev/stdin ] || exec < /dev/null
 fi
 "$REAL_GIT" "$@"
 code=$?

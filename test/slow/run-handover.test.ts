@@ -5,13 +5,14 @@ import { sandbox } from "../support/sandbox.ts";
 import { ask, bash, finish, plan, write } from "../support/steps.ts";
 
 const JSON_RUN = [...RUN, "--json"];
+const ON_PLAN = { prompt: "Go on with the Tea timer plan." };
 
 test("a run carries on from the edits of an agent that parked in the checkout, and leaves the user's alone", async () => {
   const files = filesOf([{ files: ["S1.txt", "src"] }], { maxAttempts: 1 });
   const box = await sandbox({ files: { ...files, "src/a.md": "a\n", "src/b.md": "b\n", "diary.md": "Monday\n" } });
   box.sh("echo Tuesday > diary.md; git add diary.md; echo mine > loose.md");
   const edits = "echo bad > S1.txt; echo more >> src/a.md; git rm -q src/b.md; mkdir src/c; ln -s ../a.md src/c/link";
-  await box.agent([bash(edits), finish("First try"), "Stuck."]);
+  await box.agent([bash(edits), finish("First try"), "Stuck."], ON_PLAN);
   expect((await box.belay(["status", "--json"])).json.state).toBe("parked");
   expect(await box.belay(["integrate"])).toMatchObject({ code: 3, stdout: expect.stringContaining("belay finish") });
 
@@ -33,7 +34,7 @@ test.each([
 ])("edits stay in the checkout, with a way on: %s", async (why, mine, theirs) => {
   const box = await sandbox({ files: filesOf([{}]) });
   box.sh(mine);
-  await box.agent([bash(theirs), "Stopping."]);
+  await box.agent([bash(theirs), "Stopping."], ON_PLAN);
   const before = [box.read("S1.txt"), box.git("status", "--short")];
   const { code, stdout } = await box.belay(RUN);
   expect([code, box.read("S1.txt"), box.git("status", "--short")]).toEqual([3, ...before]);
@@ -119,4 +120,13 @@ test("a shallow clone that lacks a finished slice's commit is told what to fetch
     expect(await box.belay(args, { cwd })).toMatchObject({ code: 2, stderr: expect.stringContaining("--unshallow") });
   box.git("-C", cwd, "fetch", "-q", "--unshallow");
   expect((await box.belay(["waves", "--json"], { cwd })).json.waves).toEqual([["S2"]]);
+});
+
+test("a run takes up a plan that another task set aside, once that task has ended", async () => {
+  const box = await sandbox({ files: filesOf([{}]) });
+  await box.agent([write("other.md", "1\n"), "Stopping."]);
+  box.script(playing());
+  expect(await box.belay(RUN)).toMatchObject({ code: 2, stderr: expect.stringContaining("Other work is open") });
+  await box.belay(["finish", "--yes"]);
+  expect([(await box.belay(RUN)).code, box.read("S1.txt")]).toEqual([0, "S1\n"]);
 });

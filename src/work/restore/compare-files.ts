@@ -10,8 +10,9 @@ import { filesBetween } from "./versions.ts";
 /** What may be the agent's doing since the last snapshot. */
 export interface Authorship {
   file(path: string): boolean;
-  /** HEAD, the index and the stashes. */
+  /** HEAD and the stashes. */
   git: boolean;
+  index: boolean;
   /** Belay has made a commit, with files of its own that no snapshot saw. */
   commit?: boolean;
   /** A call of the agent's is under way, so such a commit is its finish. */

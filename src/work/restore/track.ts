@@ -24,7 +24,7 @@ import { addPointLocked, type Edits, extendPointLocked, type Start } from "./poi
 import { poppedStashes, restoreStashes } from "./stashes.ts";
 import { copyObjects } from "./versions.ts";
 
-const NOBODY: Authorship = { file: () => false, git: false };
+const NOBODY: Authorship = { file: () => false, git: false, index: false };
 
 /** What the open work has to know of it. A path may lead into a nested repository. */
 export interface Noticed {
@@ -144,7 +144,7 @@ export async function trackLocked(
     .filter(({ before, after }) => before !== after);
   const edits: Edits = {
     files: files.agents,
-    staged: restaged.filter(({ after }) => by.git || (committed && after === null)),
+    staged: restaged.filter(({ after }) => by.index || (committed && after === null)),
     ...((by.git || (committed && by.inCall)) &&
       now.head !== before.head && { moved: { from: before.head, to: now.head } }),
     ...(by.git && now.head === before.head && now.branch && now.branch !== before.branch && { branched: now.branch }),
@@ -153,7 +153,7 @@ export async function trackLocked(
       : [],
     repositories: by.git ? movedRepositories(before, now) : [],
   };
-  const id = await save(project, seen, edits, by.git || edits.files.some(({ path }) => by.file(path)));
+  const id = await save(project, seen, edits, by.git || !!edits.moved || edits.files.some(({ path }) => by.file(path)));
 
   const holds = work !== undefined && !merging;
   const uncommitted = new Set(now.files.flatMap(({ path, uncommitted }) => (uncommitted ? path : [])));
@@ -189,14 +189,14 @@ export async function trackLocked(
   return {
     revealed: files.revealed,
     usersEdits: files.users,
-    usersStaged: by.git ? [] : restaged.flatMap(({ path, after }) => (after === null ? [] : path)),
+    usersStaged: by.index ? [] : restaged.flatMap(({ path, after }) => (after === null ? [] : path)),
     unsaved: [...removed, ...files.agents.flatMap(({ path, before }) => (before && "unsaved" in before ? path : []))],
     wiped: calm ? [...removed, ...files.wiped] : [],
     overwritten: rewritten.filter((path) => !returned.includes(path)),
     returned,
     moved: files.moved,
     popped: [...popped.values()].flat(),
-    unstaged: calm && by.git ? edits.staged.flatMap(({ path }) => (isOnlyStaged(path) ? path : [])) : [],
+    unstaged: calm && by.index ? edits.staged.flatMap(({ path }) => (isOnlyStaged(path) ? path : [])) : [],
     droppedStashes: edits.droppedStashes.flatMap(({ commit, subject }) => (popped.has(commit) ? [] : subject)),
     unheld: holds ? unheld : [],
   };
@@ -217,7 +217,7 @@ function madeByAgent(
   return {
     ignored: ignoredMadeByAgent(seen, now, by.file),
     staged: now.staged.flatMap(([path, entry]) =>
-      (entries.get(path) === entry ? staged.has(path) : by.git) ? path : [],
+      (entries.get(path) === entry ? staged.has(path) : by.index) ? path : [],
     ),
     stashes: stashes.filter((commit) => now.stashes.some((stash) => stash.commit === commit)),
   };

@@ -57,7 +57,7 @@ test("a check that formats is run once more, and what it merely leaves behind is
 test("a check that never leaves the files alone is stopped, and they are named", async () => {
   const { code, json } = await byHand([{ name: "restless", run: "echo again >> new.js" }]);
   expect([code, json.state]).toEqual([1, "unproven"]);
-  expect(json.message).toContain("The checks changed new.js twice");
+  expect(json.message).toContain("new.js changed while the checks ran, twice running");
 });
 
 test("a change that no check covers finishes as unchecked", async () => {

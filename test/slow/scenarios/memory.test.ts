@@ -11,7 +11,9 @@ test("work is logged and committed; a clone is briefed on it; it becomes a pull 
   box.git("switch", "-qc", "timer");
   const decide = note("DECISION", "Count in minutes", { body: "Seconds are noise.", evidence: ["sum.js:1"] });
   const run = await box.agent([plan(twoSlices()), decide, start, finish("Start the timer")]);
-  expect(run.results[1]).toMatch(/^Wrote LOG-001 \(DECISION\) to .*LOG.md and .belay\/DECISIONS.md\.\n\nState: S1/);
+  expect(run.results[1]).toMatch(
+    /^Wrote LOG-001 \(DECISION\) to .*LOG.md and .belay\/branches\/timer-\w+\/DECISIONS.md\.\n\nState: S1/,
+  );
   expect(box.git("status", "--porcelain")).toBe("");
   const log = committed(box).find((path) => path.endsWith("/LOG.md"));
   expect(box.read(log)).toMatch(

@@ -177,7 +177,7 @@ test("a fresh clone recovers progress from the trailers, and redoes approval and
     state: "waiting",
     work: { slices: [{ state: "done" }, { state: "todo" }] },
   });
-  expect((await box.agent([ring, finish()], { cwd, args: [] })).code).toBe(3);
+  expect((await box.agent([ring, finish()], { cwd, args: [], prompt: "Finish the Tea timer plan" })).code).toBe(3);
   expect((await box.agent([finish()], { cwd })).code).toBe(0);
   expect(box.git("-C", cwd, "log", "-1", "--format=%B")).toContain("Belay-Slice: S2");
 });
