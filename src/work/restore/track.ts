@@ -142,9 +142,11 @@ export async function trackLocked(
   const restaged = [...new Set([...stagedBefore.keys(), ...stagedNow.keys()])]
     .map((path) => ({ path, before: stagedBefore.get(path) ?? null, after: stagedNow.get(path) ?? null }))
     .filter(({ before, after }) => before !== after);
+  const written = new Set(files.agents.map(({ path }) => path));
+  const stagedByAgent = (path: string): boolean => by.index || (by.git && written.has(path));
   const edits: Edits = {
     files: files.agents,
-    staged: restaged.filter(({ after }) => by.index || (committed && after === null)),
+    staged: restaged.filter(({ path, after }) => stagedByAgent(path) || (committed && after === null)),
     ...((by.git || (committed && by.inCall)) &&
       now.head !== before.head && { moved: { from: before.head, to: now.head } }),
     ...(by.git && now.head === before.head && now.branch && now.branch !== before.branch && { branched: now.branch }),
@@ -189,7 +191,7 @@ export async function trackLocked(
   return {
     revealed: files.revealed,
     usersEdits: files.users,
-    usersStaged: by.index ? [] : restaged.flatMap(({ path, after }) => (after === null ? [] : path)),
+    usersStaged: restaged.flatMap(({ path, after }) => (after === null || stagedByAgent(path) ? [] : path)),
     unsaved: [...removed, ...files.agents.flatMap(({ path, before }) => (before && "unsaved" in before ? path : []))],
     wiped: calm ? [...removed, ...files.wiped] : [],
     overwritten: rewritten.filter((path) => !returned.includes(path)),
