@@ -29,13 +29,23 @@ async function compare(stage: Stage, rounds: number, label: string, dirty: strin
     start: loop("status", 1),
     status: loop("status", 1 + LOOKS),
     snapshot: loop("snapshot", 1 + LOOKS),
-    ...(dirty.length > 0 && { content: loop("content", 1 + LOOKS / 3) }),
-  } as Record<"start" | "status" | "snapshot" | "content", () => Promise<Cost>>);
+    ...(dirty.length > 0 && { content: loop("content", 1 + LOOKS / 3), point: loop("point", 1 + LOOKS) }),
+  } as Record<"start" | "status" | "snapshot" | "content" | "point", () => Promise<Cost>>);
   const each = ({ cpuMs }: Cost, looks = LOOKS): number => (cpuMs - costs.start.cpuMs) / looks;
   return [
     figure(`${label}: git status`, each(costs.status), "ms"),
     figure(`${label}: snapshot`, each(costs.snapshot), "ms"),
     atMost(`${label}: snapshot to git status`, each(costs.snapshot) / each(costs.status), 1.3, "×"),
-    ...(dirty.length > 0 ? [figure(`${label}: snapshot and its git tree`, each(costs.content, LOOKS / 3), "ms")] : []),
+    ...(dirty.length > 0
+      ? [
+          figure(`${label}: snapshot and its git tree`, each(costs.content, LOOKS / 3), "ms"),
+          atMost(
+            `${label}: what a restore point adds, to the snapshot`,
+            each(costs.point) / each(costs.snapshot) - 1,
+            1,
+            "×",
+          ),
+        ]
+      : []),
   ];
 }

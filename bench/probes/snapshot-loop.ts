@@ -6,6 +6,7 @@ import { takeSnapshot } from "../../src/proof/snapshot.ts";
 import { captureContent } from "../../src/proof/trees.ts";
 import { gitList } from "../../src/system/git.ts";
 import { findProject } from "../../src/system/project.ts";
+import { beginPointLocked } from "../../src/work/restore/track.ts";
 
 const [way, times, ...dirty] = process.argv.slice(2);
 const project = await findProject(process.cwd());
@@ -14,6 +15,11 @@ const project = await findProject(process.cwd());
 const WAYS = {
   status: async () => (await gitList(project.repo, ["status", "--porcelain", "-z"])).length,
   snapshot: async () => (await takeSnapshot(project)).dirty.size,
+  point: async () => {
+    const snapshot = await takeSnapshot(project);
+    await beginPointLocked(project, snapshot, undefined, { said: "Edit" });
+    return snapshot.dirty.size;
+  },
   content: async () => (await captureContent(project)).snapshot.dirty.size,
 };
 
