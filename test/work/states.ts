@@ -1,0 +1,107 @@
+/** The state of a work, made up from a few facts, so that rules are tested with no git and no Pi. */
+import { checkKey } from "../../src/proof/results.ts";
+import { DEFAULT_SETTINGS } from "../../src/system/settings-schema.ts";
+import { dueChecks } from "../../src/work/due-checks.ts";
+import { normalisePlan } from "../../src/work/plan/validate.ts";
+import { applyEvent, openSlice, startWork } from "../../src/work/state.ts";
+
+export const [OLD, NOW, HEAD] = ["0", "1", "2"].map((digit) => digit.repeat(40));
+export const TEST = { name: "test", run: "npm test" };
+export const KEY = checkKey(TEST);
+export const FLAG = { kind: "test-removed", path: "a.test.js", detail: "it is gone", key: "flag" };
+export const FINDING = { severity: "high", path: "a.js", line: 1, quote: "a", title: "Wrong", why: "It is." };
+
+export const PLAN = normalisePlan({
+  title: "Tea",
+  goal: "Make tea.",
+  criteria: [{ id: "C1", text: "It is hot" }],
+  slices: ["S1", "S2"].map((id) => ({ id, title: id, files: ["a.js"], criteria: ["C1"] })),
+});
+export const accepted = (by = "person") => ({ type: "plan-accepted", plan: PLAN, markdown: "", by });
+export const finished = (slice) => ({
+  type: "finished",
+  slice,
+  tree: OLD,
+  commit: HEAD,
+  label: "exact",
+  changed: [],
+  detected: [],
+});
+export const reviewed = (...findings) => ({
+  type: "consulted",
+  role: "verifier",
+  outcome: "completed",
+  of: NOW,
+  after: 0,
+  findings,
+});
+
+const AT = "2026-01-01T00:00:00.000Z";
+const PLACE = { prefix: "", worktree: "", branch: "main", head: HEAD, baseline: OLD, dirt: [] };
+
+export function workOf(events = []) {
+  const opened = { type: "opened", ...PLACE, detected: [], spent: { files: 0, lines: 0 }, at: AT };
+  return events.reduce((work, event) => applyEvent(work, { ...event, at: AT }), startWork("tea", opened));
+}
+
+/** A status, or a status and the mark that tells one failure from another. */
+function resultsOf(said) {
+  const [status, mark = "old"] = said?.split(" ") ?? [];
+  const failure = status === "passed" ? { excerpt: "", marks: [] } : { excerpt: `Error: ${mark}`, marks: [mark] };
+  return status
+    ? { [KEY]: { status, exitCode: status === "passed" ? 0 : 1, ms: 5, log: "log", flaky: false, ...failure } }
+    : {};
+}
+
+/** By default the agent has changed a.js, and the project's one check has passed. Other facts go in as they are. */
+export function stateWith({
+  events = [],
+  changed = ["a.js"],
+  check = "passed",
+  baseline = undefined,
+  projectChecks = [TEST],
+  settings = {},
+  snapshot = {},
+  flags = [],
+  secrets = [],
+  ...rest
+} = {}) {
+  const work = events && workOf(events);
+  const slice = work && openSlice(work);
+  const waivers = new Map();
+  const results = { results: resultsOf(check), baselineResults: resultsOf(baseline) };
+  const seen = { head: HEAD, branch: "main", dirty: new Map(), own: [], opaque: [], conflicted: [], ...snapshot };
+  return {
+    project: { root: "/shop", prefix: "", hasGit: true, local: "/dev/null", repo: { top: "/shop", env: {} } },
+    content: { tree: NOW, snapshot: seen },
+    work: work ?? undefined,
+    slice: slice ?? undefined,
+    changes: changed.map((path) => ({ path, kind: "modified", added: 1, deleted: 1, entry: "" })),
+    on: true,
+    settings: { ...DEFAULT_SETTINGS, ...settings },
+    size: { files: changed.length, lines: 2 },
+    planWaits: false,
+    resting: [],
+    problems: [],
+    drift: [],
+    strayed: [],
+    shared: [],
+    flags,
+    secrets,
+    uncommitted: changed,
+    confirmedChecks: projectChecks,
+    waivers,
+    checks: dueChecks({
+      projectChecks,
+      work: work ?? undefined,
+      slice,
+      changed,
+      all: false,
+      removesTests: false,
+      waivers,
+      ...results,
+    }),
+    tests: { faults: [], witnesses: [], flags: [] },
+    ...rest,
+  };
+}
