@@ -34,8 +34,12 @@ export interface Content {
   tree: string;
 }
 
+export function objectsFolder({ local }: Project): string {
+  return join(local, "objects");
+}
+
 export function privateStore(project: Project): Repo {
-  const objects = join(project.local, "objects");
+  const objects = objectsFolder(project);
   mkdirSync(objects, { recursive: true });
   const shared = join(project.commonDir, "objects");
   const env = {

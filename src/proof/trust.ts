@@ -1,4 +1,5 @@
 /** What a person has decided for the whole project on this machine. A clone never carries it. */
+
 import { join } from "node:path";
 import { Type } from "typebox";
 import { digest } from "../system/digest.ts";
@@ -8,22 +9,16 @@ import { withLock } from "../system/lock.ts";
 import type { Project } from "../system/project.ts";
 import { readSettings } from "../system/settings.ts";
 import { type Check, CheckSchema, DEFAULT_SETTINGS, type Settings } from "../system/settings-schema.ts";
-import type { Result } from "./results.ts";
+import { includesWaiver, ReleasedFailureWaiver, type Waiver, WaiverSchema, waived, waivedFailure } from "./waiver.ts";
 
 export const AuthoritySchema = Type.Enum(["person", "policy"]);
-
-/** A check, and how it failed. */
-export const WaiverSchema = Type.Object({
-  check: Type.String(),
-  status: Type.Enum(["passed", "failed", "timed-out", "not-found"]),
-  marks: Type.Array(Type.String()),
-});
 
 const StyleSchema = Type.Enum(["drive", "pair"]);
 
 const TRUST_EVENTS = {
   "checks-confirmed": Type.Object({ checks: Type.Array(CheckSchema), by: AuthoritySchema }),
-  "failure-waived": WaiverSchema,
+  waived: WaiverSchema,
+  /** That check has passed, so its waiver is over. */
   "waiver-ended": Type.Object({ check: Type.String() }),
   /** A choice of style, which holds while the settings still say `over`. */
   styled: Type.Object({ style: StyleSchema, over: StyleSchema }),
@@ -32,17 +27,12 @@ const TRUST_EVENTS = {
 
 export type TrustEvent = EventOf<typeof TRUST_EVENTS>;
 
-export interface Waiver extends Pick<Result, "status" | "marks"> {
-  /** When it was given. */
-  at: string;
-  /** Then it no longer covers a silent failure, which looks the same whatever its cause. */
-  servedOtherWork?: boolean;
-}
+/** A waiver that outlasts the work in which it was given. */
+export type LastingWaiver = Waiver & { at: string };
 
 export interface Trust {
   confirmed?: readonly Check[];
-  /** By check key. A waiver covers the failure that was seen, and no new one. */
-  waivers: ReadonlyMap<string, Waiver>;
+  waivers: readonly LastingWaiver[];
   on: boolean;
   styled?: { style: Settings["style"]; over: Settings["style"] };
 }
@@ -52,16 +42,25 @@ export function trustPath(project: Project): string {
 }
 
 export function readTrust(project: Project): Trust {
-  const waivers = new Map<string, Waiver>();
-  const trust: Trust = { waivers, on: true };
-  for (const event of readJournal(trustPath(project), TRUST_EVENTS)) {
+  const waivers = new Map<string, LastingWaiver>();
+  const trust: Omit<Trust, "waivers"> = { on: true };
+  for (const stored of readJournal(trustPath(project), { ...TRUST_EVENTS, "failure-waived": ReleasedFailureWaiver })) {
+    const event = stored.type === "failure-waived" ? { ...waivedFailure(stored.check, stored), at: stored.at } : stored;
     if (event.type === "checks-confirmed") trust.confirmed = event.checks;
-    else if (event.type === "failure-waived") waivers.set(event.check, event);
-    else if (event.type === "waiver-ended") waivers.delete(event.check);
+    else if (event.type === "waived") waivers.set(`${event.of} ${event.key}`, event);
+    else if (event.type === "waiver-ended") waivers.delete(`failed ${event.check}`);
     else if (event.type === "styled") trust.styled = event;
     else trust.on = event.on;
   }
-  return trust;
+  return { ...trust, waivers: [...waivers.values()] };
+}
+
+/** Gives one checkout the waivers of another that it lacks. */
+export async function copyWaivers(waivers: readonly Waiver[], to: Project): Promise<void> {
+  const known = readTrust(to).waivers;
+  const missing = waivers.filter(({ of, key }) => !includesWaiver(known, of, key));
+  const events = missing.map(({ of, key, failure }) => (failure ? waivedFailure(key, failure) : waived(of, key)));
+  if (events.length > 0) await recordTrust(to, ...events);
 }
 
 /** A damaged record of trust must not switch the guards off. */

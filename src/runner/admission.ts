@@ -14,11 +14,12 @@ import { isLane, type Project } from "../system/project.ts";
 import { readSettingsFile } from "../system/settings.ts";
 import type { Actor } from "../work/actor.ts";
 import { reviewPlan } from "../work/approval.ts";
+import { blockerOf, exitCodeOf, findBlocker } from "../work/blockers.ts";
 import { confirmChecks } from "../work/confirm-checks.ts";
-import { firstOf } from "../work/obstacles.ts";
 import { positionLocked } from "../work/position.ts";
 import { standingHold, type Work } from "../work/state.ts";
 import type { ExitCode } from "../work/status.ts";
+import { personsMove } from "../work/status.ts";
 import { readWork } from "../work/store.ts";
 import { takeUpSetAside } from "../work/take-up.ts";
 import { awaitsTrust, look, type View } from "../work/view.ts";
@@ -57,12 +58,8 @@ export async function admit(project: Project, actor: Actor, auto: boolean): Prom
   await untilIndexIsFree(project);
   let view = await look(project);
   if (await takeUpSetAside(view)) view = await look(project);
-  const broken = firstOf(view, ["problem", "off", "away", "finishing", "conflict"]);
-  if (broken)
-    return {
-      code: broken.code === "problem" || broken.code === "off" ? 2 : 1,
-      reason: `${broken.reason}\n${broken.person}`,
-    };
+  const broken = blockerOf(view, "run");
+  if (broken) return { code: exitCodeOf(broken), reason: `${broken.reason}\n${broken.person}` };
   const { work } = view;
   if (!work || !view.planFile) return view;
   if (!work.head) throw new Fault("A run needs a commit to start from. Make the first one.");
@@ -72,8 +69,8 @@ export async function admit(project: Project, actor: Actor, auto: boolean): Prom
     throw new Fault("Git has no identity to commit with. Set `git config user.name` and `user.email`.");
 
   const waits = (reason: string): Refusal => ({ code: 3, reason });
-  const asked = !standingHold(work) && firstOf(view, ["question"]);
-  if (asked) return waits(`${asked.reason}\n${asked.person}`);
+  const asked = !standingHold(work) && findBlocker(view, "question");
+  if (asked) return waits(`${asked.reason}\n${personsMove(asked)}`);
   if (view.planWaits) {
     const verdict = auto || actor.dialog ? await reviewPlan(view, auto ? { kind: "model", auto } : actor) : undefined;
     const waiting = `The plan waits for approval: ${view.planFile.path}\nRun \`belay approve\` first, or add --auto.`;

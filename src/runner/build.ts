@@ -1,11 +1,12 @@
 /** Gets one slice finished in its lane. Every decision is read from disk, so a new process takes up where one was killed. */
+
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Project } from "../system/project.ts";
 import { quoteShell } from "../system/shell-syntax.ts";
 import { plural } from "../system/wording.ts";
 import { settlePlan } from "../work/approval.ts";
 import { failAttempt } from "../work/attempts.ts";
-import { firstOf, obstaclesOf } from "../work/obstacles.ts";
+import { blockerOf, blockersOf, findBlocker } from "../work/blockers.ts";
 import type { Slice } from "../work/plan/schema.ts";
 import type { Work } from "../work/state.ts";
 import { readWork, record } from "../work/store.ts";
@@ -47,7 +48,7 @@ export async function build(run: Run, crew: Crew, lane: Project, slice: Slice): 
       continue;
     }
     if (view.planWaits && run.auto && !(await settlePlan(view, { kind: "model", auto: true }))) continue;
-    const broken = firstOf(view, ["problem", "off", "away", "finishing"]);
+    const broken = blockerOf(view, "build");
     if (broken || !work?.accepted) {
       const next = `${there}: ${broken?.person ?? "see `belay status`."} Then run \`belay run\`.`;
       return { state: "waiting", reason: broken?.reason ?? "Its worktree has lost the plan.", next, folder };
@@ -64,8 +65,8 @@ export async function build(run: Run, crew: Crew, lane: Project, slice: Slice): 
     }
     // A kill may catch an agent with a flag that it was about to undo, so only where one stopped counts as waiting.
     const waited = ledger.of(id).at(-1)?.type === "waited";
-    const [first] = obstaclesOf(view);
-    const waits = firstOf(view, ["question"]) ?? ((stopped || waited) && first?.waits ? first : undefined);
+    const [first] = blockersOf(view);
+    const waits = findBlocker(view, "question") ?? ((stopped || waited) && first?.waits ? first : undefined);
     if (waits) {
       if (!waited) ledger.add(id, { type: "waited" });
       const next =
@@ -96,7 +97,7 @@ export async function build(run: Run, crew: Crew, lane: Project, slice: Slice): 
 
 /** Stopping short is a failed attempt too, or an agent that does nothing would be started for ever. */
 function countStop(view: View): Promise<string> {
-  const [first] = obstaclesOf(view);
+  const [first] = blockersOf(view);
   return failAttempt(view, "", `stopped without finishing${first ? `: ${first.reason}` : ""}`);
 }
 

@@ -1,11 +1,12 @@
 /** Lands one finished slice on the user's branch: merges it, proves the merge, and only then moves the branch. */
+
 import { runOnTree } from "../proof/checkout/run-on-tree.ts";
 import { isLockFile, isManifest } from "../proof/file-kinds.ts";
 import { isOwnFile } from "../proof/own-files.ts";
 import { copyCounts } from "../proof/results.ts";
 import { belayCommits } from "../proof/trailers.ts";
 import { changedPaths, readTexts, treeOfCommit } from "../proof/trees.ts";
-import { readTrust } from "../proof/trust.ts";
+import { copyWaivers, readTrust } from "../proof/trust.ts";
 import { Fault } from "../system/fault.ts";
 import { git, onPaths, tryGit } from "../system/git.ts";
 import { readStatus } from "../system/git-status.ts";
@@ -62,7 +63,14 @@ export async function integrate(run: Run, slice: Slice, delivery: Delivery): Pro
     await showProgress(project, after ?? readWork(project, work.id, "closed") ?? work);
     if (objection && after && !finishedSlices(after).includes(slice.id))
       return waiting(`It is proven, but git would not move the branch: ${objection}`);
-    if (delivery.lane) await returnMemory(run, delivery.lane);
+    if (delivery.lane) {
+      await returnMemory(run, delivery.lane);
+      // What a person let into the commit there must not stop its push from here.
+      await copyWaivers(
+        readTrust(delivery.lane).waivers.filter(({ failure }) => !failure),
+        project,
+      );
+    }
     run.say(slice.id, `landed as ${commit.slice(0, 7)}`);
     return undefined;
   }
@@ -125,7 +133,7 @@ async function judge(
 
   run.doing(slice.id, "proving the merge");
   const met = [...(await entriesBetween(project, base, merge.tree)).keys()].filter((path) => !isOwnFile(path));
-  const more = lane ? historyOf(lane, work.id).filter(({ type }) => type === "check-waived") : [];
+  const more = lane ? historyOf(lane, work.id).filter((event) => event.type === "waived" && event.failure) : [];
   const proof = await proveMerge(run, merge.tree, { work, slice, base: head, edited: merge.changed, also, more }, met);
   if ("checks" in proof) {
     const flagged = lane ? undefined : await awaitFlags(run, slice.id, proof.flags);

@@ -1,8 +1,9 @@
 /** A slice's own worktree and journal. Opening one can be cut short at any step, and done again. */
+
 import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { copyCounts } from "../proof/results.ts";
-import { readTrust, recordTrust, sameChecks } from "../proof/trust.ts";
+import { copyWaivers, readTrust, recordTrust, sameChecks } from "../proof/trust.ts";
 import { Fault } from "../system/fault.ts";
 import { git } from "../system/git.ts";
 import type { Project } from "../system/project.ts";
@@ -85,7 +86,6 @@ export async function refreshLane(run: Run, left: Project, work: Work, slice: Sl
   const checks = [...(ours.confirmed ?? [])];
   if (!sameChecks(checks, theirs.confirmed ?? []))
     await recordTrust(lane, { type: "checks-confirmed", checks, by: "policy" });
-  for (const [check, { status, marks }] of ours.waivers)
-    if (!theirs.waivers.has(check)) await recordTrust(lane, { type: "failure-waived", check, status, marks });
+  await copyWaivers(ours.waivers, lane);
   return lane;
 }

@@ -1,17 +1,18 @@
 /** Gives a checkout a journal of its own, in which the plan is accepted and one slice is open. */
+
 import { copyFileSync, existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { captureContent, changedPaths, graft, treeOfCommit } from "../proof/trees.ts";
 import { recordTrust, trustPath } from "../proof/trust.ts";
 import { NO_SIZE } from "../scope/size.ts";
 import { digest } from "../system/digest.ts";
-import { appendToJournal, readJournal } from "../system/journal.ts";
+import { appendToJournal } from "../system/journal.ts";
 import type { Project } from "../system/project.ts";
-import { type EventNamed, WORK_EVENTS, type WorkEvent } from "../work/events.ts";
+import type { EventNamed, WorkEvent } from "../work/events.ts";
 import type { Slice } from "../work/plan/schema.ts";
 import { openedEvent } from "../work/position.ts";
 import type { Work } from "../work/state.ts";
-import { journalPath } from "../work/store.ts";
+import { journalPath, readEvents } from "../work/store.ts";
 import type { Run } from "./context.ts";
 
 export interface Seed {
@@ -81,5 +82,5 @@ export async function copyTrust({ project }: Run, place: Project): Promise<void>
 
 /** All that happened in a lane whose slice is finished. */
 export function historyOf(lane: Project, work: string): WorkEvent[] {
-  return readJournal(journalPath(lane, work, "closed"), WORK_EVENTS);
+  return readEvents(lane, work, "closed");
 }

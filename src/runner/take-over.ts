@@ -64,7 +64,7 @@ function eventsOf({ step }: Work): WorkEvent[] {
   return [
     ...step.attempts.map((account) => ({ type: "attempt-failed", account }) as const),
     { type: "retried", by: "person" },
-    { type: "flags-cleared", keys: [...step.clearedFlags] },
+    ...step.waivers.filter(({ of }) => of === "flags"),
   ];
 }
 

@@ -1,7 +1,8 @@
 /** `belay waves`. It runs nothing, so the plan need not be accepted. */
+
 import { Fault } from "../system/fault.ts";
 import type { Project } from "../system/project.ts";
-import { firstOf } from "../work/obstacles.ts";
+import { blockerOf } from "../work/blockers.ts";
 import { finishedSlices } from "../work/state.ts";
 import { look } from "../work/view.ts";
 import { branchOf } from "./branches.ts";
@@ -18,7 +19,7 @@ export interface Waves {
 export async function findWaves(project: Project): Promise<Waves> {
   await assertHistory(project);
   const view = await look(project);
-  const broken = firstOf(view, ["problem", "away"]);
+  const broken = blockerOf(view, "decide");
   if (broken) throw new Fault(broken.reason);
   const { work, planFile } = view;
   if (!work || !planFile?.ok) return { work: null, waves: [], matrix: { include: [] } };

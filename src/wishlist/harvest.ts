@@ -1,4 +1,5 @@
 /** Reads a project's journals for the wishlist. */
+
 import { statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { Type } from "typebox";
@@ -6,11 +7,9 @@ import { readResults } from "../proof/results.ts";
 import { readCache, writeCache } from "../system/cache-file.ts";
 import { digest } from "../system/digest.ts";
 import { Fault, unlessFault } from "../system/fault.ts";
-import { readJournal } from "../system/journal.ts";
 import type { Project } from "../system/project.ts";
-import { WORK_EVENTS } from "../work/events.ts";
 import type { Shelf } from "../work/places.ts";
-import { journalIds, journalPath } from "../work/store.ts";
+import { journalIds, journalPath, readEvents } from "../work/store.ts";
 import { recordSightings, type Sighting } from "./collect.ts";
 import { frictionIn, SLOW_MS } from "./friction.ts";
 import { wishlistFolder } from "./places.ts";
@@ -42,7 +41,7 @@ export async function harvest(project: Project): Promise<void> {
   const sightings: Sighting[] = [];
   for (const { id, shelf } of journals) {
     // A damaged journal is the workflow's to report.
-    const events = await unlessFault(() => readJournal(journalPath(project, id, shelf), WORK_EVENTS));
+    const events = await unlessFault(() => readEvents(project, id, shelf));
     if (events instanceof Fault || events[0]?.type !== "opened" || events[0].prefix !== project.prefix) continue;
     sightings.push(...frictionIn(events, since, wasSlow));
   }

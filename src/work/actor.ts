@@ -22,6 +22,8 @@ export interface Actor extends Watcher {
   browser?: Browser;
   /** `--auto`: the project's checks, plans and commits are authorised in advance. */
   auto?: boolean;
+  /** It works in another agent than Pi, where there is no `/belay` and no `belay -c`. */
+  guest?: boolean;
   /** Absent where the host has no models. */
   crew?: () => Promise<Crew>;
   scoping?: ScopeKeeper | undefined;
@@ -35,6 +37,8 @@ export interface Actor extends Watcher {
 export interface Outcome {
   ok: boolean;
   text: string;
+  /** The blockers that the text states already, by their codes. */
+  covers?: readonly string[] | undefined;
 }
 
 export const done = (text: string): Outcome => ({ ok: true, text });

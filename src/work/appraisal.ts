@@ -1,4 +1,5 @@
 /** The size of a change, and which of its flags are cleared. */
+
 import { isGenerated, isLockFile, isTestFile } from "../proof/file-kinds.ts";
 import type { Flag } from "../proof/flags/flag.ts";
 import { type Change, readTexts } from "../proof/trees.ts";
@@ -7,6 +8,7 @@ import { pathMatcher } from "../system/globs.ts";
 import type { Project } from "../system/project.ts";
 import type { Slice } from "./plan/schema.ts";
 import type { Work } from "./state.ts";
+import { isWaived } from "./waivers.ts";
 
 /** Past this many files, the change is large whatever their headers say. */
 const MOST_HEADERS_READ = 200;
@@ -24,7 +26,7 @@ export async function sizeOf(project: Project, tree: string, changes: readonly C
 }
 
 export function isCleared(flag: Flag, work: Work, slice: Slice | undefined): boolean {
-  if (work.step.clearedFlags.includes(flag.key)) return true;
+  if (isWaived(work, "flags", flag.key)) return true;
   if (!slice) return false;
   if (flag.kind === "test-edited") return pathMatcher(slice.files)(flag.path);
   return work.acceptedByPerson?.slices.some(({ files }) => flag.path !== "." && files.includes(flag.path)) ?? false;

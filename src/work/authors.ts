@@ -81,8 +81,12 @@ export async function noteAuthorsLocked(project: Project, moment: Moment): Promi
   const events: WorkEvent[] = [...losses];
   if (shared.length > 0) events.push({ type: "claimed", paths: shared, baseline: work.baseline, by: "belay" });
   if (theirs.size > 0 && !step.finishing) events.push(await claimedEvent(project, work, content, [...theirs], "belay"));
-  if (touched.length !== known.size || touched.some((path) => !known.has(path)))
-    events.push({ type: "touched", paths: touched });
+  const still = new Set(touched);
+  const [added, removed] = [
+    touched.filter((path) => !known.has(path)),
+    step.touched.filter((path) => !still.has(path)),
+  ];
+  if (added.length + removed.length > 0) events.push({ type: "touched-since", added, removed });
   if (both.length > 0) events.push({ type: "both-edited", paths: both });
   return events.length > 0 ? recordLocked(project, work, ...events) : work;
 }

@@ -77,7 +77,7 @@ export function briefingOf(view: View, personPresent: boolean): string {
   if (isUnclaimedPlan(view.work) && view.planWaits)
     return prompt("plan-unclaimed", { path: view.planFile?.path ?? "" });
   if (view.away && view.content.snapshot.branch !== null) {
-    return `${report.status.obstacles[0]?.reason} Changes made here start separate work.`;
+    return `${report.blockers[0]?.reason} Changes made here start separate work.`;
   }
   const due = view.checks.filter(({ state }) => state !== "deferred").map(({ check }) => check);
   const ms = lastDuration(view.project, due) ?? 0;
@@ -86,7 +86,7 @@ export function briefingOf(view: View, personPresent: boolean): string {
   const changed =
     view.changes.length > 0 ? `Changed and not finished: ${listOf(view.changes.map(({ path }) => path))}` : "";
   const failures = describeResults(view.checks.filter(isFailing));
-  return [describeSlice(view), changed, failures, slow, footer(report, failures)].filter(Boolean).join("\n\n");
+  return [describeSlice(view), changed, failures, slow, footer(report, ["failed"])].filter(Boolean).join("\n\n");
 }
 
 /** What binds the model beyond the usual. Empty when nothing does. */

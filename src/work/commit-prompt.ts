@@ -7,13 +7,15 @@ import { changedPaths, treeOfCommit } from "../proof/trees.ts";
 import { pathMatcher } from "../system/globs.ts";
 import { bullets, listOf } from "../system/wording.ts";
 import type { Actor } from "./actor.ts";
-import { describeWayBack, NO_LOSS, namesOf } from "./authors.ts";
+import { describeWayBack, namesOf } from "./authors.ts";
+import { BY_HAND } from "./blocker-rules.ts";
+import type { Blocker } from "./blockers.ts";
 import { commitPathsOf } from "./committing.ts";
 import { describeCheck } from "./due-checks.ts";
 import type { WorkEvent } from "./events.ts";
-import type { Obstacle } from "./obstacles.ts";
 import { describeReview, listFindings, reviewOf } from "./review.ts";
 import { commits, omittedFiles, type View } from "./view.ts";
+import { isWaived } from "./waivers.ts";
 
 export interface FinishOrder {
   summary?: string | undefined;
@@ -33,54 +35,39 @@ export type Consent =
   | { kind: "add"; paths: string[] }
   | { kind: "wait" };
 
+/** `open` are the blockers that bind this finish, and that a person can settle here. */
 export async function seekConsent(
   view: View,
   actor: Actor,
   order: FinishOrder,
   message: string,
-  open: readonly Obstacle[],
+  open: readonly Blocker[],
 ): Promise<Consent> {
-  const unbuilt = await isUnbuilt(view);
-  const has = (code: Obstacle["code"]): boolean => open.some((obstacle) => obstacle.code === code);
-  const review = reviewOf(view);
+  const needs = [
+    ...new Set([...open.flatMap(({ rule }) => rule.consent ?? []), ...((await isUnbuilt(view)) ? [BY_HAND] : [])]),
+  ];
+  const shared = open.some(({ code }) => code === "shared");
   const byPerson = actor.kind === "person";
-  const declined = !byPerson && view.shared.some((path) => view.work?.step.dirtAnswers[path] === false);
+  const declined = !byPerson && view.shared.some((path) => isWaived(view.work, "uncommitted", path));
   const mayCommit = commits(view) && order.commit !== false && !declined;
   const go = (commit: boolean, text: string): Consent => {
-    const events: WorkEvent[] = [];
-    if (has("flags")) events.push({ type: "flags-cleared", keys: view.flags.map(({ key }) => key) });
-    if (review && (has("findings") || has("unreviewed")))
-      events.push({ type: "review-waived", round: review.rounds, tree: view.content.tree });
-    if (has("lost")) events.push(NO_LOSS);
-    if (has("no-checks") || unbuilt) events.push({ type: "checked-by-hand", tree: view.content.tree });
-    if (has("shared")) events.push({ type: "dirt-answered", paths: view.shared, commit });
-    return { kind: "go", commit, message: text, events };
+    return { kind: "go", commit, message: text, events: needs.flatMap(({ events }) => events(view, commit)) };
   };
 
-  // None of these is covered by a mere yes.
-  const unvouched = ((has("no-checks") || unbuilt) && !order.manual) || has("findings") || has("lost");
-  const needsPerson =
-    has("flags") || unvouched || (!byPerson && (has("shared") || has("unreviewed") || isEmptyClaim(view)));
+  const given = { finishing: byPerson, yes: !!order.yes, manual: !!order.manual, answer: false };
+  const settled = needs.every(({ by }) => given[by]) && (byPerson || !isEmptyClaim(view));
   const authorised = !mayCommit || (byPerson ? !actor.dialog : actor.auto || view.settings.commit === "on");
-  if (order.yes ? !unvouched : !needsPerson && authorised) return go(mayCommit, message);
+  if (settled && (order.yes || authorised)) return go(mayCommit, message);
   if (!actor.dialog) return { kind: "wait" };
 
+  const vouch = needs.map(({ words }) => words).join("");
   const addable = mayCommit && !order.listed ? usersEditsInReach(view) : [];
   for (let text = message; ; ) {
-    const vouch = [
-      (has("no-checks") || unbuilt) && ", as checked by hand",
-      has("lost") && ", letting my lost work go",
-      has("flags") && ", accepting the flags",
-      has("findings") && ", waiving the findings",
-      has("unreviewed") && ", unreviewed",
-    ]
-      .filter(Boolean)
-      .join("");
     const answer = await actor.dialog.choose({
       title: `${mayCommit ? "Commit" : "Finish"} ${view.slice ? `slice ${view.slice.id}` : "this change"}?`,
-      body: describeCommit(view, mayCommit ? text : undefined, has("shared")),
+      body: describeCommit(view, mayCommit ? text : undefined, shared),
       options: {
-        ...(mayCommit && { commit: `Commit${has("shared") ? " all of it" : ""}${vouch}`, reword: "Edit the message" }),
+        ...(mayCommit && { commit: `Commit${shared ? " all of it" : ""}${vouch}`, reword: "Edit the message" }),
         keep: `Finish without a commit${vouch}`,
         ...(addable.length > 0 && { add: `Add my own edits to ${listOf(addable, 3)}` }),
         back: byPerson ? "Cancel" : "Send it back, with a reason",

@@ -9,10 +9,10 @@ import { redactorFor } from "../system/redact.ts";
 import { redactPatch } from "../system/redact-diff.ts";
 import { bullets, listOf, shorten } from "../system/wording.ts";
 import { type Actor, refused } from "./actor.ts";
+import { type Blocker, blockerOf, exitCodeOf, findBlocker } from "./blockers.ts";
 import type { FinishOrder } from "./commit-prompt.ts";
 import { isConventional } from "./commit-style.ts";
 import { type Finish, finish } from "./finish.ts";
-import { firstOf } from "./obstacles.ts";
 import { adopt, claim } from "./ownership.ts";
 import { prove } from "./prove.ts";
 import { type ExitCode, reportOf } from "./status.ts";
@@ -89,8 +89,8 @@ export async function requestCommit(
 ): Promise<CommitRequest | Ending> {
   if (!project.hasGit) return stop(2, "This is not a git repository.");
   const before = await look(project);
-  const early = obstruction(before, ["problem", "off", "finishing", "conflict", "plan-waits"]);
-  if (early) return early;
+  const early = blockerOf(before, "push") ?? findBlocker(before, "plan-waits");
+  if (early) return stoppedBy(early);
   if (before.uncommitted.length === 0) {
     const notes = before.content.snapshot.own.length > 0 ? " Belay's own notes go into the next commit." : "";
     return { code: 0, text: `Nothing to commit.${notes}` };
@@ -102,8 +102,8 @@ export async function requestCommit(
   const adopted = await adopt(project, picked);
   try {
     const view = await look(project);
-    const late = obstruction(view, ["away", "huge"]);
-    if (late) return late;
+    const late = blockerOf(view, "commit");
+    if (late) return stoppedBy(late);
     if (listedIn(view).length === 0) {
       const slice = view.slice ? `slice ${view.slice.id}, which is open` : "the open work";
       return stop(1, `${listOf(view.uncommitted)}: not part of ${slice}. Add them to the plan, or use \`git commit\`.`);
@@ -118,11 +118,8 @@ export async function requestCommit(
   }
 }
 
-function obstruction(view: View, codes: Parameters<typeof firstOf>[1]): Ending | undefined {
-  const found = firstOf(view, codes);
-  if (!found) return undefined;
-  const code = found.code === "problem" || found.code === "off" ? 2 : found.waits ? 3 : 1;
-  return stop(code, `${found.reason}\n${found.person}`);
+function stoppedBy(blocker: Blocker): Ending {
+  return stop(exitCodeOf(blocker), `${blocker.reason}\n${blocker.person}`);
 }
 
 function pick({ uncommitted, slice }: View, only: readonly string[]): (path: string) => boolean {

@@ -1,10 +1,9 @@
 /** A plan that is being asked about here may be decided by `belay approve` in another process. */
 
-import { readJournal } from "../system/journal.ts";
 import type { Project } from "../system/project.ts";
-import { type EventNamed, WORK_EVENTS } from "./events.ts";
+import type { EventNamed } from "./events.ts";
 import type { Work } from "./state.ts";
-import { journalPath } from "./store.ts";
+import { readEvents } from "./store.ts";
 
 const LOOK_MS = 500;
 
@@ -20,7 +19,7 @@ export interface Elsewhere {
 export function watchElsewhere(project: Project, { id }: Work): Elsewhere {
   const decisions = (): Decision[] =>
     (["open", "closed"] as const)
-      .flatMap((shelf) => readJournal(journalPath(project, id, shelf), WORK_EVENTS))
+      .flatMap((shelf) => readEvents(project, id, shelf))
       .filter((event) => event.type === "plan-accepted" || event.type === "plan-rejected");
   const known = decisions().length;
   const decision = (): Decision | undefined => decisions().slice(known).at(-1);

@@ -1,12 +1,13 @@
 /** `belay_delegate`. The main agent decides what to do with whatever comes back. */
+
 import type { Run } from "../roles/crew.ts";
 import type { Project } from "../system/project.ts";
 import { prompt } from "../system/prompts.ts";
 import { isEnabled, type Role } from "../system/settings-roles.ts";
 import { listOf } from "../system/wording.ts";
 import { type Actor, done, type Outcome, refused } from "./actor.ts";
+import { blockerOf } from "./blockers.ts";
 import { consult, describeRun, recordRun, recordStandIn, whyDisabled } from "./consulting.ts";
-import { firstOf } from "./obstacles.ts";
 import { admitChecks } from "./opening.ts";
 import { MAX_ROUNDS, reviewOf } from "./review.ts";
 import { strictNeed } from "./strict.ts";
@@ -95,5 +96,5 @@ function objectionTo(view: View, role: Role): string | undefined {
   if (role !== "worker") return undefined;
   if (!view.slice) return "A worker builds the open slice of an accepted plan, and there is none.";
   if (view.settings.style === "pair") return "No worker runs while you are pairing. Build the slice with the user.";
-  return firstOf(view, ["problem", "off", "away", "conflict", "parked", "question", "plan-waits", "strict"])?.reason;
+  return blockerOf(view, "delegate")?.reason;
 }

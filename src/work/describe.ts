@@ -34,27 +34,20 @@ export function headline({ state, work, proof, review, drift, flags, on }: Statu
 }
 
 /** Ends every tool result: the state, what is in the way, and the next legal move. */
-export function footer({ status, move }: Report, alreadySaid = ""): string {
-  const reasons = status.obstacles
-    .filter(
-      ({ code, reason }) =>
-        code !== "unproven" &&
-        !(code === "failed" && alreadySaid.includes("Full log:")) &&
-        !alreadySaid.includes(reason),
-    )
-    .map(({ reason }) => reason);
+export function footer({ status, blockers, move }: Report, covered: readonly string[] = []): string {
+  const reasons = blockers.flatMap(({ code, reason }) => (code === "unproven" || covered.includes(code) ? [] : reason));
   return [...reasons, `State: ${headline(status)}. Next: ${move}`].join("\n");
 }
 
 /** A worker hands its slice back, where the main agent would finish it. */
-export function workerMove({ status, move }: Report): string {
-  const failing = status.obstacles.some(({ code }) => code === "failed" || code === "unproven" || code === "criteria");
+export function workerMove({ status, blockers, move }: Report): string {
+  const failing = blockers.some(({ rule, waits }) => rule.step === "checks" && !waits);
   return status.proof && !failing
     ? "Reply with what you changed. The main agent finishes the slice."
     : move.replaceAll("belay_finish", "belay_verify");
 }
 
-export function describeStatus(status: Status, alreadySaid = ""): string {
+export function describeStatus(status: Status, covered: readonly string[] = []): string {
   const { work, proof } = status;
   const marks = { done: "[x]", open: "[>]", todo: "[ ]" };
   const slices = (work?.slices ?? []).map(({ id, title, state, ticked, commit }) => {
@@ -68,7 +61,7 @@ export function describeStatus(status: Status, alreadySaid = ""): string {
       .join(" "),
   );
   const reasons = status.obstacles
-    .filter(({ code, reason }) => code !== "failed" && !alreadySaid.includes(reason))
+    .filter(({ code }) => code !== "failed" && !covered.includes(code))
     .map(({ reason }) => reason);
   return [
     `Belay: ${headline(status)}`,

@@ -2,7 +2,7 @@
 
 import { checkKey, isSameFailure, type Result } from "../proof/results.ts";
 import { isSilentFailure } from "../proof/silent-failure.ts";
-import type { Trust } from "../proof/trust.ts";
+import type { Waiver } from "../proof/waiver.ts";
 import { pathMatcher } from "../system/globs.ts";
 import type { Check } from "../system/settings-schema.ts";
 import { testsNamedIn } from "./criteria/naming.ts";
@@ -27,6 +27,11 @@ export interface DueCheck {
   admitted: boolean;
 }
 
+export interface RememberedWaiver extends Waiver {
+  /** Then it no longer covers a silent failure, which looks the same whatever its cause. */
+  servedOtherWork?: boolean;
+}
+
 export interface CheckFacts {
   projectChecks: readonly Check[];
   work: Work | undefined;
@@ -38,7 +43,7 @@ export interface CheckFacts {
   removesTests: boolean;
   results: Readonly<Record<string, Result>>;
   baselineResults: Readonly<Record<string, Result>>;
-  waivers: Trust["waivers"];
+  waivers: readonly RememberedWaiver[];
 }
 
 export function dueChecks(facts: CheckFacts): DueCheck[] {
@@ -76,12 +81,13 @@ function standing(facts: CheckFacts, check: Check, owner: DueCheck["owner"], def
   const failsAs = (known: Parameters<typeof isSameFailure>[1] | undefined): boolean =>
     excusable && result !== undefined && known !== undefined && isSameFailure(result, known);
   const failed = result !== undefined && result.status !== "passed";
-  const waivedHere = failed && step?.waived.some((waiver) => waiver.check === key && isSameFailure(result, waiver));
+  const waivedHere =
+    failed && step?.waivers.some((one) => one.key === key && one.failure && isSameFailure(result, one.failure));
   // Whether the last test may go is the flag's question. Either way, what is left proves nothing.
   const emptied = facts.removesTests && result?.exitCode === 0 && result.ran === 0;
-  const remembered = facts.waivers.get(key);
+  const remembered = facts.waivers.find((one) => one.key === key);
   const spent = failed && remembered?.servedOtherWork && isSilentFailure(result.excerpt);
-  const waived = failed && (emptied || waivedHere || (!spent && failsAs(remembered)));
+  const waived = failed && (emptied || waivedHere || (!spent && failsAs(remembered?.failure)));
   const admission = facts.work?.admitted.find(({ slice, run }) => slice === facts.slice?.id && run === check.run);
   return {
     check,

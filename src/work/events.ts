@@ -1,5 +1,6 @@
 import { Type } from "typebox";
-import { AuthoritySchema, WaiverSchema } from "../proof/trust.ts";
+import { AuthoritySchema } from "../proof/trust.ts";
+import { WaiverSchema } from "../proof/waiver.ts";
 import { FindingSchema } from "../roles/findings.ts";
 import type { EventOf } from "../system/journal.ts";
 import { ROLES } from "../system/settings-roles.ts";
@@ -32,12 +33,14 @@ export const WORK_EVENTS = {
     /** The size of small changes already finished within this request. */
     spent: Type.Object({ files: Type.Integer(), lines: Type.Integer() }),
   }),
-  /** HEAD or the branch moved, and the baseline with it. */
-  moved: Type.Object(Place),
+  /** HEAD or the branch moved, and the baseline with it. `dirt` is left out where it stays the same. */
+  moved: Type.Object({ ...Place, dirt: Type.Optional(Texts) }),
   /** Other work was started while this work's branch was not checked out. */
   left: Type.Object({}),
-  /** The changed files that the agent, and not the user, may have changed. */
+  /** All of the changed files that the agent, and not the user, may have changed. */
   touched: Type.Object({ paths: Texts }),
+  /** The same, as a difference from what the journal holds so far. */
+  "touched-since": Type.Object({ added: Texts, removed: Texts }),
   /** Files of a revert, a cherry-pick or a resolved conflict. They need proof, but are neither size nor drift. */
   replayed: Type.Object({ paths: Texts }),
   /** The files are the user's. Those that are `clean` hold nothing uncommitted any more. */
@@ -60,7 +63,6 @@ export const WORK_EVENTS = {
     overwritten: Type.Optional(Texts),
   }),
   adopted: Type.Object({ paths: Texts, baseline: ObjectId }),
-  "dirt-answered": Type.Object({ paths: Texts, commit: Type.Boolean() }),
 
   "plan-accepted": Type.Object({ plan: PlanSchema, markdown: Text, by: AuthoritySchema }),
   "plan-rejected": Type.Object({ markdown: Text, reason: Text }),
@@ -73,11 +75,10 @@ export const WORK_EVENTS = {
   /** One of the slice's own checks failed on its changes. */
   "check-failed": Type.Object({ run: Text }),
   "check-flaky": Type.Object({ check: Text }),
-  "check-waived": WaiverSchema,
   /** A person asked the agent to fix a check that was failing already. */
   "check-assigned": Type.Object({ check: Text }),
-  "flags-cleared": Type.Object({ keys: Texts }),
-  "checked-by-hand": Type.Object({ tree: ObjectId }),
+  /** It holds until the open slice or small change is finished. */
+  waived: WaiverSchema,
 
   /** A copy of what the conversation's declared scope has found. */
   scoped: Type.Object({ strayed: Texts, uncertain: TextOrNull }),
@@ -97,8 +98,6 @@ export const WORK_EVENTS = {
   clarified: Type.Object({ by: Type.Enum(["answer", "note"]) }),
   /** Under `strict`, a new request began. One that is `fresh` has no plan to carry its checkpoints. */
   requested: Type.Object({ trivial: Type.Boolean(), fresh: Type.Boolean() }),
-  /** A person let the change go on despite the last round's findings, or with no review of this content. */
-  "review-waived": Type.Object({ round: Type.Integer(), tree: ObjectId }),
 
   "attempt-failed": Type.Object({ account: Text }),
   "attempt-passed": Type.Object({}),

@@ -1,18 +1,20 @@
 /** The verifier's part in finishing. It runs after the checks have passed. */
+
 import { prompt } from "../system/prompts.ts";
 import { isEnabled } from "../system/settings-roles.ts";
 import { type Actor, type Outcome, refused } from "./actor.ts";
+import { findBlocker } from "./blockers.ts";
 import { consult, recordStandIn, whyDisabled } from "./consulting.ts";
-import { firstOf } from "./obstacles.ts";
 import { isFinal, MAX_ROUNDS, reviewOf } from "./review.ts";
 import { look, type View } from "./view.ts";
+import { isWaived } from "./waivers.ts";
 
 /** Returns an outcome only when the change goes back to its author. */
 export async function reviewForFinish(view: View, actor: Actor, claim: string): Promise<Outcome | undefined> {
   const review = reviewOf(view);
   const { roles } = view.settings;
   const retry = view.work?.step.reviews.at(-1)?.outcome === "failed" && (review?.rounds ?? 0) < MAX_ROUNDS;
-  if (!review || (review.state !== "due" && (!retry || view.work?.step.unreviewedTree === view.content.tree)))
+  if (!review || (review.state !== "due" && (!retry || isWaived(view.work, "unreviewed", view.content.tree))))
     return undefined;
   if (!isEnabled(roles, "verifier")) {
     if (actor.kind === "person") return undefined;
@@ -25,6 +27,9 @@ export async function reviewForFinish(view: View, actor: Actor, claim: string): 
   const result = reviewOf(after);
   const goesBack = actor.kind === "model" && result?.state === "blocked" && !isFinal(result);
   return goesBack
-    ? refused(`The checks passed, and nothing was committed.\n${firstOf(after, ["findings"])?.reason}`)
+    ? {
+        ...refused(`The checks passed, and nothing was committed.\n${findBlocker(after, "findings")?.reason}`),
+        covers: ["findings"],
+      }
     : undefined;
 }

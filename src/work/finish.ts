@@ -9,10 +9,11 @@ import { listOf } from "../system/wording.ts";
 import { type Actor, done, type Outcome, refused } from "./actor.ts";
 import { settlePlan } from "./approval.ts";
 import { failAttempt } from "./attempts.ts";
+import type { BlockerRule } from "./blocker-rule.ts";
+import { type Blocker, blockersOf, findBlocker, refusedBy } from "./blockers.ts";
 import { besidesTheWork, type FinishOrder, isEmptyClaim, isUnbuilt, seekConsent } from "./commit-prompt.ts";
 import { commitPathsOf, land, type Sealed } from "./committing.ts";
 import { settleDrift, settleStrays } from "./drift.ts";
-import { firstOf, type Obstacle, obstaclesOf } from "./obstacles.ts";
 import { introduceSlice } from "./opening.ts";
 import { adopt, attributeToAgent, lookFor } from "./ownership.ts";
 import { prove } from "./prove.ts";
@@ -25,24 +26,6 @@ import { commits, look, type View } from "./view.ts";
 export interface Finish extends Outcome {
   sealed?: Sealed;
 }
-
-type Code = Obstacle["code"];
-
-/** A person who finishes by hand has taken the work over, so these do not hold them. */
-const MODEL_ONLY: readonly Code[] = ["parked", "question", "paused", "strict", "needs-plan", "scope", "uncertain"];
-const FIRST: readonly Code[] = ["problem", "off", "away", "finishing", "conflict", "parked", "question", "paused"];
-const BEFORE_CHECKS: readonly Code[] = [
-  ...FIRST,
-  "plan-waits",
-  "strict",
-  "needs-plan",
-  "drift",
-  "scope",
-  "uncertain",
-  "huge",
-  "secrets",
-];
-const FOR_THE_PROMPT: readonly Code[] = ["findings", "unreviewed", "flags", "no-checks", "shared", "lost"];
 
 /** `belay_finish` and `belay finish`: proves the change if its proof is stale, commits it and opens the next slice. */
 export async function finish(project: Project, actor: Actor, order: FinishOrder): Promise<Finish> {
@@ -59,30 +42,34 @@ export async function finish(project: Project, actor: Actor, order: FinishOrder)
 }
 
 async function attemptFinish(project: Project, actor: Actor, order: FinishOrder): Promise<Finish | undefined> {
-  const binds = (code: Code): boolean =>
-    (actor.kind === "model" || !MODEL_ONLY.includes(code)) && !(code === "secrets" && order.commit === false);
   const fresh = (): Promise<View> => lookFor(project, actor);
-  const blocked = (view: View, codes: readonly Code[]): Outcome | undefined => {
-    const obstacle = firstOf(view, codes.filter(binds));
-    return obstacle && refused(obstacle.reason);
+  const openIn = (at: View): Blocker[] =>
+    blockersOf(at).filter(
+      ({ rule: { binds, step } }) =>
+        step !== "commit" &&
+        (binds === "model" ? actor.kind === "model" : binds !== "commit" || order.commit !== false),
+    );
+  const blocked = (view: View, ...steps: BlockerRule["step"][]): Outcome | undefined => {
+    const blocker = openIn(view).find(({ rule }) => steps.includes(rule.step));
+    return blocker && refusedBy(blocker);
   };
 
   let view = await fresh();
   const early =
-    blocked(view, FIRST) ?? (actor.kind === "model" ? await settlePlan(view, deciderOf(view, actor)) : undefined);
+    blocked(view, "start") ?? (actor.kind === "model" ? await settlePlan(view, deciderOf(view, actor)) : undefined);
   if (early) return early;
   if (view.planWaits) view = await fresh();
   if (await settleDrift(view, actor)) view = await fresh();
   if (await settleStrays(view, actor)) view = await fresh();
-  const stop = blocked(view, BEFORE_CHECKS);
+  const stop = blocked(view, "start", "change");
   if (stop) return stop;
   if (!actor.dialog || view.changes.every(({ path }) => view.work?.step.lost?.files.includes(path))) {
-    const lost = blocked(view, ["lost"]);
-    if (lost) return lost;
+    const lost = findBlocker(view, "lost");
+    if (lost) return refusedBy(lost);
   }
   if (!view.work || (!view.slice && view.changes.length === 0)) {
     const theirs = actor.kind === "model" && project.hasGit && view.uncommitted.length > 0;
-    const hint = theirs ? " The uncommitted files are the user's, who commits them with `/belay finish`." : "";
+    const hint = theirs ? " The uncommitted files are the user's, who commits them with `belay finish`." : "";
     return done(`Nothing has changed, so there is nothing to finish.${hint}`);
   }
 
@@ -94,8 +81,10 @@ async function attemptFinish(project: Project, actor: Actor, order: FinishOrder)
     defaultMessage(view);
   const leak = await secretInMessage(`${summary}\n${message}`);
   if (leak) return leak;
-  const fail = async (at: View, text: string): Promise<Finish> =>
-    refused(actor.kind === "model" ? `${text}\n${await failAttempt(at, summary, text)}` : text);
+  const fail = async (at: View, text: string, covers: Outcome["covers"] = ["refused"]): Promise<Finish> => ({
+    ...refused(actor.kind === "model" ? `${text}\n${await failAttempt(at, summary, text)}` : text),
+    covers,
+  });
 
   if (commits(view) && order.commit !== false) {
     actor.progress?.("Running any pre-commit hook");
@@ -105,17 +94,16 @@ async function attemptFinish(project: Project, actor: Actor, order: FinishOrder)
   }
   const proving = await prove(project, actor);
   view = proving.view;
-  if (proving.blame) return fail(view, proving.text);
-  if (!proving.ok || !view.work) return refused(proving.text);
+  if (proving.blame) return fail(view, proving.text, proving.covers ?? []);
+  if (!proving.ok || !view.work) return { ...refused(proving.text), covers: proving.covers };
   // The hook or the checks may have changed files, so everything is judged again.
-  const openIn = (at: View): Obstacle[] => obstaclesOf(at).filter(({ code }) => binds(code) && code !== "refused");
   if (view.checks.some(({ state }) => state === "pending")) return undefined;
   if (actor.kind === "model" && actor.scoping?.scope) {
     await actor.scoping.catchUp();
-    if (firstOf(await fresh(), ["scope", "uncertain"])) return undefined;
+    if (blocked(await fresh(), "change") && !blocked(view, "change")) return undefined;
   }
-  const late = openIn(view).find(({ code }) => !FOR_THE_PROMPT.includes(code));
-  if (late) return refused(late.reason);
+  const late = blocked(view, "start", "change", "checks");
+  if (late) return late;
 
   if (reviewOf(view)) {
     const { reviewForFinish } = await lazily(() => import("./finish-review.ts"));
@@ -167,7 +155,7 @@ async function attemptFinish(project: Project, actor: Actor, order: FinishOrder)
     if (landing.waits)
       await record(project, view.work, { type: "finish-requested", tree: view.content.tree, summary, message });
     const reason = await noteRefusal(project, landing.objection, landing.waits);
-    return landing.blame ? fail(view, reason) : refused(reason);
+    return landing.blame ? fail(view, reason) : { ...refused(reason), covers: ["refused"] };
   }
   if (view.settings.style === "pair" && actor.kind === "model" && view.slice && !landing.complete) {
     await record(project, view.work, { type: "paused" });

@@ -14,10 +14,10 @@ import { prompt } from "../system/prompts.ts";
 import { listOf, shorten } from "../system/wording.ts";
 import type { Actor } from "./actor.ts";
 import { widenSlice } from "./approval.ts";
+import { findBlocker } from "./blockers.ts";
 import { confirmChecks } from "./confirm-checks.ts";
 import { type AtRisk, altersSharedRepository, describeRisk, usersWorkAtRisk } from "./discard-guard.ts";
 import { judgeWrite, STATE_REFUSAL, shellRefusal } from "./guard.ts";
-import { firstOf } from "./obstacles.ts";
 import { readsSource } from "./source-reads.ts";
 import { isUnclaimedPlan } from "./state.ts";
 import { strictNeed } from "./strict.ts";
@@ -81,14 +81,14 @@ export async function admitCall(watch: Watch, actor: Actor, call: Call): Promise
       options: { read: "Only read here", take: "Take over its work" },
     });
     if (answer !== "take") {
-      return `Another agent (process ${rival.pid}) is writing in this worktree, so you may only read. Tell the user: they can close it, use another worktree, or run \`/belay takeover\` here.`;
+      return `Another agent (process ${rival.pid}) is writing in this worktree, so you may only read. Tell the user: they can ${actor.guest ? "close it, or use another worktree" : "close it, use another worktree, or run `/belay takeover` here"}.`;
     }
     view = await watch.enter({ takeOver: true });
   }
 
   if (!view.on) return undefined;
   const edits = call.kind === "shell" || (target?.kind === "project" && !isOwnFile(target.path));
-  const pause = edits && view.work?.paused && firstOf(view, ["paused"]);
+  const pause = edits && view.work?.paused && findBlocker(view, "paused");
   if (pause) return `Not done. ${pause.reason}\nNext: ${pause.model}`;
   if (actor.auto && awaitsTrust(view) && view.problems.length === 0) await confirmChecks(view, actor);
   const refusal = target?.kind === "project" ? await refuseWrite(view, actor, target.path) : undefined;

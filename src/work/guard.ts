@@ -5,7 +5,7 @@ import { isOwnFile } from "../proof/own-files.ts";
 import type { ShellVerdict } from "../proof/shell-guard.ts";
 import { exceeds } from "../scope/size.ts";
 import { pathMatcher } from "../system/globs.ts";
-import { firstOf } from "./obstacles.ts";
+import { findBlocker } from "./blockers.ts";
 import { isStrict, strictNeed } from "./strict.ts";
 import type { View } from "./view.ts";
 
@@ -18,12 +18,12 @@ export function judgeWrite(view: View, path: string): WriteVerdict {
   if (free || changes.some((change) => change.path === path)) return { kind: "allow" };
   const need = strictNeed(view);
   if (need) return { kind: "refuse", reason: `${path} was not written. ${need.reason}\nNext: ${need.move}` };
-  const waits = isStrict(view) && !slice && firstOf(view, ["plan-waits", "problem"]);
+  const waits = isStrict(view) && !slice && (findBlocker(view, "problem") ?? findBlocker(view, "plan-waits"));
   if (waits) return { kind: "refuse", reason: `${path} was not written. ${waits.reason}\nNext: ${waits.model}` };
   if (slice) return { kind: pathMatcher(slice.files)(path) ? "allow" : "outside" };
   if (!exceeds(size, settings.smallChange) || isTestFile(path) || isLockFile(path)) return { kind: "allow" };
-  const obstacle = firstOf(view, ["plan-waits", "needs-plan"]);
-  return { kind: "refuse", reason: `${path} was not written. ${obstacle?.reason}\nNext: ${obstacle?.model}` };
+  const blocker = findBlocker(view, "plan-waits") ?? findBlocker(view, "needs-plan");
+  return { kind: "refuse", reason: `${path} was not written. ${blocker?.reason}\nNext: ${blocker?.model}` };
 }
 
 export function shellRefusal(verdict: ShellVerdict): string | undefined {

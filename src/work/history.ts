@@ -85,7 +85,7 @@ export async function followHead(
     return [{ ...place, baseline: content.tree, dirt }, ...(await recoverSlices(project, work, work.head, head))];
   }
   if (head === work.head) {
-    return branch === work.branch && !work.left ? [] : [{ ...place, baseline: work.baseline, dirt: [...work.dirt] }];
+    return branch === work.branch && !work.left ? [] : [{ ...place, baseline: work.baseline }];
   }
 
   const before = await treeOfCommit(project, work.head);
@@ -103,7 +103,8 @@ export async function followHead(
     ...content.snapshot.staged.keys(),
     ...(work.step.lost?.files ?? []),
   ]);
-  const events: WorkEvent[] = [{ ...place, baseline, dirt: work.dirt.filter((path) => stillDirty.has(path)) }];
+  const dirt = work.dirt.filter((path) => stillDirty.has(path));
+  const events: WorkEvent[] = [{ ...place, baseline, ...(dirt.length < work.dirt.length && { dirt }) }];
   if (held?.replayed.size) events.push({ type: "replayed", paths: [...held.replayed] });
 
   if (await isAncestor(project.repo, head, work.head)) {

@@ -8,7 +8,7 @@ import { prompt } from "../system/prompts.ts";
 import { bullets } from "../system/wording.ts";
 import { type Actor, done, type Outcome, refused } from "./actor.ts";
 import { companionsOf, onlyWidens, reviewAndOpen } from "./approval.ts";
-import { firstOf } from "./obstacles.ts";
+import { blockerOf, refusedBy } from "./blockers.ts";
 import type { PlanInput } from "./plan/schema.ts";
 import { normalisePlan, validatePlan } from "./plan/validate.ts";
 import { describeCritique, objectionsTo, withFinishedSlices } from "./plan-review.ts";
@@ -20,8 +20,8 @@ import { look } from "./view.ts";
 /** `belay_plan`: a first plan, or an amendment to the one in force. */
 export async function proposePlan(project: Project, actor: Actor, input: PlanInput): Promise<Outcome> {
   const view = await look(project);
-  const stop = firstOf(view, ["problem", "off", "away", "finishing"]);
-  if (stop) return refused(stop.reason);
+  const blocker = blockerOf(view, "build");
+  if (blocker) return refusedBy(blocker);
 
   const need = view.planFile ? undefined : strictNeed(view);
   if (need && need.kind !== "plan") return refused(`The plan was not saved. ${need.reason}\n${need.move}`);

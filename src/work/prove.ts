@@ -4,16 +4,18 @@ import { isTestFile } from "../proof/file-kinds.ts";
 import { runChecks } from "../proof/prove-content.ts";
 import { SHORT_RUN_MS, swapCount } from "../proof/results.ts";
 import { recordTrust } from "../proof/trust.ts";
+import { includesWaiver, waivedFailure } from "../proof/waiver.ts";
 import type { Project } from "../system/project.ts";
 import { listOf } from "../system/wording.ts";
 import { type Actor, done, type Outcome, refused } from "./actor.ts";
 import { reviewAndOpen } from "./approval.ts";
+import { describeUnmet, hasNoChecks } from "./blocker-rules.ts";
+import { blockerOf, refusedBy } from "./blockers.ts";
 import { placeWrites } from "./check-writes.ts";
 import { confirmChecks, staleTrustNote } from "./confirm-checks.ts";
 import { describeResults } from "./describe.ts";
 import { type DueCheck, isFailing } from "./due-checks.ts";
 import type { WorkEvent } from "./events.ts";
-import { describeUnmet, firstOf, hasNoChecks } from "./obstacles.ts";
 import { admitChecks } from "./opening.ts";
 import { adopt, lookFor } from "./ownership.ts";
 import { baselineOf } from "./state.ts";
@@ -32,13 +34,13 @@ export interface Proving extends Outcome {
 export async function verify(project: Project, actor: Actor, { all = false } = {}): Promise<Outcome> {
   if (actor.kind === "person") await adopt(project);
   const view = await lookFor(project, actor);
-  const stop = firstOf(view, ["problem", "off", "away", ...(actor.kind === "model" ? (["parked"] as const) : [])]);
-  if (stop) return refused(stop.reason);
+  const blocker = blockerOf(view, "verify", actor.kind);
+  if (blocker) return refusedBy(blocker);
   if (actor.kind === "person" || !view.planWaits) return prove(project, actor, all);
   const verdict = await reviewAndOpen(view, deciderOf(view, actor));
   if (!verdict.ok || view.changes.length === 0) return verdict;
   const proving = await prove(project, actor);
-  return { ok: proving.ok, text: `${verdict.text}\n\n${proving.text}` };
+  return { ok: proving.ok, covers: proving.covers, text: `${verdict.text}\n\n${proving.text}` };
 }
 
 /** Brings every due check to a result for the present content. */
@@ -49,7 +51,7 @@ export async function prove(project: Project, actor: Actor, all = false): Promis
   if (awaitsTrust(view) && view.checks.length > 0) {
     const text = "The project's checks have not been confirmed on this machine.";
     const hint = view.changes.length === 0 ? " A person confirms them with `belay trust`." : "";
-    return { ...refused(text + hint), view, blame: false, unconfirmed: true };
+    return { ...refused(text + hint), covers: ["untrusted"], view, blame: false, unconfirmed: true };
   }
   const refusal = await admitChecks(view, actor);
   if (refusal) return { ...refusal, view, blame: false };
@@ -80,7 +82,12 @@ export async function prove(project: Project, actor: Actor, all = false): Promis
     .filter(Boolean)
     .join("\n");
   const outcome = failing.length > 0 || unmet ? refused(text) : done(text);
-  return { ...outcome, view, blame: !!unmet || failing.some(({ inherited }) => !inherited) };
+  return {
+    ...outcome,
+    covers: ["failed", "criteria"],
+    view,
+    blame: !!unmet || failing.some(({ inherited }) => !inherited),
+  };
 }
 
 async function tryBaseline({ project, work, changes, checks }: View, actor: Actor): Promise<boolean> {
@@ -147,12 +154,11 @@ async function decideInherited({ project, work, changes, checks }: View, actor: 
 }
 
 export async function rememberWaiver(project: Project, { key, result }: DueCheck): Promise<void> {
-  if (result)
-    await recordTrust(project, { type: "failure-waived", check: key, status: result.status, marks: result.marks });
+  if (result) await recordTrust(project, waivedFailure(key, result));
 }
 
 async function remember({ project, work, checks, changes, waivers, tests }: View): Promise<void> {
-  const mended = checks.filter(({ key, state }) => state === "passed" && waivers.has(key));
+  const mended = checks.filter(({ key, state }) => state === "passed" && includesWaiver(waivers, "failed", key));
   if (mended.length > 0)
     await recordTrust(project, ...mended.map(({ key }) => ({ type: "waiver-ended", check: key }) as const));
   if (!work) return;

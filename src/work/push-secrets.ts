@@ -1,6 +1,7 @@
 /** Keeps secrets from leaving the machine. */
 import { describeCommittedSecret, secretsInCommits } from "../evidence/committed-secrets.ts";
-import { waiveSecrets, withoutWaived } from "../evidence/waived-secrets.ts";
+import { recordTrust } from "../proof/trust.ts";
+import { includesWaiver, waived } from "../proof/waiver.ts";
 import { resolveCommit } from "../system/git.ts";
 import { bullets } from "../system/wording.ts";
 import type { Actor } from "./actor.ts";
@@ -13,14 +14,16 @@ const ADVICE =
 
 /** Why the commit may not be pushed. What the remote has on any of its branches has left already. */
 export async function secretsInTheWay(
-  { project, settings }: View,
+  { project, settings, waivers }: View,
   { dialog }: Actor,
   target: Target,
   commit: string,
 ): Promise<string | undefined> {
   const known = await resolveCommit(project.repo, `refs/remotes/${nameOfTarget(target)}`);
   const range = [commit, "--not", `--remotes=${target.remote}`];
-  const secrets = withoutWaived(project, await secretsInCommits(project, range, settings.evidence.allow, known));
+  const secrets = (await secretsInCommits(project, range, settings.evidence.allow, known)).filter(
+    ({ key }) => !includesWaiver(waivers, "secrets", key),
+  );
   if (secrets.length === 0) return undefined;
   const list = bullets(secrets.map(describeCommittedSecret), 100);
   const answer = await dialog?.choose({
@@ -29,6 +32,6 @@ export async function secretsInTheWay(
     options: { no: "Do not push", yes: "Push them: they are not secret" },
   });
   if (answer !== "yes") return `These commits add secrets:\n${list}\n${ADVICE}`;
-  await waiveSecrets(project, secrets);
+  await recordTrust(project, ...secrets.map(({ key }) => waived("secrets", key)));
   return undefined;
 }

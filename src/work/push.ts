@@ -7,10 +7,10 @@ import { type Project, toProjectPath } from "../system/project.ts";
 import { quoteShell } from "../system/shell-syntax.ts";
 import { plural } from "../system/wording.ts";
 import type { Actor } from "./actor.ts";
+import { blockerOf, exitCodeOf } from "./blockers.ts";
 import { confirmChecks, staleTrustNote } from "./confirm-checks.ts";
 import { describeResults } from "./describe.ts";
 import { type DueCheck, isFailing } from "./due-checks.ts";
-import { firstOf } from "./obstacles.ts";
 import { proveCommit } from "./push-proof.ts";
 import { moveBranch, rebaseAside } from "./push-rebase.ts";
 import { type Exchange, fetchTip, findTarget, send, setUpstream } from "./push-remote.ts";
@@ -59,11 +59,8 @@ const stop = (result: Push["result"], reason: string): Push => end(result, `Not 
 export async function pushBranch(project: Project, actor: Actor): Promise<Push> {
   if (!project.hasGit) return stop("unusable", "This is not a git repository.");
   const view = await look(project);
-  const obstacle = firstOf(view, ["problem", "off", "finishing", "conflict"]);
-  if (obstacle) {
-    const passing = obstacle.code === "finishing" || obstacle.code === "conflict";
-    return stop(passing ? "blocked" : "unusable", `${obstacle.reason}\n${obstacle.person}`);
-  }
+  const blocker = blockerOf(view, "push");
+  if (blocker) return stop(exitCodeOf(blocker) === 2 ? "unusable" : "blocked", `${blocker.reason}\n${blocker.person}`);
   const { branch, head } = view.content.snapshot;
   if (branch === null) return stop("unusable", "HEAD is detached. Make a branch with `git switch -c <name>`.");
   if (head === null) return end("up-to-date", `Nothing to push: ${branch} has no commits.`);

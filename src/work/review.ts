@@ -5,6 +5,7 @@ import { isEnabled } from "../system/settings-roles.ts";
 import { bullets } from "../system/wording.ts";
 import { isStrict } from "./strict.ts";
 import type { View } from "./view.ts";
+import { isWaived } from "./waivers.ts";
 
 export const MAX_ROUNDS = 2;
 
@@ -35,7 +36,7 @@ export function reviewOf(view: View): Review | undefined {
     reason: null,
   };
   const blocking = facts.findings.some(blocks);
-  const waived = work.step.waivedRound === completed.length;
+  const waived = isWaived(work, "findings", String(completed.length));
   const current = last?.of === content.tree;
 
   if (enabled && !current && completed.length < MAX_ROUNDS && ofThis?.outcome !== "failed")

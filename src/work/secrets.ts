@@ -2,8 +2,9 @@
 
 import { join } from "node:path";
 import { findSecrets, type Secret, secretsInText } from "../evidence/secrets.ts";
-import { withoutWaived } from "../evidence/waived-secrets.ts";
 import { graft, MAX_TEXT_BYTES, readTexts, treeOfCommit } from "../proof/trees.ts";
+import { readTrust } from "../proof/trust.ts";
+import { includesWaiver } from "../proof/waiver.ts";
 import { digest } from "../system/digest.ts";
 import { unlessFault } from "../system/fault.ts";
 import { readOptional } from "../system/files.ts";
@@ -33,7 +34,8 @@ export async function secretsOf(
     head,
     own.filter((path) => !allowed(path)),
   );
-  return withoutWaived(project, [...found, ...inOwn]);
+  const { waivers } = readTrust(project);
+  return [...found, ...inOwn].filter(({ key }) => !includesWaiver(waivers, "secrets", key));
 }
 
 const scanned = new Map<string, Secret[]>();

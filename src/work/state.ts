@@ -31,15 +31,10 @@ export interface Step {
   escalated?: boolean;
   /** Slices that `belay run` left unfinished in their lanes. */
   held: EventNamed<"held">["slices"];
-  clearedFlags: readonly string[];
   flaky: readonly string[];
-  waived: readonly EventNamed<"check-waived">[];
+  waivers: readonly EventNamed<"waived">[];
   assigned: readonly string[];
-  dirtAnswers: Readonly<Record<string, boolean>>;
   reviews: readonly EventNamed<"consulted">[];
-  waivedRound?: number;
-  unreviewedTree?: string;
-  checkedByHand?: string | undefined;
   /** Of the commit that was taken back. */
   undoneMessage?: string | undefined;
   refusal?: EventNamed<"commit-refused"> | undefined;
@@ -102,11 +97,9 @@ const NEW_STEP: Step = {
   earlier: [],
   notes: [],
   held: [],
-  clearedFlags: [],
   flaky: [],
-  waived: [],
+  waivers: [],
   assigned: [],
-  dirtAnswers: {},
   adopted: [],
 };
 
@@ -139,13 +132,15 @@ function changeOf(work: Work, event: Stamped<WorkEvent>): Partial<Work> {
   const inStep = (change: Partial<Step>): Partial<Work> => ({ step: { ...step, ...change } });
   switch (event.type) {
     case "moved": {
-      const { branch, head, worktree, baseline, dirt } = event;
+      const { branch, head, worktree, baseline, dirt = work.dirt } = event;
       return { branch, head, worktree, baseline, dirt, left: false };
     }
     case "left":
       return { left: true };
     case "touched":
       return inStep({ touched: event.paths });
+    case "touched-since":
+      return inStep({ touched: [...without(step.touched, event.removed), ...event.added].sort() });
     case "replayed":
       return inStep({ replayed: [...step.replayed, ...event.paths] });
     case "claimed":
@@ -168,10 +163,6 @@ function changeOf(work: Work, event: Stamped<WorkEvent>): Partial<Work> {
         dirt: without(work.dirt, event.paths),
         ...inStep({ adopted: [...step.adopted, ...event.paths] }),
       };
-    case "dirt-answered":
-      return inStep({
-        dirtAnswers: { ...step.dirtAnswers, ...Object.fromEntries(event.paths.map((path) => [path, event.commit])) },
-      });
     case "plan-accepted":
       // Were policy to reset the count, a model could replan its way round the limit for ever.
       return event.by === "person"
@@ -193,14 +184,10 @@ function changeOf(work: Work, event: Stamped<WorkEvent>): Partial<Work> {
       return inStep({ failed: [...step.failed, event.run] });
     case "check-flaky":
       return inStep({ flaky: [...step.flaky, event.check] });
-    case "check-waived":
-      return inStep({ waived: [...step.waived, event] });
+    case "waived":
+      return inStep({ waivers: [...step.waivers, event] });
     case "check-assigned":
       return inStep({ assigned: [...step.assigned, event.check] });
-    case "flags-cleared":
-      return inStep({ clearedFlags: [...step.clearedFlags, ...event.keys] });
-    case "checked-by-hand":
-      return inStep({ checkedByHand: event.tree });
     case "scoped":
       return { scoped: { strayed: event.strayed, uncertain: event.uncertain } };
     case "consulted":
@@ -213,8 +200,6 @@ function changeOf(work: Work, event: Stamped<WorkEvent>): Partial<Work> {
       return { clarified: true };
     case "requested":
       return { trivial: event.trivial, ...(event.fresh && { consulted: [], critiques: [], clarified: false }) };
-    case "review-waived":
-      return inStep({ waivedRound: event.round, unreviewedTree: event.tree });
     case "attempt-failed":
       return inStep({ attempts: [...step.attempts, event.account] });
     case "attempt-passed":

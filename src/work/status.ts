@@ -3,13 +3,15 @@
 import type { FlagKind } from "../proof/flags/find.ts";
 import type { Role } from "../system/settings-roles.ts";
 import { listOf } from "../system/wording.ts";
+import { hasNoChecks } from "./blocker-rules.ts";
+import { type Blocker, type BlockerCode, blockerFrom, blockersOf } from "./blockers.ts";
 import { type CheckState, isFailing } from "./due-checks.ts";
 import type { ProofLabel } from "./events.ts";
-import { hasNoChecks, type Obstacle, obstaclesOf } from "./obstacles.ts";
 import { type Review, reviewOf } from "./review.ts";
 import { heldSlices, remainingSlices, standingHold } from "./state.ts";
 import { strictNeed } from "./strict.ts";
 import { omittedFiles, type View } from "./view.ts";
+import { isCheckedByHand } from "./waivers.ts";
 
 export type State = "idle" | "working" | "unproven" | "failed" | "proven" | "waiting" | "parked";
 export type ExitCode = 0 | 1 | 2 | 3;
@@ -25,7 +27,7 @@ export interface Status {
   /** What a person would do next. */
   next: string;
   /** What stands in the way of finishing, first things first. */
-  obstacles: { code: Obstacle["code"]; reason: string }[];
+  obstacles: { code: BlockerCode; reason: string }[];
   on: boolean;
 }
 
@@ -61,6 +63,7 @@ export interface ProofStatus {
 export interface Report {
   status: Status;
   exitCode: ExitCode;
+  blockers: readonly Blocker[];
   /** What the model should do next. */
   move: string;
 }
@@ -78,23 +81,24 @@ function labelOf(view: View, omitted: readonly string[]): ProofStatus["label"] {
   if (view.checks.some(isFailing) || view.tests.faults.length > 0) return "failed";
   if (has("pending")) return "unproven";
   if (has("waived")) return "waived";
-  if (view.changes.length === 0 && view.work?.step.checkedByHand === view.content.tree) return "manual";
+  if (view.changes.length === 0 && isCheckedByHand(view)) return "manual";
   if (has("passed")) return omitted.length === 0 && view.project.hasGit ? "exact" : "local";
   if (!hasNoChecks(view)) return "unchecked";
-  return view.work?.step.checkedByHand === view.content.tree ? "manual" : "unproven";
+  return isCheckedByHand(view) ? "manual" : "unproven";
 }
 
-export function reportOf(view: View): Report {
-  const obstacles = obstaclesOf(view);
+/** A `guest` is another agent than Pi. */
+export function reportOf(view: View, { guest = false } = {}): Report {
+  const blockers = blockersOf(view);
   const { work, changes, content } = view;
   const requested = work?.step.request?.tree === content.tree;
   const proof = changes.length > 0 || requested ? proofOf(view) : null;
-  const [first] = obstacles;
+  const [first] = blockers;
   const lead = first ?? clearWay(view, proof !== null, requested);
-  const state = stateOf(view, obstacles, proof, !!lead.waits);
+  const state = stateOf(view, blockers, proof, !!lead.waits);
 
   const slicesRemain = work !== undefined && remainingSlices(work).length > (proof ? 1 : 0);
-  const broken = first?.code === "problem";
+  const broken = first?.clearedBy === "set-up";
   const exitCode = !view.on ? 0 : broken ? 2 : state === "waiting" ? 3 : first || slicesRemain ? 1 : 0;
   const status: Status = {
     state,
@@ -103,27 +107,34 @@ export function reportOf(view: View): Report {
     review: reviewOf(view) ?? null,
     drift: [...new Set([...view.drift, ...view.strayed])],
     flags: view.flags.map(({ kind, path, detail }) => ({ kind, path, detail })),
-    next: lead.person,
-    obstacles: obstacles.map(({ code, reason }) => ({ code, reason })),
+    next: guest ? lead.person : personsMove(lead),
+    obstacles: blockers.map(({ code, reason }) => ({ code, reason })),
     on: view.on,
   };
-  return { status, exitCode, move: lead.model };
+  return { status, exitCode, blockers, move: lead.model };
 }
 
-function stateOf(view: View, obstacles: readonly Obstacle[], proof: ProofStatus | null, waits: boolean): State {
-  const has = (...codes: Obstacle["code"][]): boolean => obstacles.some(({ code }) => codes.includes(code));
-  if (has("problem")) return "failed";
-  if (has("away", "parked")) return "parked";
+/** With the command that sends a reply from the shell. */
+export function personsMove({ person, reply }: Pick<Blocker, "person" | "reply">): string {
+  return reply ? `${person.slice(0, -1)}, for example \`belay -c -p "${reply}"\`.` : person;
+}
+
+function stateOf(view: View, blockers: readonly Blocker[], proof: ProofStatus | null, waits: boolean): State {
+  const giving = (state: State): Blocker[] => blockers.filter(({ rule }) => rule.state === state);
+  if (giving("failed").some(({ clearedBy }) => clearedBy === "set-up")) return "failed";
+  if (giving("parked").length > 0) return "parked";
   if (waits) return "waiting";
-  if (!proof) return view.slice || has("conflict") ? "working" : "idle";
-  if (has("refused")) return "failed";
+  if (!proof) return view.slice || giving("working").length > 0 ? "working" : "idle";
+  if (giving("failed").length > 0) return "failed";
   if (proof.label === "failed" || proof.label === "unproven") return proof.label;
-  return (proof.label === "exact" || proof.label === "local") && !has("flags", "secrets", "conflict", "findings")
-    ? "proven"
-    : "working";
+  return (proof.label === "exact" || proof.label === "local") && giving("working").length === 0 ? "proven" : "working";
 }
 
-function clearWay(view: View, changed: boolean, requested: boolean): Pick<Obstacle, "model" | "person" | "waits"> {
+function clearWay(
+  view: View,
+  changed: boolean,
+  requested: boolean,
+): Pick<Blocker, "model" | "person"> & { waits?: boolean } {
   if (requested) {
     const model = "The commit waits for the user. Stop, and tell them that `belay finish` makes it.";
     return { model, person: "Run `belay finish` to commit.", waits: true };
@@ -189,10 +200,12 @@ function workOf(view: View): WorkStatus | null {
 /** What status says when Belay cannot read its own state or take a snapshot. */
 export function faultReport(reason: string): Report {
   const next = "Put that right, then run `belay status`. `belay doctor` looks for causes.";
+  const move = "Nothing can be proven until this is put right. Reading still works. Tell the user.";
   const obstacles = [{ code: "problem", reason } as const];
   return {
     status: { state: "failed", work: null, proof: null, review: null, drift: [], flags: [], next, obstacles, on: true },
     exitCode: 2,
-    move: "Nothing can be proven until this is put right. Reading still works. Tell the user.",
+    blockers: [blockerFrom("problem", { reason, model: move, person: next })],
+    move,
   };
 }

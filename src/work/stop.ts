@@ -1,18 +1,20 @@
 /** What happens when the model says it is done. */
+
 import { lastDuration, SHORT_RUN_MS } from "../proof/results.ts";
 import { prompt } from "../system/prompts.ts";
 import type { Actor } from "./actor.ts";
 import { failAttempt } from "./attempts.ts";
+import { blockerOf } from "./blockers.ts";
 import { footer } from "./describe.ts";
-import { firstOf } from "./obstacles.ts";
+import { type DueCheck, isFailing } from "./due-checks.ts";
 import { prove } from "./prove.ts";
 import { reportOf } from "./status.ts";
 import { record } from "./store.ts";
 import { look, type View } from "./view.ts";
 
 export function shouldVerifyOnStop(view: View, personPresent: boolean): boolean {
-  const heldUp = firstOf(view, ["problem", "off", "away", "finishing", "conflict", "parked", "question", "plan-waits"]);
-  if (heldUp || view.changes.length === 0 || !firstOf(view, ["unproven", "failed", "untrusted"])) return false;
+  const isOpen = (due: DueCheck): boolean => due.state === "pending" || (isFailing(due) && !due.inherited);
+  if (blockerOf(view, "stop") || view.changes.length === 0 || !view.checks.some(isOpen)) return false;
   const { verifyOnStop, style } = view.settings;
   if (verifyOnStop !== "auto") return verifyOnStop === "always";
   if (!personPresent) return true;
@@ -38,5 +40,5 @@ export async function verifyOnStop(view: View, actor: Actor, claim: string): Pro
   const count = await failAttempt(proving.view, claim, proving.text);
   const after = await look(view.project);
   if (after.work?.step.parked) return undefined;
-  return prompt("sent-back", { results: proving.text, count, footer: footer(reportOf(after), proving.text) });
+  return prompt("sent-back", { results: proving.text, count, footer: footer(reportOf(after), proving.covers) });
 }

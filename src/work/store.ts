@@ -1,14 +1,17 @@
 /** Where journals live. Functions named `...Locked` expect the caller to hold the project's lock. */
+
 import { randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Fault } from "../system/fault.ts";
 import { listFolder, readOptional } from "../system/files.ts";
+import type { Stamped } from "../system/journal.ts";
 import { appendToJournal, DamagedJournal, MAX_JOURNAL_BYTES, readJournal } from "../system/journal.ts";
 import { withLock } from "../system/lock.ts";
 import type { Project } from "../system/project.ts";
 import { type EventNamed, WORK_EVENTS, type WorkEvent } from "./events.ts";
 import { journalFolder, type Shelf } from "./places.ts";
+import { migrate, RELEASED_EVENTS } from "./released-events.ts";
 import { applyEvent, isComplete, startWork, type Work } from "./state.ts";
 
 export function journalPath(project: Project, id: string, shelf: Shelf = "open"): string {
@@ -25,10 +28,14 @@ export function newWorkId(title: string): string {
   return `${new Date().toISOString().slice(0, 10)}-${slug}-${randomBytes(3).toString("hex")}`;
 }
 
+export function readEvents(project: Project, id: string, shelf: Shelf): Stamped<WorkEvent>[] {
+  return readJournal(journalPath(project, id, shelf), { ...WORK_EVENTS, ...RELEASED_EVENTS }).flatMap(migrate);
+}
+
 /** Undefined when the journal is absent, or a crash cut its first line short. */
 export function readWork(project: Project, id: string, shelf: Shelf = "open"): Work | undefined {
   const path = journalPath(project, id, shelf);
-  const [first, ...rest] = readJournal(path, WORK_EVENTS);
+  const [first, ...rest] = readEvents(project, id, shelf);
   if (!first) return undefined;
   if (first.type !== "opened") throw new DamagedJournal(path, 1, "the event that opens the work is missing");
   return rest.reduce(applyEvent, startWork(id, first));

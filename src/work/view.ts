@@ -5,7 +5,7 @@ import { flagsBetween, lostChecksFlag, settingsFlag } from "../proof/flags/betwe
 import type { Flag } from "../proof/flags/find.ts";
 import { readResults } from "../proof/results.ts";
 import { readTexts } from "../proof/trees.ts";
-import { readTrust, sameChecks, type Trust } from "../proof/trust.ts";
+import { readTrust, sameChecks } from "../proof/trust.ts";
 import { outside } from "../scope/bounds.ts";
 import { addSizes, NO_SIZE, type Size } from "../scope/size.ts";
 import { Fault } from "../system/fault.ts";
@@ -16,7 +16,7 @@ import { mergeSettings, parseSettings, readSettingsFile } from "../system/settin
 import type { Check, Settings, SettingsFile } from "../system/settings-schema.ts";
 import { isCleared, sizeOf } from "./appraisal.ts";
 import type { Standing } from "./criteria/standing.ts";
-import { type DueCheck, dueChecks } from "./due-checks.ts";
+import { type DueCheck, dueChecks, type RememberedWaiver } from "./due-checks.ts";
 import { contractOf } from "./plan/contract.ts";
 import type { Slice } from "./plan/schema.ts";
 import { type PlanFile, readPlanFile } from "./plan-file.ts";
@@ -52,7 +52,7 @@ export interface View extends Position {
   /** What the settings or detection ask for, when a person has yet to confirm it. */
   proposedChecks: readonly Check[] | undefined;
   confirmedChecks: readonly Check[] | undefined;
-  waivers: Trust["waivers"];
+  waivers: readonly RememberedWaiver[];
   checks: DueCheck[];
   tests: Standing;
 }

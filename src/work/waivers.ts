@@ -1,13 +1,20 @@
+/** The waivers that a work goes by. */
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import type { Trust } from "../proof/trust.ts";
+import type { LastingWaiver } from "../proof/trust.ts";
+import { includesWaiver } from "../proof/waiver.ts";
 import { Fault } from "../system/fault.ts";
 import { isLane, type Project } from "../system/project.ts";
+import type { RememberedWaiver } from "./due-checks.ts";
 import type { Work } from "./state.ts";
 import { journalIds, journalPath, readWork } from "./store.ts";
 
 /** The remembered waivers, each marked if some other work than this one has gone on since it was given. */
-export function waiversFor(project: Project, waivers: Trust["waivers"], work: Work | undefined): Trust["waivers"] {
+export function waiversFor(
+  project: Project,
+  waivers: readonly LastingWaiver[],
+  work: Work | undefined,
+): RememberedWaiver[] {
   // A slice of a run has a copy of the waivers, and no journal but its own.
   const home = isLane(project) ? { ...project, local: join(project.commonDir, "belay") } : project;
   const servedOtherWork = (since: string): boolean =>
@@ -25,7 +32,14 @@ export function waiversFor(project: Project, waivers: Trust["waivers"], work: Wo
         }
       }),
     );
-  return new Map(
-    [...waivers].map(([key, waiver]) => [key, { ...waiver, servedOtherWork: servedOtherWork(waiver.at) }]),
-  );
+  return waivers.map((waiver) => ({ ...waiver, servedOtherWork: !!waiver.failure && servedOtherWork(waiver.at) }));
+}
+
+/** For the open slice or small change. */
+export function isWaived(work: Work | undefined, of: string, key: string): boolean {
+  return includesWaiver(work?.step.waivers ?? [], of, key);
+}
+
+export function isCheckedByHand({ work, content }: { work: Work | undefined; content: { tree: string } }): boolean {
+  return isWaived(work, "no-checks", content.tree);
 }

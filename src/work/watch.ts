@@ -11,7 +11,7 @@ import { withLock } from "../system/lock.ts";
 import { workerSlice } from "../system/package.ts";
 import { isLane, type Project, SETTINGS_PATH } from "../system/project.ts";
 import { type Arrival, backdate } from "./arrival.ts";
-import { obstaclesOf } from "./obstacles.ts";
+import { blockersOf } from "./blockers.ts";
 import { lookAtAgentsChange } from "./ownership.ts";
 import { planPath } from "./places.ts";
 import { isBlank, openWorkLocked, positionLocked } from "./position.ts";
@@ -218,7 +218,7 @@ export class Watch {
     if (before && before.content.snapshot.head !== view.content.snapshot.head && committed.length > 0) {
       notes.push("That command made a commit. Its changes stay unproven until the checks pass: call belay_finish.");
     }
-    const news = obstaclesOf(view).filter(({ code }) => NEWS.includes(code));
+    const news = blockersOf(view).filter(({ rule }) => rule.announced);
     const keyOf = ({ code, reason }: { code: string; reason: string }): string =>
       code === "needs-plan" ? code : reason;
     notes.push(
@@ -251,18 +251,3 @@ export class Watch {
     }
   }
 }
-
-const NEWS: readonly string[] = [
-  "problem",
-  "lost",
-  "away",
-  "plan-waits",
-  "strict",
-  "needs-plan",
-  "drift",
-  "scope",
-  "uncertain",
-  "huge",
-  "secrets",
-  "flags",
-];

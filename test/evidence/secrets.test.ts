@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
 import { describeCommittedSecret, secretsInCommits } from "../../src/evidence/committed-secrets.ts";
 import { describeSecret, findSecrets, secretsInText } from "../../src/evidence/secrets.ts";
-import { waiveSecrets, withoutWaived } from "../../src/evidence/waived-secrets.ts";
 import { captureContent, diffTrees, treeOfCommit } from "../../src/proof/trees.ts";
 import { findProject } from "../../src/system/project.ts";
 import { redactorFor } from "../../src/system/redact.ts";
@@ -106,6 +105,4 @@ test("a range of commits is searched one by one, messages and merges too", async
     `theirs.js:2 holds a GitHub Token (commit ${merged})`,
   ]);
   expect((await secretsInCommits(project, ["main"], [])).map(({ path }) => path)).toEqual(["old.js", "theirs.js"]);
-  await waiveSecrets(project, secrets.slice(0, 2));
-  expect(withoutWaived(project, secrets)).toEqual(secrets.slice(2));
 });

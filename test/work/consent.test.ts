@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { mergeRoles } from "../../src/system/settings-roles.ts";
+import { blockersOf } from "../../src/work/blockers.ts";
 import { seekConsent } from "../../src/work/commit-prompt.ts";
-import { obstaclesOf } from "../../src/work/obstacles.ts";
 import { FINDING, FLAG, reviewed, stateWith, workOf } from "./states.ts";
 
 const CASES = {
@@ -24,7 +24,7 @@ const WHO = {
 
 const consentTo = (facts, actor, order = {}) => {
   const state = stateWith(facts);
-  return seekConsent(state, actor, order, "Message", obstaclesOf(state));
+  return seekConsent(state, actor, order, "Message", blockersOf(state));
 };
 
 test.each([
@@ -61,7 +61,7 @@ test.each([
   expect([asked, consent.kind]).toEqual([[words], "go"]);
   const work = workOf([...(facts.events ?? []), ...consent.events]);
   const cleared = JSON.stringify(consent.events).includes(FLAG.key);
-  expect(obstaclesOf(stateWith({ ...facts, work, ...(cleared && { flags: [] }) }))).toEqual([]);
+  expect(blockersOf(stateWith({ ...facts, work, ...(cleared && { flags: [] }) }))).toEqual([]);
 });
 
 test.each([

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { waive } from "../../src/work/acts.ts";
 import { describeRisk, usersWorkAtRisk } from "../../src/work/discard-guard.ts";
 import { judgeCommand } from "../../src/work/gate.ts";
 import { look } from "../../src/work/view.ts";
+import { waive } from "../../src/work/waive.ts";
 import { commits, committed, GOOD, shop } from "../scenarios/shop.ts";
 import { stateOf } from "../support/checkout-state.ts";
 import { InProcessAgent } from "../support/in-process.ts";

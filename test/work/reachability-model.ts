@@ -4,13 +4,14 @@ import { rmSync } from "node:fs";
 import fc from "fast-check";
 import { expect, onTestFinished, vi } from "vitest";
 import { findProject } from "../../src/system/project.ts";
-import { approve, trust, waive } from "../../src/work/acts.ts";
+import { approve, trust } from "../../src/work/acts.ts";
 import { finish } from "../../src/work/finish.ts";
 import { note } from "../../src/work/noting.ts";
 import { proposePlan } from "../../src/work/planning.ts";
 import { verify } from "../../src/work/prove.ts";
 import type { Status } from "../../src/work/status.ts";
 import { undo } from "../../src/work/undo.ts";
+import { waive } from "../../src/work/waive.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { Injected, type Presence, SETTINGS, START, type Temper, World } from "./reachability-world.ts";
 

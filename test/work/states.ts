@@ -1,8 +1,10 @@
 /** The state of a work, made up from a few facts, so that rules are tested with no git and no Pi. */
+
 import { checkKey } from "../../src/proof/results.ts";
 import { DEFAULT_SETTINGS } from "../../src/system/settings-schema.ts";
 import { dueChecks } from "../../src/work/due-checks.ts";
 import { normalisePlan } from "../../src/work/plan/validate.ts";
+import { migrate } from "../../src/work/released-events.ts";
 import { applyEvent, openSlice, startWork } from "../../src/work/state.ts";
 
 export const [OLD, NOW, HEAD] = ["0", "1", "2"].map((digit) => digit.repeat(40));
@@ -41,7 +43,8 @@ const PLACE = { prefix: "", worktree: "", branch: "main", head: HEAD, baseline: 
 
 export function workOf(events = []) {
   const opened = { type: "opened", ...PLACE, detected: [], spent: { files: 0, lines: 0 }, at: AT };
-  return events.reduce((work, event) => applyEvent(work, { ...event, at: AT }), startWork("tea", opened));
+  // Through the migration, so that the tables may use the events of 0.1.0 too.
+  return events.flatMap((event) => migrate({ ...event, at: AT })).reduce(applyEvent, startWork("tea", opened));
 }
 
 /** A status, or a status and the mark that tells one failure from another. */
@@ -68,7 +71,7 @@ export function stateWith({
 } = {}) {
   const work = events && workOf(events);
   const slice = work && openSlice(work);
-  const waivers = new Map();
+  const waivers = [];
   const results = { results: resultsOf(check), baselineResults: resultsOf(baseline) };
   const seen = { head: HEAD, branch: "main", dirty: new Map(), own: [], opaque: [], conflicted: [], ...snapshot };
   return {

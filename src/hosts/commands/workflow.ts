@@ -5,13 +5,14 @@ import { lazily } from "../../system/lazily.ts";
 import { inModelShell } from "../../system/package.ts";
 import { type Project, relativePosix } from "../../system/project.ts";
 import type { Actor, Outcome } from "../../work/actor.ts";
-import { abandon, approve, init, switchBelay, trust, type Unconfirmed, waive } from "../../work/acts.ts";
+import { abandon, approve, init, switchBelay, trust, type Unconfirmed } from "../../work/acts.ts";
 import { describeStatus } from "../../work/describe.ts";
 import { type Finish, finish } from "../../work/finish.ts";
 import { verify } from "../../work/prove.ts";
 import { type ExitCode, faultReport, type Report, reportOf } from "../../work/status.ts";
 import { undo } from "../../work/undo.ts";
 import { look } from "../../work/view.ts";
+import { waive } from "../../work/waive.ts";
 import type { CommandName } from "./catalogue.ts";
 import type { Answer, Console, Invocation } from "./console.ts";
 
@@ -46,7 +47,7 @@ export async function runWorkflow(name: WorkflowCommand, invocation: Invocation,
   const { sealed, proposed } = outcome;
   return {
     code: codeOf(name, outcome, exitCode),
-    text: quiet ? outcome.text : `${outcome.text}\n\n${describeStatus(status, outcome.text)}`,
+    text: quiet ? outcome.text : `${outcome.text}\n\n${describeStatus(status, outcome.covers)}`,
     json: {
       ok: outcome.ok,
       message: outcome.text,

@@ -14,7 +14,7 @@ import { deferringDialog, type Reply } from "./reply.ts";
 import { withTalk } from "./talk.ts";
 
 export const PAIRING_AGENT = "belay-pair";
-const MODEL: Actor = { kind: "model" };
+const MODEL: Actor = { kind: "model", guest: true };
 
 export class Judge {
   readonly #watch: Watch;

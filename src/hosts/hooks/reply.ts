@@ -1,7 +1,6 @@
 /** A hook's output, in Claude Code's format. */
 import type { Dialog, Question } from "../../system/dialog.ts";
 import { printable } from "../../system/wording.ts";
-import { outsidePi } from "../common/outside-pi.ts";
 
 export interface Reply {
   /** For the model. */
@@ -22,14 +21,14 @@ export interface Reply {
 export function renderReply(hookEventName: string, { context, deny, ask, input, back, notice }: Reply): string {
   const reason = deny ?? ask;
   const specific = {
-    ...(reason && { permissionDecision: deny ? "deny" : "ask", permissionDecisionReason: outsidePi(reason) }),
+    ...(reason && { permissionDecision: deny ? "deny" : "ask", permissionDecisionReason: reason }),
     ...(input && !deny && { updatedInput: input }),
-    ...(context && { additionalContext: outsidePi(context) }),
+    ...(context && { additionalContext: context }),
   };
   const output = {
     ...(Object.keys(specific).length > 0 && { hookSpecificOutput: { hookEventName, ...specific } }),
-    ...(back && { decision: "block", reason: outsidePi(back) }),
-    ...(notice && { systemMessage: printable(outsidePi(notice)) }),
+    ...(back && { decision: "block", reason: back }),
+    ...(notice && { systemMessage: printable(notice) }),
   };
   return Object.keys(output).length > 0 ? JSON.stringify(output) : "";
 }

@@ -28,7 +28,7 @@ import type { Reply } from "./reply.ts";
 import { type Talk, withTalk } from "./talk.ts";
 
 const STOP = "stop";
-const MODEL: Actor = { kind: "model" };
+const MODEL: Actor = { kind: "model", guest: true };
 
 export class Visit {
   readonly project: Project;
@@ -189,7 +189,7 @@ export class Visit {
         if (!back && mute && (await watch.look()).work?.step.parked) back = prompt("guest-parked");
       }
       if (back) return { back };
-      const { status } = reportOf(await watch.look());
+      const { status } = reportOf(await watch.look(), { guest: true });
       const quiet = !status.on || status.state === "idle" || (status.state === "working" && !status.proof);
       return quiet || status.obstacles[0]?.code === "paused" ? {} : { notice: describeStatus(status) };
     } finally {

@@ -93,7 +93,7 @@ export class Stay {
       this.#holds = !!view.work && !rival && (this.#holds || call.kind === "workflow");
       await watch.rest({ leaving: this.hooked || !this.#holds });
       if (!this.hooked && (!view.work || !watch.arrival || rival)) watch.arrival = arrivalAt(project, view.content);
-      return reportOf(view);
+      return reportOf(view, { guest: true });
     } catch (fault) {
       return faultReport(errorText(fault));
     }

@@ -25,7 +25,6 @@ import { verify } from "../../work/prove.ts";
 import type { Report } from "../../work/status.ts";
 import { look } from "../../work/view.ts";
 import { brief, nothingHeard } from "../common/briefer.ts";
-import { outsidePi } from "../common/outside-pi.ts";
 import { GATED, TOOLS, type ToolSpec, toolSpec } from "../common/tools.ts";
 import type { Stay } from "./stay.ts";
 
@@ -40,7 +39,6 @@ const STATUS = toolSpec(
   }),
 );
 const READ_ONLY = [STATUS.name, TOOLS.map.name];
-const AWAITING_REPLY = ["parked", "question", "paused"];
 
 interface Entry {
   spec: ToolSpec;
@@ -99,24 +97,29 @@ export class ToolRuns {
     const problem = firstProblem(found.spec.parameters, input);
     if (problem) return failure(`Nothing was done: ${problem.cause}. Correct that and call ${name} again.`);
 
-    const actor: Actor = { ...caller, crew: () => this.#hire(), admit: admitByApproval(stay.project, caller) };
+    const actor: Actor = {
+      ...caller,
+      guest: true,
+      crew: () => this.#hire(),
+      admit: admitByApproval(stay.project, caller),
+    };
     const call: Call = GATED.includes(name) ? { id, kind: "workflow", tool: name } : { id, kind: "unknown" };
     const { request } = (found.spec === STATUS ? input : {}) as { request?: string };
     const notes = request ? await stay.hearRequest(actor, request).catch((cause) => [errorText(cause)]) : [];
     const refusal = await stay.begin(actor, call);
-    if (refusal) return failure(outsidePi(refusal));
+    if (refusal) return failure(refusal);
     const outcome = await found.run(actor, input).catch((cause) => refused(errorText(cause)));
     const report = await stay.end(call);
     // A briefing ends with the state already.
-    const state = footer(report, outcome.text);
-    const last = outcome.text.includes(state) ? "" : state;
+    const last =
+      found.spec === STATUS && report.status.state !== "idle" && outcome.ok ? "" : footer(report, outcome.covers);
     const text = `${[...notes, outcome.text, last].filter(Boolean).join("\n\n")}${this.#wayBack(report)}`;
-    return { content: [{ type: "text", text: outsidePi(text) }], isError: !outcome.ok };
+    return { content: [{ type: "text", text }], isError: !outcome.ok };
   }
 
   /** Here the person has no status line, and hears of their move only from the model. */
-  #wayBack({ status, move }: Report): string {
-    if (status.obstacles.some(({ code }) => AWAITING_REPLY.includes(code)))
+  #wayBack({ status, blockers, move }: Report): string {
+    if (blockers.some(({ clearedBy }) => clearedBy === "reply"))
       return this.#stay.hooked ? "" : `\n${prompt("guest-resume")}`;
     const untold = status.state === "waiting" && !move.includes("`belay ");
     return untold ? `\n${prompt("guest-waits", { next: status.next })}` : "";

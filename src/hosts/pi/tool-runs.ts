@@ -133,7 +133,7 @@ export class ToolRuns {
     const over = isUnattended(desk.project) && desk.parked;
     if (over) call.ctx.abort();
     return {
-      content: [{ type: "text", text: `${outcome.text}\n\n${footer(report, outcome.text)}` }],
+      content: [{ type: "text", text: `${outcome.text}\n\n${footer(report, outcome.covers)}` }],
       details: report.status,
       isError: !outcome.ok,
       // A model that was told to stop and calls again would otherwise never end.
