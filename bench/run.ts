@@ -8,6 +8,7 @@ const SUITES = [
   "prompt",
   "startup",
   "guard",
+  "finish",
   "snapshot",
   "checkout",
   "output",

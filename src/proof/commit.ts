@@ -1,11 +1,12 @@
 import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
 import { Fault } from "../system/fault.ts";
-import { type GitResult, git, gitList, onPaths, type Repo, resolveCommit, tryGit } from "../system/git.ts";
+import { type GitResult, git, onPaths, type Repo, resolveCommit, tryGit } from "../system/git.ts";
 import { type Project, toRepoPath } from "../system/project.ts";
 import { excerpt } from "./excerpt.ts";
 import { HOOK_TIMEOUT_MS, runLocking } from "./git-locks.ts";
 import { watchHookStash } from "./hook-stash.ts";
+import { trackedFiles } from "./overlooked.ts";
 import { Cancelled, type Watcher } from "./run-checks.ts";
 import { type Committer, signingEnvironment } from "./signing.ts";
 import type { Snapshot } from "./snapshot.ts";
@@ -15,6 +16,12 @@ const WITH_HOOKS = { timeoutMs: HOOK_TIMEOUT_MS, resultIfCancelled: true };
 
 function outputOf({ stdout, stderr }: GitResult): string {
   return excerpt(`${stdout}\n${stderr}`.trim()) || "(no output)";
+}
+
+/** In the usual folder, or perhaps wherever git's settings say. */
+export async function hasPreCommitHook({ repo, commonDir }: Project): Promise<boolean> {
+  if (existsSync(join(commonDir, "hooks", "pre-commit"))) return true;
+  return (await tryGit(repo, ["config", "--get-regexp", "^(core\\.hookspath$|hook\\.)"])).ok;
 }
 
 /** Lets a formatting hook do its work before the checks, on an index that holds only these paths. Returns its objection. */
@@ -58,7 +65,7 @@ function withStaged<T>(
 
 /** Of these paths, the ones that the user's index does not know. */
 export async function untrackedAmong(project: Project, paths: readonly string[]): Promise<string[]> {
-  const tracked = new Set(await gitList(project.repo, ["ls-files", "-z"]));
+  const tracked = new Set(await trackedFiles(project));
   return paths.filter((path) => !tracked.has(toRepoPath(project, path)));
 }
 

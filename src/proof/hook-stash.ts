@@ -18,7 +18,7 @@ export async function watchHookStash(
 ): Promise<(output: string) => Promise<void>> {
   const committed = new Set(paths);
   const others = [...before.dirty.keys(), ...before.own].filter((path) => !committed.has(path));
-  const earlier = others.length > 0 ? await stashesOf(project) : [];
+  const earlier = others.length > 0 && before.stashes > 0 ? await stashesOf(project) : [];
   return async (output) => {
     if (others.length === 0) return;
     const { dirty, own } = await takeSnapshot(project);

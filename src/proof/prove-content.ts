@@ -4,7 +4,7 @@ import type { Check } from "../system/settings-schema.ts";
 import { isOwnDoing, watchForRewrites } from "./changed-back.ts";
 import { checkKey, readResults, saveResult } from "./results.ts";
 import { runWithRetry, type Watcher } from "./run-checks.ts";
-import { type Change, captureContent, changedPaths, diffTrees } from "./trees.ts";
+import { type Change, type Content, captureContent, changedPaths, diffTrees } from "./trees.ts";
 
 /** Files changed while this check ran. `from` is the content that it began on. */
 export interface Move {
@@ -14,6 +14,8 @@ export interface Move {
 }
 
 export interface ChecksRun {
+  /** As the checks left it. */
+  content: Content;
   /** What changed while the checks ran. */
   moved: Change[];
   moves: Move[];
@@ -29,14 +31,15 @@ export async function runChecks(
   project: Project,
   checks: readonly Check[],
   watcher: Watcher,
-  again = false,
+  { again = false, content: given }: { again?: boolean; content?: Content } = {},
 ): Promise<ChecksRun> {
-  let content = await captureContent(project);
+  let content = given ?? (await captureContent(project));
   const start = content.tree;
   const ranOn = new Map<string, string>();
   const moves: Move[] = [];
   const rewritten = new Map<string, readonly string[]>();
   const ended = async (restless: string[]): Promise<ChecksRun> => ({
+    content,
     moved: await diffTrees(project, start, content.tree),
     moves,
     restless,

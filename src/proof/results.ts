@@ -49,6 +49,11 @@ export function readResults(project: Project, tree: string, venue: Venue = "work
   return readCache(fileOf(project, `${venue} ${tree}`), ResultsSchema) ?? {};
 }
 
+/** A run in the working tree counts before one in an isolated checkout. */
+export function baselineResults(project: Project, tree: string): Record<string, Result> {
+  return { ...readResults(project, tree, "scratch"), ...readResults(project, tree) };
+}
+
 export function saveResult(project: Project, tree: string, check: Check, result: Result, venue: Venue): void {
   const key = checkKey(check);
   const results = readResults(project, tree, venue);

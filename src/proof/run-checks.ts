@@ -72,7 +72,10 @@ export async function runCheck(
     const said =
       status === "passed"
         ? { excerpt: "", marks: [] }
-        : { excerpt: excerpt(output), marks: failureMarks(output, [cwd, project.root]) };
+        : {
+            excerpt: excerpt(project.commandEnv ? output.replaceAll(`${cwd}/`, "") : output),
+            marks: failureMarks(output, [cwd, project.root]),
+          };
     return { result: { status, exitCode, ms, log, flaky: false, ...said, ...tests }, output };
   } finally {
     clearInterval(ticker);

@@ -101,6 +101,12 @@ export async function takeSnapshot(project: Project): Promise<Snapshot> {
   };
 }
 
+/** The same content on the same commit and branch, with the same staged and conflicted files. */
+export function isSameState(a: Snapshot, b: Snapshot): boolean {
+  const stateOf = (one: Snapshot): string => digest([one.fingerprint, one.branch, [...one.staged], one.conflicted]);
+  return stateOf(a) === stateOf(b);
+}
+
 export function hasEdits({ dirty }: Snapshot): boolean {
   return [...dirty.keys()].some((path) => path !== SETTINGS_PATH);
 }

@@ -73,7 +73,7 @@ export function withoutTrailers(message: string): string {
     .trim();
 }
 
-/** The commits that Belay made between two points, newest first. Null is the start of history. */
+/** The commits that Belay made between two points, newest first. Null is the start of history. A branch that is not there has none. */
 export async function belayCommits(
   project: Project,
   since: string | null,
@@ -81,7 +81,13 @@ export async function belayCommits(
 ): Promise<BelayCommit[]> {
   if (!head) return [];
   const args = ["log", "-z", "--no-show-signature", "--format=%H %P%n%B", "--fixed-strings", "--grep=Belay-Checks: "];
-  const records = await gitList(project.repo, [...args, since ? `${since}..${head}` : head, "--"]);
+  const records = await gitList(project.repo, [
+    ...args,
+    "--ignore-missing",
+    head,
+    ...(since ? [`^${since}`] : []),
+    "--",
+  ]);
   return records.map((record) => {
     const [commit = "", parent] = record.slice(0, record.indexOf("\n")).split(" ");
     const text = plainText(record);

@@ -10,11 +10,11 @@ import { digest } from "../system/digest.ts";
 import { git, gitList, type Repo } from "../system/git.ts";
 import { type Project, toProjectPath, toRepoPath } from "../system/project.ts";
 import { readBlobs } from "./blobs.ts";
-import { stampOf, statOf } from "./file-content.ts";
+import { describeFile, stampOf, statOf } from "./file-content.ts";
 import { isGenerated, isLockFile } from "./file-kinds.ts";
 import { type LargeFiles, readLargeFiles, rememberLargeFiles, renewObject } from "./large-files.ts";
 import { isOwnFile } from "./own-files.ts";
-import { hasEdits, type Nested, type Snapshot, takeSnapshot } from "./snapshot.ts";
+import { filesIn, hasEdits, type Nested, type Snapshot, takeSnapshot } from "./snapshot.ts";
 
 export const MAX_TEXT_BYTES = 2 * 1024 * 1024;
 
@@ -87,12 +87,19 @@ export async function captureContent(project: Project): Promise<Content> {
     if (known) return { snapshot, tree: known };
     const tree = await writeTree(project, snapshot.head, snapshot.dirty);
     // Git read the files after Belay hashed them. The tree belongs to the fingerprint only if none moved between.
-    const again = snapshot.dirty.size === 0 ? snapshot : await takeSnapshot(project);
-    if (again.fingerprint === snapshot.fingerprint) return { snapshot, tree: remember(key, tree) };
+    if (await standsStill(project, snapshot)) return { snapshot, tree: remember(key, tree) };
     // Something such as a server's log never rests. The tree is still real content; it just gets no shortcut.
     if (round === 3) return { snapshot, tree };
-    snapshot = again;
+    snapshot = await takeSnapshot(project);
   }
+}
+
+async function standsStill(project: Project, snapshot: Snapshot): Promise<boolean> {
+  for (const [path, { kind, content, stamp }] of filesIn(snapshot)) {
+    const now = kind === "gone" ? undefined : await describeFile(project, path);
+    if (now && (now.content !== content || now.stamp !== stamp)) return false;
+  }
+  return true;
 }
 
 /** A commit's content, less Belay's own files. */

@@ -16,7 +16,7 @@ import type { Actor } from "../work/actor.ts";
 import { reviewPlan } from "../work/approval.ts";
 import { blockerOf, exitCodeOf, findBlocker } from "../work/blockers.ts";
 import { confirmChecks } from "../work/confirm-checks.ts";
-import { positionLocked } from "../work/position.ts";
+import { syncWork } from "../work/position.ts";
 import { standingHold, type Work } from "../work/state.ts";
 import type { ExitCode } from "../work/status.ts";
 import { personsMove } from "../work/status.ts";
@@ -107,7 +107,7 @@ async function confirmSetup(project: Project, setup: string, { dialog }: Actor, 
 
 /** The run's work as the user's checkout has it now. Undefined once it is complete. */
 export async function lookAtPlan({ project, work: id }: Run): Promise<Work | undefined> {
-  const { work, operation } = await withLock(project.local, () => positionLocked(project));
+  const { work, operation } = await syncWork(project);
   if (work?.id === id && !operation) return work;
   const closed = readWork(project, id, "closed")?.closed;
   if (closed === "done") return undefined;

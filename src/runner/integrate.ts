@@ -133,13 +133,12 @@ async function judge(
 
   run.doing(slice.id, "proving the merge");
   const met = [...(await entriesBetween(project, base, merge.tree)).keys()].filter((path) => !isOwnFile(path));
-  const more = lane ? historyOf(lane, work.id).filter((event) => event.type === "waived" && event.failure) : [];
-  const proof = await proveMerge(run, merge.tree, { work, slice, base: head, edited: merge.changed, also, more }, met);
-  if ("checks" in proof) {
-    const flagged = lane ? undefined : await awaitFlags(run, slice.id, proof.flags);
-    // With no checks at all there is nothing to run again, and the person's word for the slice stands.
-    return flagged ?? { checks: proof.checks === "unproven" ? undefined : proof.checks };
-  }
+  const waivers = (lane ? historyOf(lane, work.id) : []).flatMap((one) =>
+    one.type === "waived" && one.failure ? one : [],
+  );
+  const together = { ...slice, checks: [...new Set([...slice.checks, ...also])] };
+  const proof = await proveMerge(run, { work, slice: together, head, merged: merge.tree, met, waivers });
+  if ("checks" in proof) return (lane ? undefined : await awaitFlags(run, slice.id, proof.flags)) ?? proof;
   if (provenThere && (!proof.blame || (await needsMoreThanCommit(run, head, merge.changed)))) {
     run.say(slice.id, `is proven only with the ignored files in its worktree: ${listOf(ignored)}`);
     const made = (await belayCommits(project, base, source)).find(({ commit }) => commit === delivery.commit);
@@ -165,8 +164,10 @@ async function needsMoreThanCommit(
 ): Promise<boolean> {
   if (settings.run.setup) return false;
   if (changed.some((path) => isManifest(path) || isLockFile(path))) return true;
-  const results = await runOnTree(project, head, readTrust(project).confirmed ?? [], "your branch", { signal });
-  return results.some((result) => result?.status !== "passed");
+  const trials = await runOnTree(project, { tree: head, where: "on your branch" }, readTrust(project).confirmed ?? [], {
+    signal,
+  });
+  return trials.some((trial) => "unknown" in trial || trial.result.status !== "passed");
 }
 
 /** The contract without the slices' files. An agent can edit its lane's copy of the plan, and have that accepted by policy. */

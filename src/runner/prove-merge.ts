@@ -1,54 +1,82 @@
 /** Proves merged content in an isolated checkout, by the rules of any other proof. */
-import { cpSync, existsSync } from "node:fs";
-import { join } from "node:path";
-import { doubtAbout, withCheckout } from "../proof/checkout/checkout.ts";
+import { describeCheck, describeResults, isFailing } from "../proof/due-checks.ts";
+import { branchFlags } from "../proof/flags/between.ts";
 import type { Flag } from "../proof/flags/flag.ts";
-import { copyCounts } from "../proof/results.ts";
-import { readTrust, recordTrust } from "../proof/trust.ts";
-import { pathMatcher } from "../system/globs.ts";
-import { describeCheck } from "../work/due-checks.ts";
-import { prove } from "../work/prove.ts";
-import { proofOf } from "../work/status.ts";
+import { prove } from "../proof/prover.ts";
+import { diffTrees, treeOfCommit } from "../proof/trees.ts";
+import { readTrust } from "../proof/trust.ts";
+import type { WaivedEvent } from "../proof/waiver.ts";
+import type { Project } from "../system/project.ts";
+import { isCleared } from "../work/appraisal.ts";
+import { baselineFor } from "../work/baseline-runs.ts";
+import { describeUnmet } from "../work/blocker-rules.ts";
+import { standingOf } from "../work/criteria/standing.ts";
+import { checksOwedBy, historyOfChecks } from "../work/owed.ts";
+import type { Slice } from "../work/plan/schema.ts";
+import { NEW_STEP, type Work } from "../work/state.ts";
+import { waiversFor } from "../work/waivers.ts";
 import type { Run } from "./context.ts";
 import { dependenciesFor, runSetup, SET_UP } from "./install.ts";
-import { copyTrust, type Seed, seedJournal } from "./seed.ts";
 
-export type MergeProof = { checks: string; flags: Flag[] } | { failure: string; blame: boolean; next?: string };
+export interface MergeOrder {
+  work: Work;
+  /** With the checks of the slices that have landed meanwhile. */
+  slice: Slice;
+  head: string;
+  merged: string;
+  /** The files that either side has changed since they parted. */
+  met: readonly string[];
+  /** Failures that a person accepted where the slice was built. */
+  waivers: readonly WaivedEvent[];
+}
 
-/** `met` are the files that either side has changed since they parted. */
-export function proveMerge(run: Run, tree: string, seed: Seed, met: readonly string[]): Promise<MergeProof> {
-  const { project, signal } = run;
-  const { id } = seed.slice;
-  const order = { tree, head: seed.base, dependencies: dependenciesFor(run), signal };
-  return withCheckout(project, order, async (checkout) => {
-    // The setup command makes up for what the checkout lacks.
-    const doubt = (passed: boolean): string | undefined =>
-      run.settings.run.setup ? undefined : doubtAbout(checkout, passed);
-    const leak = doubt(true);
-    if (leak) return { failure: `In an isolated checkout, ${leak}.`, blame: false, next: SET_UP };
-    const failure = await runSetup(run, id, checkout);
-    if (failure) return { failure, blame: true };
-    await copyTrust(run, checkout);
-    const checks = (readTrust(project).confirmed ?? []).map(({ paths, ...check }) =>
-      !paths || met.some(pathMatcher(paths)) ? check : { ...check, paths },
-    );
-    await recordTrust(checkout, { type: "checks-confirmed", checks, by: "policy" });
-    await seedJournal(run, checkout, seed);
+/** `checks` is for the commit's trailer, and absent where there are none to run. */
+export type MergeProof =
+  { checks: string | undefined; flags: Flag[] } | { failure: string; blame: boolean; next?: string };
 
-    const proving = await prove(checkout, { kind: "person", signal, progress: (line) => run.doing(id, line) });
-    const { label } = proofOf(proving.view);
-    const results = proving.view.checks.map(describeCheck).join(", ");
-    if (proving.ok) copyCounts(checkout, project);
-    // What the setup left in the checkout is no more a part of the proof than ignored files are.
-    const trailer = [label === "local" ? "exact" : label, results].filter(Boolean).join("; ");
-    if (proving.ok) return { checks: trailer, flags: proving.view.flags };
-    const [logs, kept] = [join(checkout.local, "logs"), join(project.local, "logs")];
-    if (existsSync(logs)) cpSync(logs, kept, { recursive: true });
-    const text = proving.text.replaceAll(logs, kept).replace(/\nThe project's checks have changed\..*$/, "");
-    const said = text.replaceAll(`${checkout.root}/`, "");
-    const lack = doubt(false);
-    if (lack)
-      return { failure: `${said}\nIn that checkout, ${lack}.`, blame: false, next: `Supply that. Or: ${SET_UP}` };
-    return { failure: said, blame: proving.blame };
+export async function proveMerge(run: Run, order: MergeOrder): Promise<MergeProof> {
+  const { project, signal, settings } = run;
+  const { slice, head, merged, met, waivers } = order;
+  const [baseline, tree] = [await treeOfCommit(project, head), await treeOfCommit(project, merged)];
+  const changes = await diffTrees(project, baseline, tree);
+  const work = { ...order.work, baseline, step: { ...NEW_STEP, waivers } };
+  const { confirmed = [], waivers: lasting } = readTrust(project);
+  const raised = await branchFlags(project, baseline, tree, confirmed);
+  const explained = raised.some(({ kind }) => kind === "test-removed");
+  const facts = { project, work, slice, changes, tree, explained };
+
+  const claim = {
+    owed: checksOwedBy(facts, confirmed, met),
+    history: historyOfChecks(facts, waiversFor(project, lasting, work), explained),
+    baseline: baselineFor(facts, undefined),
+  };
+  const setUp = settings.run.setup ? (checkout: Project) => runSetup(run, slice.id, checkout) : undefined;
+  const place = { kind: "checkout", order: { tree: merged, head, dependencies: dependenciesFor(run) }, setUp } as const;
+  const { checks, doubt } = await prove(project, claim, place, {
+    signal,
+    progress: (line) => run.doing(slice.id, line),
   });
+  if (doubt?.kind === "set-up") return { failure: doubt.failure, blame: true };
+
+  const tests = await standingOf({ ...facts, checks });
+  const failing = checks.filter(isFailing);
+  const failure = [describeResults(checks), tests.faults.length > 0 && describeUnmet({ tests })].filter(Boolean);
+  if (doubt?.kind === "checkout" && (checks.length === 0 || failing.length > 0)) {
+    const said = [...failure.slice(0, checks.length), `In an isolated checkout, ${doubt.reason}.`];
+    return { failure: said.join("\n"), blame: false, next: `Supply that. Or: ${SET_UP}` };
+  }
+  if (failing.length + tests.faults.length > 0)
+    return {
+      failure: failure.join("\n"),
+      blame: tests.faults.length > 0 || failing.some(({ inherited }) => !inherited),
+    };
+
+  const has = (wanted: string): boolean => checks.some(({ state }) => state === wanted);
+  // What a setup left in the checkout is no more a part of the proof than ignored files are.
+  const label = has("waived") ? "waived" : has("passed") ? "exact" : "unchecked";
+  const trailer = [label, checks.map(describeCheck).join(", ")].filter(Boolean).join("; ");
+  return {
+    checks: checks.length + confirmed.length > 0 ? trailer : undefined,
+    flags: [...raised, ...tests.flags].filter((flag) => !isCleared(flag, work, slice)),
+  };
 }

@@ -1,11 +1,23 @@
-import { accessSync, constants, mkdirSync, readFileSync } from "node:fs";
+import {
+  accessSync,
+  constants,
+  mkdirSync,
+  readFileSync,
+  readlinkSync,
+  rmdirSync,
+  rmSync,
+  statSync,
+  unlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { hostname } from "node:os";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { errorCode, Fault } from "./fault.ts";
 import { cannotWrite } from "./files.ts";
 import { lazily } from "./lazily.ts";
 
-/** A holder renews its lock every second, so one this old belongs to a process that died. */
+/** A holder renews its lock every second, so one this old belongs to a process that died, perhaps on another machine. */
 const STALE_MS = 4_000;
 
 /** A lock may vanish while it is being looked at. Windows refuses to make one that is still being removed. */
@@ -31,15 +43,48 @@ export async function withLock<T>(folder: string, job: () => Promise<T> | T, { w
     } catch (cause) {
       const lasting = whyReadOnly(folder) ?? (CONTENDED.includes(errorCode(cause) ?? "") ? undefined : cause);
       if (lasting) throw cannotWrite(folder, lasting);
-      if (!wait || tries === 600)
+      if (freeFromDeadHolder(lockfilePath)) continue;
+      if (!wait || tries >= 600)
         throw new LockBusy(`Another Belay process has held ${lockfilePath} for a minute. Try again.`, { cause });
       await sleep(Math.min(100, 10 * 2 ** tries));
     }
   }
   try {
+    ignoringFileErrors(() => writeFileSync(holderFile(lockfilePath), `${nameOfLock(lockfilePath)} ${process.pid}`));
     return await job();
   } finally {
+    if (!lost) ignoringFileErrors(() => rmSync(holderFile(lockfilePath)));
     if (!lost) await release();
+  }
+}
+
+const holderFile = (lock: string): string => `${lock}-holder`;
+
+/** Tells this lock from an earlier one in its place, and this machine's process ids from another's. */
+function nameOfLock(lock: string): string {
+  const { ino, birthtimeNs } = statSync(lock, { bigint: true });
+  const namespace = process.platform === "linux" ? readlinkSync("/proc/self/ns/pid") : "";
+  return [hostname(), namespace, ino, birthtimeNs].join(":");
+}
+
+/** Spares the wait for the lock to go stale. Only one of several waiters can remove the holder's file. */
+function freeFromDeadHolder(lock: string): boolean {
+  return !!ignoringFileErrors(() => {
+    const [name, pid] = readFileSync(holderFile(lock), "utf8").split(" ");
+    if (!pid || isAlive(Number(pid)) || name !== nameOfLock(lock)) return false;
+    unlinkSync(holderFile(lock));
+    if (name === nameOfLock(lock)) rmdirSync(lock);
+    return true;
+  });
+}
+
+/** Without the holder's file, a lock is simply waited for. */
+function ignoringFileErrors<T>(job: () => T): T | undefined {
+  try {
+    return job();
+  } catch (cause) {
+    if (!errorCode(cause)) throw cause;
+    return undefined;
   }
 }
 

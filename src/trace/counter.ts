@@ -1,13 +1,12 @@
 /** A new test that passes on the old source too shows nothing about the change. */
 
-import { withCheckout } from "../proof/checkout/checkout.ts";
-import { runInCheckout } from "../proof/checkout/run-on-tree.ts";
+import { runOnTree } from "../proof/checkout/run-on-tree.ts";
 import { isLockFile, isManifest, isTestFile } from "../proof/file-kinds.ts";
 import { runChecks } from "../proof/prove-content.ts";
 import { checkKey, type Result, readResults, testsOf } from "../proof/results.ts";
 import type { Watcher } from "../proof/run-checks.ts";
 import { belayCommits } from "../proof/trailers.ts";
-import { captureContent, changedPaths, graft, treeOfCommit } from "../proof/trees.ts";
+import { changedPaths, graft, treeOfCommit } from "../proof/trees.ts";
 import { findBase, mergeBase } from "../system/base-branch.ts";
 import { Fault } from "../system/fault.ts";
 import { resolveCommit } from "../system/git.ts";
@@ -33,8 +32,7 @@ export async function counterProof(
 ): Promise<Counter> {
   const old = await oldSource(project, work, base);
   const checks = checksOf(project, work);
-  await runChecks(project, checks, watcher);
-  const { tree } = await captureContent(project);
+  const { tree } = (await runChecks(project, checks, watcher)).content;
   const results = readResults(project, tree);
   const named = checks.filter((check) => results[checkKey(check)]?.tests);
   if (named.length === 0)
@@ -53,14 +51,9 @@ export async function counterProof(
       !passing || status === "passed" ? name : [],
     );
   const runOn = async (content: string, where: string): Promise<Result[]> =>
-    withCheckout(project, { ...watcher, tree: content, dependencies: true }, async (checkout) => {
-      const runs: Result[] = [];
-      for (const check of named) {
-        const trial = await runInCheckout(project, checkout, check, `${check.name} on ${where}`, watcher);
-        if ("unknown" in trial) throw new Fault(`The old source cannot be tried, since ${trial.unknown}.`);
-        runs.push(trial.result);
-      }
-      return runs;
+    (await runOnTree(project, { tree: content, where: `on ${where}` }, named, watcher)).map((trial) => {
+      if ("unknown" in trial) throw new Fault(`The old source cannot be tried, since ${trial.unknown}.`);
+      return trial.result;
     });
   const untouched = await runOn(old, "the old source and tests");
   const before = new Set(namesIn(untouched, false));

@@ -3,20 +3,22 @@
 import { type CommittedSecret, secretsInCommits } from "../evidence/committed-secrets.ts";
 import { findSecrets } from "../evidence/secrets.ts";
 import { withCheckout } from "../proof/checkout/checkout.ts";
-import { runOnTree } from "../proof/checkout/run-on-tree.ts";
 import { detectChecks } from "../proof/detect.ts";
+import { type DueCheck, owedChecks } from "../proof/due-checks.ts";
 import { branchFlags, settingsIn } from "../proof/flags/between.ts";
 import type { Flag } from "../proof/flags/flag.ts";
-import { type Result, runOf, SHORT_RUN_MS, testsOf } from "../proof/results.ts";
-import { runWithRetry, type Watcher } from "../proof/run-checks.ts";
+import { prove } from "../proof/prover.ts";
+import { type Result, SHORT_RUN_MS, testsOf } from "../proof/results.ts";
+import type { Watcher } from "../proof/run-checks.ts";
 import { captureContent, changedPaths, diffTrees, treeOfCommit } from "../proof/trees.ts";
 import { Fault } from "../system/fault.ts";
 import { pathMatcher } from "../system/globs.ts";
 import type { Project } from "../system/project.ts";
 import type { Check } from "../system/settings-schema.ts";
 import { listOf } from "../system/wording.ts";
-import { flagsOfRuns, type Runs } from "../work/criteria/losses.ts";
+import { flagsOfRuns } from "../work/criteria/losses.ts";
 import { asRecorded, type Recorded, readRecords } from "../work/criteria/record.ts";
+import { runsOf } from "../work/criteria/standing.ts";
 import type { BranchWork } from "../work/pull-request.ts";
 import { type BranchPlans, branchPlans } from "./branch-plans.ts";
 import { findFork } from "./fork.ts";
@@ -49,7 +51,8 @@ export interface Gate extends Pick<BranchPlans, "unfinished" | "problems"> {
 
 export async function runGate(project: Project, order: GateOrder, watcher: Watcher): Promise<Gate> {
   const { base, tip, fork, head } = await findFork(project, order.base);
-  const [from, { tree }] = [await treeOfCommit(project, fork), await captureContent(project)];
+  const [from, content] = [await treeOfCommit(project, fork), await captureContent(project)];
+  const { tree } = content;
   const changed = await changedPaths(project, from, tree);
   const plans = await branchPlans(project, fork, head, changed);
   const { works, unfinished, problems } = plans;
@@ -64,13 +67,28 @@ export async function runGate(project: Project, order: GateOrder, watcher: Watch
     ...(await secretsInCommits(project, [head, "--not", tip], allow, tip)),
     ...(await findSecrets(project, committed, tree, uncommitted, allow)).map((one) => ({ ...one, commit: null })),
   ];
-  const checks = await runOwed(project, ofBase, works, changed, watcher);
+  const recorded = readRecords(project).flatMap(({ witnesses }) => witnesses);
+  const ofPlans = checksOfPlans(works, ofBase);
+  // There is no telling which check runs a plan's tests.
+  const covered = works.length > 0 || changed.length === 0 ? undefined : changed;
+  const owed = [
+    ...owedChecks({ projectChecks: ofBase, changed: covered, end: { changed: covered, reached: true } }),
+    ...ofPlans.map((check) => ({ check, owner: "slice", deferred: false }) as const),
+  ];
+  const wanted = (due: DueCheck, all: readonly DueCheck[]): boolean => needsRunOnBase(project, due, all, recorded);
+  const baseline = changed.length > 0 ? { tree: from, since: Date.now(), wanted } : undefined;
+  const proof = await prove(project, { owed, history: {}, baseline }, { kind: "afresh", content }, watcher);
+  const checks = [...ofBase, ...ofPlans].map((check): GateCheck => {
+    const result = proof.checks.find((due) => due.check === check)?.result;
+    return { check, from: ofBase.includes(check) ? "base" : "plan", result };
+  });
   if (checks.length === 0 && changed.length > 0)
     problems.push(`${base} has no checks, so nothing can be proven. Add them there with \`belay init\`.`);
-  problems.push(...(await rewrites(project, tree)));
+  const rewritten = proof.after?.moved.flatMap(({ kind, path }) => (kind === "added" ? [] : path)) ?? [];
+  if (rewritten.length > 0)
+    problems.push(`The checks changed ${listOf(rewritten)}, so they did not run on what was committed.`);
 
-  const recorded = readRecords(project).flatMap(({ witnesses }) => witnesses);
-  const runs = changed.length > 0 ? await runsOnBase(project, from, checks, recorded, watcher) : [];
+  const runs = runsOf(project, proof.checks);
   const read = unplanned(await branchFlags(project, from, tree, ofBase), works);
   const explained = read.some(({ kind }) => kind === "test-removed");
   const flags = [...read, ...flagsOfRuns(runs, () => recorded, explained)];
@@ -93,29 +111,6 @@ export async function runGate(project: Project, order: GateOrder, watcher: Watch
   const flagsAccepted = !!order.acceptFlags;
   const code = failed ? 1 : flags.length + secrets.length > 0 && !flagsAccepted ? 3 : 0;
   return { code, base, checks, flags, secrets, flagsAccepted, unfinished, problems, works: traced, notes };
-}
-
-async function runOwed(
-  project: Project,
-  ofBase: readonly Check[],
-  works: readonly BranchWork[],
-  changed: readonly string[],
-  watcher: Watcher,
-): Promise<GateCheck[]> {
-  const checks: GateCheck[] = [];
-  for (const check of [...ofBase, ...checksOfPlans(works, ofBase)]) {
-    // There is no telling which check runs a plan's tests.
-    const owed = works.length > 0 || !check.paths || changed.length === 0 || changed.some(pathMatcher(check.paths));
-    const result = owed ? await runWithRetry(project, check, check.name, watcher) : undefined;
-    checks.push({ check, from: ofBase.includes(check) ? "base" : "plan", result });
-  }
-  return checks;
-}
-
-async function rewrites(project: Project, tree: string): Promise<string[]> {
-  const changes = await diffTrees(project, tree, (await captureContent(project)).tree);
-  const paths = changes.flatMap(({ kind, path }) => (kind === "added" ? [] : path));
-  return paths.length > 0 ? [`The checks changed ${listOf(paths)}, so they did not run on what was committed.`] : [];
 }
 
 /** An edited assertion in a plan's files is no flag. */
@@ -150,34 +145,15 @@ function checksOfPlans(works: readonly BranchWork[], known: readonly Check[]): C
 }
 
 /** The base's own run is the measure. It is made where it is short, or where an earlier criterion's test did not run. */
-async function runsOnBase(
+function needsRunOnBase(
   project: Project,
-  from: string,
-  checks: readonly GateCheck[],
+  { owner, state, result }: DueCheck,
+  all: readonly DueCheck[],
   recorded: readonly Recorded[],
-  watcher: Watcher,
-): Promise<Runs[]> {
-  const counted = checks.flatMap(({ check, from: origin, result }) => {
-    const after = origin === "base" && result?.status === "passed" ? runOf(project, result) : undefined;
-    return after && result ? { check, after, ms: result.ms } : [];
-  });
-  const running = new Set(
-    checks
-      .flatMap(({ result }) => testsOf(project, result))
-      .flatMap(({ name, status }) => (status === "skipped" ? [] : name)),
-  );
-  const doubt = recorded.some(({ kind, name }) => kind === "test" && !running.has(name));
-  const wanted = counted.filter(({ ms, after }) => ms < SHORT_RUN_MS || (doubt && after.tests.length > 0));
-  if (wanted.length === 0) return [];
-  const old = await runOnTree(
-    project,
-    from,
-    wanted.map(({ check }) => check),
-    "the base",
-    watcher,
-  );
-  return wanted.flatMap(({ check, after }, at): Runs[] => {
-    const before = runOf(project, old[at]);
-    return before ? [{ check: check.name, before, after }] : [];
-  });
+): boolean {
+  if (owner !== "project" || state !== "passed" || result?.ran === undefined) return false;
+  if (result.ms < SHORT_RUN_MS) return true;
+  const tests = all.flatMap((due) => testsOf(project, due.result));
+  const running = new Set(tests.flatMap(({ name, status }) => (status === "skipped" ? [] : name)));
+  return !!result.tests && recorded.some(({ kind, name }) => kind === "test" && !running.has(name));
 }

@@ -2,7 +2,7 @@
 import { lstatSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { withCheckout } from "../proof/checkout/checkout.ts";
-import { runInCheckout } from "../proof/checkout/run-on-tree.ts";
+import { runOnTree } from "../proof/checkout/run-on-tree.ts";
 import { detectChecks } from "../proof/detect.ts";
 import { isTestFile } from "../proof/file-kinds.ts";
 import { flagsBetween } from "../proof/flags/between.ts";
@@ -62,24 +62,23 @@ export async function judge(
   const grafts = probes.length > 0 && (givesMore || probes.length < changed.length);
   const old = grafts ? await graft(project, before, work.baseline, probes) : before;
   let unknown: string | undefined;
-  const attempt = (tree: string, harness: string, run: string, when: string): Promise<Result["status"] | "unknown"> =>
-    withCheckout(project, { ...watcher, tree, dependencies: true }, async (checkout) => {
-      const { root } = checkout;
+  const attempt = async (
+    tree: string,
+    harness: string,
+    run: string,
+    when: string,
+  ): Promise<Result["status"] | "unknown"> => {
+    const prepare = ({ root }: Project): void => {
       // Copying through a link would reach outside the checkout.
       if (lstatSync(join(root, ".belay"), { throwIfNoEntry: false })?.isSymbolicLink()) rmSync(join(root, ".belay"));
       copyHarness(harness, root);
-      const check = { name: "acceptance", run };
-      const trial = await runInCheckout(
-        project,
-        checkout,
-        check,
-        `an acceptance check ${when} the improvement`,
-        watcher,
-      );
-      if ("result" in trial) return trial.result.status;
-      unknown = trial.unknown;
-      return "unknown";
-    });
+    };
+    const order = { tree, where: `${when} the improvement`, prepare };
+    const [trial] = await runOnTree(project, order, [{ name: "acceptance", run }], watcher);
+    if (trial && "result" in trial) return trial.result.status;
+    unknown = trial?.unknown;
+    return "unknown";
+  };
   let witness: string | undefined;
   for (const run of runs) {
     // Twice, so that a flaky check is not taken for one that the work mended.

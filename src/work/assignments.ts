@@ -1,6 +1,7 @@
 /** What each role is told, beyond the main agent's words. A child sees nothing of the conversation. */
 
 import { composeBriefing } from "../memory/briefing.ts";
+import { describeCheck } from "../proof/due-checks.ts";
 import { describeFlag } from "../proof/flags/flag.ts";
 import { patchOf, readTexts } from "../proof/trees.ts";
 import type { Assignment } from "../roles/crew.ts";
@@ -16,7 +17,6 @@ import type { Role } from "../system/settings-roles.ts";
 import { bullets, listOf, shorten } from "../system/wording.ts";
 import type { Actor } from "./actor.ts";
 import { describeSlice } from "./describe.ts";
-import { describeCheck } from "./due-checks.ts";
 import { remember } from "./recall.ts";
 import { reviewOf } from "./review.ts";
 import type { View } from "./view.ts";

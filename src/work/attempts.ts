@@ -1,6 +1,6 @@
+import { describeCheck, isFailing } from "../proof/due-checks.ts";
 import { redactorFor } from "../system/redact.ts";
 import { listOf, printable, shorten } from "../system/wording.ts";
-import { describeCheck, isFailing } from "./due-checks.ts";
 import type { WorkEvent } from "./events.ts";
 import { record } from "./store.ts";
 import type { View } from "./view.ts";

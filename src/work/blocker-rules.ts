@@ -1,6 +1,7 @@
 /** Everything that can stand between a change and its finish, each with a move that is legal right then. */
 
 import { describeSecret } from "../evidence/secrets.ts";
+import { describeCheck, isFailing } from "../proof/due-checks.ts";
 import { MAX_FILE_BYTES } from "../proof/file-content.ts";
 import { describeFlag } from "../proof/flags/flag.ts";
 import { objectsFolder } from "../proof/trees.ts";
@@ -13,7 +14,6 @@ import { quoteShell } from "../system/shell-syntax.ts";
 import { bullets, listOf, plural } from "../system/wording.ts";
 import { describeWayBack, NO_LOSS, namesOf } from "./authors.ts";
 import type { Act, BlockerRule, Consent, Found } from "./blocker-rule.ts";
-import { describeCheck, isFailing } from "./due-checks.ts";
 import type { WorkEvent } from "./events.ts";
 import { describeReview, isFinal, reviewOf } from "./review.ts";
 import { standingHold, type Work } from "./state.ts";
@@ -577,7 +577,7 @@ function hasSubstance({ changes, work, content }: View): boolean {
   return changes.length > 0 || work?.step.request?.tree === content.tree;
 }
 
-export function describeUnmet({ tests }: View): string {
+export function describeUnmet({ tests }: Pick<View, "tests">): string {
   return `A criterion's test must run and pass:\n${bullets(tests.faults)}`;
 }
 

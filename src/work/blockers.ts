@@ -36,6 +36,12 @@ export function blockerOf(view: View, act: Act, who: "model" | "person" = "model
   return blockersOf(view).find(({ rule }) => rule.stops.includes(act) && (who === "model" || rule.binds !== "model"));
 }
 
+/** Those that hold this finish. `commit` is false for one that is to make none. */
+export function blockersOfFinish(view: View, who: "model" | "person", commit = true): Blocker[] {
+  const binding = { everyone: true, model: who === "model", commit };
+  return blockersOf(view).filter(({ rule }) => binding[rule.binds]);
+}
+
 export function exitCodeOf({ clearedBy, waits }: Blocker): 1 | 2 | 3 {
   return clearedBy === "set-up" ? 2 : waits ? 3 : 1;
 }

@@ -1,5 +1,6 @@
 /** The start of a request: the user's new message resumes what waited for it, and the model hears where things stand. */
 
+import { describeResults, isFailing } from "../proof/due-checks.ts";
 import { lastDuration, SHORT_RUN_MS } from "../proof/results.ts";
 import { type Scope, scopeRule } from "../scope/declared.ts";
 import { type Project, SETTINGS_PATH } from "../system/project.ts";
@@ -8,8 +9,7 @@ import { isEnabled, type RolesSettings } from "../system/settings-roles.ts";
 import { bullets, listOf } from "../system/wording.ts";
 import type { Actor } from "./actor.ts";
 import { describeRejection, settlePlan } from "./approval.ts";
-import { describeResults, describeSlice, footer } from "./describe.ts";
-import { isFailing } from "./due-checks.ts";
+import { describeSlice, footer } from "./describe.ts";
 import { claim } from "./ownership.ts";
 import { eventsOfRequest } from "./requests.ts";
 import { isUnclaimedPlan } from "./state.ts";

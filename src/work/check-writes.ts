@@ -1,4 +1,5 @@
 /** Tells what the checks wrote from what the user saved while they ran. */
+
 import { withCheckout } from "../proof/checkout/checkout.ts";
 import { isTestFile } from "../proof/file-kinds.ts";
 import type { ChecksRun, Move } from "../proof/prove-content.ts";
@@ -7,7 +8,8 @@ import { captureContent, changedPaths } from "../proof/trees.ts";
 import { Fault, unlessFault } from "../system/fault.ts";
 import { pathMatcher } from "../system/globs.ts";
 import type { Actor } from "./actor.ts";
-import { attributeToAgent, claim, isWatched } from "./ownership.ts";
+import { claim, isWatched } from "./ownership.ts";
+import { syncWork } from "./position.ts";
 import type { View } from "./view.ts";
 
 /** `view` is from before the checks. */
@@ -23,7 +25,7 @@ export async function placeWrites(view: View, actor: Actor, { moved, moves }: Ch
     const repeated = open.length > 0 ? await writesAgain(view, actor, move) : [];
     for (const path of open) (repeated.includes(path) ? written : theirs).add(path);
   }
-  if (watched && moves.length > 0) await attributeToAgent(project, (path) => written.has(path));
+  if (watched && moves.length > 0) await syncWork(project, (path) => written.has(path));
   if (theirs.size > 0) await claim(project, "belay", (path) => theirs.has(path));
 }
 

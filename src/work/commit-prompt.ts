@@ -1,6 +1,7 @@
 /** The one question that finishing asks. A single answer covers the commit, the flags and the user's own edits. */
 
 import { WORK_FOLDER } from "../memory/places.ts";
+import { describeCheck } from "../proof/due-checks.ts";
 import { describeFlag } from "../proof/flags/flag.ts";
 import { isOwnFile } from "../proof/own-files.ts";
 import { changedPaths, treeOfCommit } from "../proof/trees.ts";
@@ -11,7 +12,6 @@ import { describeWayBack, namesOf } from "./authors.ts";
 import { BY_HAND } from "./blocker-rules.ts";
 import type { Blocker } from "./blockers.ts";
 import { commitPathsOf } from "./committing.ts";
-import { describeCheck } from "./due-checks.ts";
 import type { WorkEvent } from "./events.ts";
 import { describeReview, listFindings, reviewOf } from "./review.ts";
 import { commits, omittedFiles, type View } from "./view.ts";

@@ -14,8 +14,8 @@ import type { FinishOrder } from "./commit-prompt.ts";
 import { isConventional } from "./commit-style.ts";
 import { type Finish, finish } from "./finish.ts";
 import { adopt, claim } from "./ownership.ts";
-import { prove } from "./prove.ts";
 import { type ExitCode, reportOf } from "./status.ts";
+import { proveWork } from "./verify.ts";
 import { look, type View } from "./view.ts";
 
 const MAX_PATCH_CHARS = 60_000;
@@ -108,7 +108,7 @@ export async function requestCommit(
       const slice = view.slice ? `slice ${view.slice.id}, which is open` : "the open work";
       return stop(1, `${listOf(view.uncommitted)}: not part of ${slice}. Add them to the plan, or use \`git commit\`.`);
     }
-    const proving = await prove(project, actor);
+    const proving = await proveWork(view, actor);
     if (proving.unconfirmed) return stop(3, `${proving.text} Run \`belay trust\`.`);
     if (!proving.ok) return stop(1, proving.text);
     const paths = listedIn(proving.view);

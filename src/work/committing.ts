@@ -6,22 +6,21 @@ import { join } from "node:path";
 import { stampFormat } from "../memory/format.ts";
 import { logPath, WORK_FOLDER } from "../memory/places.ts";
 import { type CommitRefusal, commitOnly, untrackedAmong } from "../proof/commit.ts";
+import { describeCheck } from "../proof/due-checks.ts";
 import { isOwnFile } from "../proof/own-files.ts";
 import { runChecks } from "../proof/prove-content.ts";
 import { readResults } from "../proof/results.ts";
 import { Cancelled } from "../proof/run-checks.ts";
 import { takeSnapshot } from "../proof/snapshot.ts";
 import { withoutTrailers, withTrailers } from "../proof/trailers.ts";
-import { captureContent, graft } from "../proof/trees.ts";
+import { graft } from "../proof/trees.ts";
 import type { Size } from "../scope/size.ts";
 import { tryGit } from "../system/git.ts";
 import { lazily } from "../system/lazily.ts";
 import { withLock } from "../system/lock.ts";
 import type { Project } from "../system/project.ts";
 import { writeWhole } from "../system/whole-writes.ts";
-import { listOf } from "../system/wording.ts";
 import type { Actor } from "./actor.ts";
-import { describeCheck } from "./due-checks.ts";
 import type { EventNamed, ProofLabel } from "./events.ts";
 import { findLanded, finishedEvent, intendLocked, type Landed, settle } from "./landing.ts";
 import { rejectedPlanPath, showProgress } from "./plan-file.ts";
@@ -30,7 +29,7 @@ import { describeReview, type Review, reviewLabel, reviewOf } from "./review.ts"
 import type { Work } from "./state.ts";
 import { type ProofStatus, proofOf } from "./status.ts";
 import { journalIds, recordLocked } from "./store.ts";
-import { look, type View } from "./view.ts";
+import type { View } from "./view.ts";
 
 export interface Sealed {
   slice: string | null;
@@ -49,13 +48,22 @@ export interface Sealed {
   warning?: string | undefined;
 }
 
-export interface Objection {
-  objection: string;
-  /** False when no edit could help, as with a missing git identity. */
-  blame: boolean;
-  /** Only a person can put it right. */
-  waits?: true;
-}
+export type NotCommitted =
+  | { kind: "hook-rejected" | "index-locked"; output: string }
+  | { kind: "git-failed"; output: string; signs: boolean }
+  | { kind: "altered"; paths: readonly string[] }
+  | { kind: "trailers-removed" | "no-identity" | "branch-moved" };
+
+/** Only a hook judges the change. Whatever else stops git is in the user's set-up, which no edit can mend. */
+export const WHO_MENDS: Record<NotCommitted["kind"], "model" | "person" | "time"> = {
+  "hook-rejected": "model",
+  "trailers-removed": "model",
+  altered: "model",
+  "branch-moved": "model",
+  "index-locked": "time",
+  "git-failed": "person",
+  "no-identity": "person",
+};
 
 type Intent = EventNamed<"finishing">;
 
@@ -74,16 +82,11 @@ export async function land(
   view: View,
   actor: Actor,
   order: { commit: boolean; message: string; summary: string },
-): Promise<Sealed | Objection | undefined> {
+): Promise<{ kind: "finished"; sealed: Sealed } | NotCommitted | undefined> {
   const { project, content, slice } = view;
-  const latest = await look(project);
-  const [proof, review] = [proofOf(latest), reviewOf(latest)];
+  const [proof, review] = [proofOf(view), reviewOf(view)];
   const { label } = proof;
   if (label === "failed" || label === "unproven") return undefined;
-  if (order.commit && !(await hasIdentity(project))) {
-    const objection = "Git has no identity to commit with. The user must set `git config user.name` and `user.email`.";
-    return { objection, blame: false, waits: true };
-  }
   const changed = view.changes.map(({ path }) => path);
   const facts = { slice: slice?.id ?? null, summary: order.summary, label, tree: content.tree, changed };
   const checks = view.checks.map(describeCheck).join(", ");
@@ -98,7 +101,7 @@ export async function land(
       warning = await (await lazily(() => import("./slice-log.ts"))).logSlice(project, work, slice, {
         ...facts,
         checks,
-        witnesses: latest.tests.witnesses,
+        witnesses: view.tests.witnesses,
         review: review && describeReview(review),
       });
     }
@@ -128,12 +131,12 @@ export async function land(
       review: review && reviewLabel(review),
     });
     const result = await commitAndCompare(view, actor, work, begun.intent, message);
-    if ("objection" in result) return result;
+    if ("kind" in result) return result;
     work = result;
   }
   const commit = work.finished.at(-1)?.commit ?? null;
   const subject = withoutTrailers(order.message).split("\n")[0] ?? "";
-  return {
+  const sealed = {
     slice: facts.slice,
     commit,
     subject,
@@ -146,6 +149,7 @@ export async function land(
     review,
     warning,
   };
+  return { kind: "finished", sealed };
 }
 
 async function hasIdentity({ repo }: Project): Promise<boolean> {
@@ -169,12 +173,13 @@ async function commitAndCompare(
   work: Work,
   intent: Intent,
   message: string,
-): Promise<Work | Objection> {
+): Promise<Work | NotCommitted> {
   const { project } = view;
   const messageFile = join(project.local, "tmp", `message-${randomUUID()}`);
   let proven = intent;
-  let objection: Objection | undefined;
+  let objection: NotCommitted | undefined;
   let settled: Work;
+  let whole: Landed | undefined;
   try {
     writeWhole(messageFile, message, { fsync: false });
     actor.progress?.("Committing");
@@ -187,28 +192,28 @@ async function commitAndCompare(
     // The slice's entry was written after the hook's rehearsal, and a formatter may fail once for having fixed it.
     if (refusal?.by === "hook" && !actor.signal?.aborted && logStamp() !== logged) refusal = await commit();
     const landed = await findLanded(project, work, intent);
+    if (landed?.altered.length === 0) whole = landed;
     if (!landed && actor.signal?.aborted) throw new Cancelled();
-    if (!landed) objection = await objectionOf(project, refusal);
+    if (!landed) objection = await whyNotCommitted(project, refusal);
     else if (landed.altered.length > 0) {
       proven = (await proveAltered(view, actor, work, intent, landed)) ?? intent;
-      const reason = `A git hook changed ${listOf(landed.altered)} during the commit, and the result could not be proven. The commit was taken back; the edits are kept.`;
-      objection = { objection: reason, blame: true };
+      objection = { kind: "altered", paths: landed.altered };
     }
   } finally {
-    settled = await settle(project, work, proven);
+    settled = await settle(project, work, proven, whole);
     rmSync(messageFile, { force: true });
   }
   if (settled.finished.length > work.finished.length) return settled;
-  return objection ?? { objection: "The branch moved during the commit.", blame: true };
+  return objection ?? { kind: "branch-moved" };
 }
 
-/** Only a hook judges the change. Whatever else stops git is in the user's set-up, which no edit can mend. */
-async function objectionOf({ repo }: Project, refusal: CommitRefusal | undefined): Promise<Objection> {
-  const objection = `Git did not commit the change:\n${refusal?.output ?? "a hook removed Belay's trailers from the message."}`;
-  if (refusal?.by !== "git") return { objection, blame: refusal?.by !== "lock" };
-  const signs = (await tryGit(repo, ["config", "--bool", "commit.gpgSign"])).stdout.toString().trim() === "true";
-  const hint = signs ? "\nCommits here are signed. `belay finish` at a terminal asks for the key's passphrase." : "";
-  return { objection: objection + hint, blame: false, waits: true };
+async function whyNotCommitted(project: Project, refusal: CommitRefusal | undefined): Promise<NotCommitted> {
+  if (!refusal) return { kind: "trailers-removed" };
+  const { by, output } = refusal;
+  if (by !== "git") return { kind: by === "hook" ? "hook-rejected" : "index-locked", output };
+  if (!(await hasIdentity(project))) return { kind: "no-identity" };
+  const setting = await tryGit(project.repo, ["config", "--bool", "commit.gpgSign"]);
+  return { kind: "git-failed", output, signs: setting.stdout.toString().trim() === "true" };
 }
 
 /** Runs the checks again on what a hook made of the commit. */
@@ -224,12 +229,8 @@ async function proveAltered(
   // A hook that stages everything would have committed the user's own work.
   if (work.dirt.some((path) => altered.has(path) && !intent.paths.includes(path))) return undefined;
   const passed = view.checks.filter(({ state }) => state === "passed");
-  await runChecks(
-    project,
-    passed.map(({ check }) => check),
-    actor,
-  );
-  const { tree } = await captureContent(project);
+  const checks = passed.map(({ check }) => check);
+  const { tree } = (await runChecks(project, checks, actor)).content;
   const results = readResults(project, tree);
   if (!passed.every(({ key }) => results[key]?.status === "passed")) return undefined;
   const union = (paths: readonly string[]): string[] => [...new Set([...paths, ...altered])];

@@ -2,7 +2,6 @@
 
 import { prompt } from "../system/prompts.ts";
 import { bullets, listOf, shorten } from "../system/wording.ts";
-import { type DueCheck, describeCheck, isFailing } from "./due-checks.ts";
 import { describeReview } from "./review.ts";
 import type { Report, Status } from "./status.ts";
 import type { View } from "./view.ts";
@@ -80,28 +79,6 @@ export function describeStatus(status: Status, covered: readonly string[] = []):
       ({ slice, state, account }) => `${slice} is ${state}:\n${account.replace(/^(?=.)/gm, "  ")}`,
     ),
     `Next: ${status.next}`,
-  ]
-    .filter(Boolean)
-    .join("\n");
-}
-
-export function describeResults(checks: readonly DueCheck[]): string {
-  const failing = checks.filter(isFailing);
-  const others = checks.filter((due) => !isFailing(due)).map(describeCheck);
-  return [others.length > 0 && `Checks: ${others.join(", ")}.`, ...failing.map(describeFailure)]
-    .filter(Boolean)
-    .join("\n\n");
-}
-
-function describeFailure(due: DueCheck): string {
-  const { check, result, baseline } = due;
-  const code = result?.status === "failed" && result.exitCode !== 0 ? `, exit ${result.exitCode ?? "by signal"}` : "";
-  const differently = due.owner === "project" && !due.inherited && baseline && baseline.status !== "passed";
-  return [
-    `Check ${describeCheck(due)} (\`${check.run}\`${code}):`,
-    result?.excerpt.trim() || "(no output)",
-    `Full log: ${result?.log}`,
-    differently && `It also failed before the first edit, in another way: ${baseline.log}`,
   ]
     .filter(Boolean)
     .join("\n");

@@ -4,8 +4,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { takeBack, unstage } from "../proof/commit.ts";
 import { detectChecks } from "../proof/detect.ts";
 import { clearAfterGit, HOOK_TIMEOUT_MS } from "../proof/git-locks.ts";
+import { isOwnFile } from "../proof/own-files.ts";
 import { belayCommits } from "../proof/trailers.ts";
-import { changedPaths, graft, treeOfCommit } from "../proof/trees.ts";
+import { diffTrees, treeOfCommit } from "../proof/trees.ts";
 import { isAncestor, resolveCommit } from "../system/git.ts";
 import { lazily } from "../system/lazily.ts";
 import { isAlive, withLock } from "../system/lock.ts";
@@ -24,11 +25,17 @@ export interface Landed {
 }
 
 export async function findLanded(project: Project, work: Work, intent: Intent): Promise<Landed | undefined> {
-  const tip = await resolveCommit(project.repo, work.branch === null ? "HEAD" : `refs/heads/${work.branch}`);
+  const tip = work.branch === null ? "HEAD" : `refs/heads/${work.branch}`;
   const commit = (await belayCommits(project, work.head, tip)).find(({ parent }) => parent === work.head)?.commit;
   if (!commit) return undefined;
-  const expected = await graft(project, await treeOfCommit(project, work.head), intent.tree, intent.paths);
-  return { commit, altered: await changedPaths(project, expected, await treeOfCommit(project, commit)) };
+  const base = await treeOfCommit(project, work.head);
+  const intended = new Set(intent.paths);
+  const entriesOf = async (from: string, to: string): Promise<[string, string][]> =>
+    (await diffTrees(project, from, to)).flatMap(({ path, entry }) => (isOwnFile(path) ? [] : [[path, entry]]));
+  const expected = new Map((await entriesOf(base, intent.tree)).filter(([path]) => intended.has(path)));
+  const found = new Map(await entriesOf(work.head ?? base, commit));
+  const paths = [...new Set([...expected.keys(), ...found.keys()])];
+  return { commit, altered: paths.filter((path) => expected.get(path) !== found.get(path)).sort() };
 }
 
 export function finishedEvent(
@@ -50,14 +57,16 @@ export function intendLocked(project: Project, work: Work, intent: Intent): Work
   return intending;
 }
 
-/** If this fails, the next look at the work settles it. */
-export function settle(project: Project, work: Work, intent: Intent): Promise<Work> {
-  return withLock(project.local, () => settleLocked(project, work, intent)).finally(() => underWay.delete(work.id));
+/** If this fails, the next sync of the work settles it. `known` spares the search for a commit that was just found. */
+export function settle(project: Project, work: Work, intent: Intent, known?: Landed): Promise<Work> {
+  return withLock(project.local, () => settleLocked(project, work, intent, known)).finally(() =>
+    underWay.delete(work.id),
+  );
 }
 
 /** Records the intended commit if it landed as proven. Otherwise puts everything back as it was before. */
-async function settleLocked(project: Project, work: Work, intent: Intent): Promise<Work> {
-  const landed = await findLanded(project, work, intent);
+async function settleLocked(project: Project, work: Work, intent: Intent, known?: Landed): Promise<Work> {
+  const landed = known ?? (await findLanded(project, work, intent));
   const head = await resolveCommit(project.repo, "HEAD");
   if (landed?.altered.length === 0) {
     // Git writes the index after the branch, and never takes in what a hook changed during `commit --only`.

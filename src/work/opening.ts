@@ -1,25 +1,23 @@
 /** Opening a slice: its checks are admitted and tried, and it is described to the model. */
 
 import { tryOnTree } from "../proof/checkout/run-on-tree.ts";
-import { checkKey, readResults } from "../proof/results.ts";
 import { runCheck, type Watcher } from "../proof/run-checks.ts";
 import { lazily } from "../system/lazily.ts";
 import type { Project } from "../system/project.ts";
 import type { Check } from "../system/settings-schema.ts";
 import { type Actor, type Admission, type Outcome, refused } from "./actor.ts";
 import { describeSlice } from "./describe.ts";
+import { unadmittedChecks } from "./owed.ts";
 import type { Work } from "./state.ts";
 import { baselineOf } from "./state.ts";
 import { record } from "./store.ts";
 import { look, type View } from "./view.ts";
 
 /** Lets the user's permission rules see each model-written check before Belay first runs it. */
-export async function admitChecks(
-  { project, work, slice, checks, changes }: View,
-  actor: Actor,
-): Promise<Outcome | undefined> {
+export async function admitChecks(view: View, actor: Actor): Promise<Outcome | undefined> {
+  const { project, work, slice, changes } = view;
   if (!work || !slice || actor.kind === "person") return undefined;
-  for (const { check } of checks.filter(({ admitted }) => !admitted)) {
+  for (const check of unadmittedChecks(view)) {
     if (!actor.admit) return refused("This slice has checks that have not run yet. Call belay_verify or belay_finish.");
     actor.progress?.(`Trying ${check.name}: ${check.run}`);
     const admission = await actor.admit(check.run);
@@ -45,8 +43,7 @@ export function admitByApproval(project: Project, watcher: Watcher): (run: strin
 }
 
 async function passedBefore(project: Project, work: Work, check: Check, actor: Actor): Promise<boolean> {
-  await tryOnTree(project, baselineOf(work), check, actor);
-  return readResults(project, work.baseline, "scratch")[checkKey(check)]?.status === "passed";
+  return (await tryOnTree(project, baselineOf(work), check, actor))?.status === "passed";
 }
 
 /** Tries the newly opened slice's checks before any edit, and describes the slice. */

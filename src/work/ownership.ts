@@ -51,11 +51,6 @@ export function lookFor(project: Project, { kind }: Actor, all = false): Promise
   return lookAtAgentsChange(project, kind === "model" && isWatched(project), all);
 }
 
-/** For what a hook or a check wrote while no call of the agent's could. */
-export async function attributeToAgent(project: Project, wrote: (path: string) => boolean): Promise<void> {
-  await withLock(project.local, () => positionLocked(project, wrote));
-}
-
 /**
  * For a person who verifies or finishes by hand when the agent has changed nothing: their uncommitted files
  * become the change, or those among them that the open slice covers. With `pick`, the files that it picks do so even

@@ -1,7 +1,7 @@
 /** Where a work's files are. Light enough to load at every start. */
 
-import { existsSync, readFileSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { appendFileSync, existsSync, mkdirSync, readFileSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { WORK_FOLDER } from "../memory/places.ts";
 import { digest } from "../system/digest.ts";
 import { listFolder } from "../system/files.ts";
@@ -32,7 +32,21 @@ export function restingMark(project: Project, id: string): string {
   return join(project.local, "journals", "resting", id);
 }
 
-/** Plans in the working tree that this machine has no journal for. */
+const endedFile = (project: Project): string => join(project.local, "results", `ended-${digest(project.root)}.txt`);
+
+/** Names a plan's file as it is now. */
+export function planStamp(project: Project, id: string): string {
+  const stats = statSync(join(project.root, planPath(id)), { throwIfNoEntry: false });
+  return `${id} ${stats?.ino} ${stats?.size} ${stats?.ctimeMs}`;
+}
+
+/** That plan was finished or abandoned elsewhere, and need not be parsed again while it stays as it is. */
+export function rememberAsEnded(project: Project, stamp: string): void {
+  mkdirSync(dirname(endedFile(project)), { recursive: true });
+  appendFileSync(endedFile(project), `${stamp}\n`);
+}
+
+/** Plans in the working tree that this machine has no journal for, and that may not have ended. */
 export function unknownPlans(project: Project): string[] {
   const plans = listFolder(join(project.root, WORK_FOLDER));
   if (plans.length === 0) return [];
@@ -40,7 +54,10 @@ export function unknownPlans(project: Project): string[] {
     ...listFolder(journalFolder(project, "open")),
     ...listFolder(journalFolder(project, "closed")),
   ]);
-  return plans.filter((id) => !known.has(`${id}.jsonl`));
+  const ended = new Set(existsSync(endedFile(project)) ? readFileSync(endedFile(project), "utf8").split("\n") : []);
+  const isFolder = (id: string): boolean =>
+    statSync(join(project.root, WORK_FOLDER, id), { throwIfNoEntry: false })?.isDirectory() ?? false;
+  return plans.filter((id) => !known.has(`${id}.jsonl`) && isFolder(id) && !ended.has(planStamp(project, id)));
 }
 
 /** False when there is certainly no work to resume, which spares a mere question the cost of loading the workflow. */

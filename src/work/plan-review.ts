@@ -6,7 +6,6 @@ import { describeFinding } from "../roles/findings.ts";
 import { Fault } from "../system/fault.ts";
 import { pathMatcher } from "../system/globs.ts";
 import { toRepoPath } from "../system/project.ts";
-import type { Check } from "../system/settings-schema.ts";
 import { bullets } from "../system/wording.ts";
 import type { PlanSheet } from "./browser.ts";
 import { testsNamedIn } from "./criteria/naming.ts";
@@ -87,7 +86,7 @@ export function approvalScreen(plan: Plan, view: View): string {
     ].join("\n");
 
   const finished = view.work ? finishedSlices(view.work) : [];
-  const project = projectChecks(view);
+  const project = view.projectChecks;
   const part = (name: string, lines: readonly string[]): string[] =>
     lines.length > 1
       ? [`${name}:`, ...lines.map((line) => `  ${line}`)]
@@ -123,10 +122,6 @@ export function approvalScreen(plan: Plan, view: View): string {
   ].join("\n");
 }
 
-function projectChecks({ confirmedChecks, proposedChecks }: View): readonly Check[] {
-  return confirmedChecks?.length ? confirmedChecks : (proposedChecks ?? []);
-}
-
 /** The plan as its file has it now, since a person may edit that while a page shows it. */
 export async function planSheet(view: View, work: Work, advice: string[]): Promise<PlanSheet> {
   const file = await readPlanFile(view.project, work);
@@ -137,7 +132,7 @@ export async function planSheet(view: View, work: Work, advice: string[]): Promi
     hash: contractOf(plan),
     accepted: work.accepted && { text: work.accepted.markdown, changes: describeAmendment(work.accepted.plan, plan) },
     finished: finishedSlices(work),
-    projectChecks: projectChecks(view).map(({ run }) => run),
+    projectChecks: view.projectChecks.map(({ run }) => run),
     objections: objectionsTo(plan, view),
   };
 }

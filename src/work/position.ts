@@ -1,4 +1,5 @@
 /** Finds the work that the checkout is on, and brings its journal up to date with what git and the files now say. */
+
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { pendingOperation } from "../proof/commit.ts";
@@ -16,14 +17,14 @@ import {
 } from "../proof/trees.ts";
 import { NO_SIZE, type Size } from "../scope/size.ts";
 import { isAncestor, tryGit } from "../system/git.ts";
-import { isAlive } from "../system/lock.ts";
+import { isAlive, withLock } from "../system/lock.ts";
 import { isIgnored, isLane, type Project, SETTINGS_PATH, toRepoPath } from "../system/project.ts";
 import { checkOutBelayFolder } from "../system/sparse-checkout.ts";
 import { noteAuthorsLocked } from "./authors.ts";
 import type { EventNamed } from "./events.ts";
 import { followHead, isSuccessor, recoverSlices } from "./history.ts";
 import { reconcileLocked } from "./landing.ts";
-import { IMPORTED, planPath, restingMark, unknownPlans } from "./places.ts";
+import { IMPORTED, planPath, planStamp, rememberAsEnded, restingMark, unknownPlans } from "./places.ts";
 import { readPlanFile, showProgress } from "./plan-file.ts";
 import { readLastSeen } from "./restore/last-seen.ts";
 import { isUnclaimedPlan, type Work } from "./state.ts";
@@ -45,6 +46,10 @@ export interface Position {
 }
 
 /** `alsoAgents` names files that a hook or a check has just written, which go with the agent's edits. */
+export function syncWork(project: Project, alsoAgents?: (path: string) => boolean): Promise<Position> {
+  return withLock(project.local, () => positionLocked(project, alsoAgents));
+}
+
 export async function positionLocked(project: Project, alsoAgents?: (path: string) => boolean): Promise<Position> {
   // A switch of branch in a sparse checkout removes those files again.
   await checkOutBelayFolder(project.repo, project.gitDir, project.prefix);
@@ -182,9 +187,12 @@ export async function adoptFoundPlan(
 ): Promise<{ work?: Work; resting: string[] }> {
   const resting: string[] = [];
   for (const id of chosen ? [chosen] : unknownPlans(project).reverse()) {
+    const stamp = planStamp(project, id);
     const file = await readPlanFile(project, { id });
     // A squash merge drops the trailers, so a plan with every box ticked is left in peace.
-    if (!file || (file.ok && (file.abandoned || file.ticked.length === file.plan.slices.length))) continue;
+    const ended = file?.ok && (file.abandoned || file.ticked.length === file.plan.slices.length);
+    if (ended) rememberAsEnded(project, stamp);
+    if (!file || ended) continue;
     const unbegun = id.startsWith(IMPORTED) && !(file.ok && file.ticked.length > 0);
     if (!chosen && (unbegun || existsSync(restingMark(project, id)))) {
       resting.unshift(id);

@@ -1,5 +1,6 @@
 /** `/push` and `belay push`: prove the branch's commit and push it; if the remote has moved on, rebase and do so once more. */
 
+import { type DueCheck, describeResults, isFailing } from "../proof/due-checks.ts";
 import { Cancelled } from "../proof/run-checks.ts";
 import { errorText } from "../system/fault.ts";
 import { git, gitList, isAncestor, resolveCommit } from "../system/git.ts";
@@ -9,8 +10,6 @@ import { plural } from "../system/wording.ts";
 import type { Actor } from "./actor.ts";
 import { blockerOf, exitCodeOf } from "./blockers.ts";
 import { confirmChecks, staleTrustNote } from "./confirm-checks.ts";
-import { describeResults } from "./describe.ts";
-import { type DueCheck, isFailing } from "./due-checks.ts";
 import { proveCommit } from "./push-proof.ts";
 import { moveBranch, rebaseAside } from "./push-rebase.ts";
 import { type Exchange, fetchTip, findTarget, send, setUpstream } from "./push-remote.ts";

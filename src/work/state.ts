@@ -86,7 +86,7 @@ export interface Work {
   step: Step;
 }
 
-const NEW_STEP: Step = {
+export const NEW_STEP: Step = {
   reviews: [],
   touched: [],
   replayed: [],

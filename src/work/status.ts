@@ -1,11 +1,11 @@
 /** The state of the work, as `belay status --json` gives it. */
 
+import { type CheckState, isFailing } from "../proof/due-checks.ts";
 import type { FlagKind } from "../proof/flags/find.ts";
 import type { Role } from "../system/settings-roles.ts";
 import { listOf } from "../system/wording.ts";
 import { hasNoChecks } from "./blocker-rules.ts";
 import { type Blocker, type BlockerCode, blockerFrom, blockersOf } from "./blockers.ts";
-import { type CheckState, isFailing } from "./due-checks.ts";
 import type { ProofLabel } from "./events.ts";
 import { type Review, reviewOf } from "./review.ts";
 import { heldSlices, remainingSlices, standingHold } from "./state.ts";

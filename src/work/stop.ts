@@ -1,16 +1,17 @@
 /** What happens when the model says it is done. */
 
+import { type DueCheck, isFailing } from "../proof/due-checks.ts";
 import { lastDuration, SHORT_RUN_MS } from "../proof/results.ts";
 import { prompt } from "../system/prompts.ts";
 import type { Actor } from "./actor.ts";
 import { failAttempt } from "./attempts.ts";
 import { blockerOf } from "./blockers.ts";
 import { footer } from "./describe.ts";
-import { type DueCheck, isFailing } from "./due-checks.ts";
-import { prove } from "./prove.ts";
+import { lookFor } from "./ownership.ts";
 import { reportOf } from "./status.ts";
 import { record } from "./store.ts";
-import { look, type View } from "./view.ts";
+import { proveWork } from "./verify.ts";
+import { reload, type View } from "./view.ts";
 
 export function shouldVerifyOnStop(view: View, personPresent: boolean): boolean {
   const isOpen = (due: DueCheck): boolean => due.state === "pending" || (isFailing(due) && !due.inherited);
@@ -31,14 +32,14 @@ export function reminderToFinish(view: View): string | undefined {
 
 /** Runs the checks. Returns the message that sends the model back, unless they passed or the work is now parked. */
 export async function verifyOnStop(view: View, actor: Actor, claim: string): Promise<string | undefined> {
-  const proving = await prove(view.project, actor);
+  const proving = await proveWork(await lookFor(view.project, actor), actor);
   const { work } = proving.view;
   // In a lane only a finish ends the count, or a slice that passes and cannot finish would be tried for ever.
   if (proving.ok && work?.step.attempts.length && !work.lane)
     await record(view.project, work, { type: "attempt-passed" });
   if (!proving.blame) return undefined;
   const count = await failAttempt(proving.view, claim, proving.text);
-  const after = await look(view.project);
+  const after = await reload(proving.view);
   if (after.work?.step.parked) return undefined;
   return prompt("sent-back", { results: proving.text, count, footer: footer(reportOf(after), proving.covers) });
 }

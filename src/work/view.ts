@@ -1,28 +1,30 @@
 import { join } from "node:path";
 import type { Secret } from "../evidence/secrets.ts";
 import { detectChecks } from "../proof/detect.ts";
+import { type DueCheck, judgeChecks, type RememberedWaiver } from "../proof/due-checks.ts";
 import { flagsBetween, lostChecksFlag, settingsFlag } from "../proof/flags/between.ts";
 import type { Flag } from "../proof/flags/find.ts";
-import { readResults } from "../proof/results.ts";
-import { readTexts } from "../proof/trees.ts";
+import type { Claim } from "../proof/prover.ts";
+import { baselineResults, readResults } from "../proof/results.ts";
+import { diffTrees, readTexts } from "../proof/trees.ts";
 import { readTrust, sameChecks } from "../proof/trust.ts";
 import { outside } from "../scope/bounds.ts";
 import { addSizes, NO_SIZE, type Size } from "../scope/size.ts";
 import { Fault } from "../system/fault.ts";
 import { lazily } from "../system/lazily.ts";
-import { withLock } from "../system/lock.ts";
 import { type Project, SETTINGS_PATH } from "../system/project.ts";
 import { mergeSettings, parseSettings, readSettingsFile } from "../system/settings.ts";
 import type { Check, Settings, SettingsFile } from "../system/settings-schema.ts";
 import { isCleared, sizeOf } from "./appraisal.ts";
 import type { Standing } from "./criteria/standing.ts";
-import { type DueCheck, dueChecks, type RememberedWaiver } from "./due-checks.ts";
+import { checksOwedBy, historyOfChecks } from "./owed.ts";
 import { contractOf } from "./plan/contract.ts";
 import type { Slice } from "./plan/schema.ts";
 import { type PlanFile, readPlanFile } from "./plan-file.ts";
-import { type Position, positionLocked, uncommittedPaths } from "./position.ts";
+import { type Position, syncWork, uncommittedPaths } from "./position.ts";
 import { secretsOf } from "./secrets.ts";
 import { openSlice } from "./state.ts";
+import { readWork } from "./store.ts";
 import { waiversFor } from "./waivers.ts";
 
 /** Everything that the rules need to know, read once. */
@@ -53,14 +55,33 @@ export interface View extends Position {
   proposedChecks: readonly Check[] | undefined;
   confirmedChecks: readonly Check[] | undefined;
   waivers: readonly RememberedWaiver[];
+  /** The confirmed checks or, until there are any, the proposed ones. */
+  projectChecks: readonly Check[];
+  /** Every project check is owed, whatever its `when` and `paths` say. */
+  all: boolean;
+  /** What the prover is asked, and how those checks stand on what is known. */
+  claim: Claim;
   checks: DueCheck[];
   tests: Standing;
 }
 
 const NO_STANDING: Standing = { faults: [], witnesses: [], flags: [] };
 
+/** Brings the journal up to date with git and the files, which writes, and then loads the state. */
 export async function look(project: Project, { all = false } = {}): Promise<View> {
-  const position = await withLock(project.local, () => positionLocked(project));
+  return loadWorkState(project, await syncWork(project), all);
+}
+
+/** After the journal or a check's result has changed, and the files have not. It takes no snapshot. */
+export async function reload(view: View, content = view.content): Promise<View> {
+  const { project, away, resting, operation, all } = view;
+  const work = view.work && readWork(project, view.work.id);
+  const changes = work ? await diffTrees(project, work.baseline, content.tree) : [];
+  return loadWorkState(project, { content, work, changes, away, resting, operation }, all);
+}
+
+/** Only reads. */
+export async function loadWorkState(project: Project, position: Position, all = false): Promise<View> {
   const { work, changes, content } = position;
   const changed = changes.map(({ path }) => path);
   const trust = readTrust(project);
@@ -122,19 +143,13 @@ export async function look(project: Project, { all = false } = {}): Promise<View
   const secrets = work && project.hasGit ? await secretsOf(project, position, work, settings) : [];
 
   const waivers = waiversFor(project, trust.waivers, work);
-  const checks = dueChecks({
-    projectChecks: trust.confirmed?.length ? trust.confirmed : wanted,
-    work,
-    slice,
-    changed,
-    all,
-    removesTests: explained,
-    results: readResults(project, content.tree),
-    baselineResults: work
-      ? { ...readResults(project, work.baseline, "scratch"), ...readResults(project, work.baseline) }
-      : {},
-    waivers,
-  });
+  const projectChecks = trust.confirmed?.length ? trust.confirmed : wanted;
+  const claim = {
+    owed: checksOwedBy({ work, slice }, projectChecks, changed, all),
+    history: historyOfChecks({ work, slice }, waivers, explained),
+  };
+  const before = work ? baselineResults(project, work.baseline) : {};
+  const checks = judgeChecks(claim.owed, readResults(project, content.tree), before, claim.history);
   const tested = work && checks.some(({ result }) => result && (slice || result.ran !== undefined));
   const tests = tested
     ? await (await lazily(() => import("./criteria/standing.ts"))).standingOf({
@@ -173,6 +188,9 @@ export async function look(project: Project, { all = false } = {}): Promise<View
     proposedChecks: agreed ? undefined : wanted,
     confirmedChecks: trust.confirmed,
     waivers,
+    projectChecks,
+    all,
+    claim,
     checks,
     tests,
   };

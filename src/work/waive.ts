@@ -1,5 +1,6 @@
 /** `belay waive`. */
 import { describeSecret } from "../evidence/secrets.ts";
+import { isFailing } from "../proof/due-checks.ts";
 import { describeFlag } from "../proof/flags/flag.ts";
 import { recordTrust } from "../proof/trust.ts";
 import { type WaivedEvent, waived, waivedFailure } from "../proof/waiver.ts";
@@ -12,7 +13,6 @@ import { done, type Outcome } from "./actor.ts";
 import { NO_LOSS, namesOf } from "./authors.ts";
 import { reviewWaivers } from "./blocker-rules.ts";
 import { blockerOf, findBlocker, refusedBy } from "./blockers.ts";
-import { isFailing } from "./due-checks.ts";
 import type { WorkEvent } from "./events.ts";
 import { claim } from "./ownership.ts";
 import { reviewOf } from "./review.ts";

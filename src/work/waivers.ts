@@ -1,11 +1,11 @@
 /** The waivers that a work goes by. */
 import { statSync } from "node:fs";
 import { join } from "node:path";
+import type { RememberedWaiver } from "../proof/due-checks.ts";
 import type { LastingWaiver } from "../proof/trust.ts";
 import { includesWaiver } from "../proof/waiver.ts";
 import { Fault } from "../system/fault.ts";
 import { isLane, type Project } from "../system/project.ts";
-import type { RememberedWaiver } from "./due-checks.ts";
 import type { Work } from "./state.ts";
 import { journalIds, journalPath, readWork } from "./store.ts";
 

@@ -11,6 +11,7 @@ import { withLock } from "../system/lock.ts";
 import { workerSlice } from "../system/package.ts";
 import { isLane, type Project, SETTINGS_PATH } from "../system/project.ts";
 import { type Arrival, backdate } from "./arrival.ts";
+import type { Blocker } from "./blockers.ts";
 import { blockersOf } from "./blockers.ts";
 import { lookAtAgentsChange } from "./ownership.ts";
 import { planPath } from "./places.ts";
@@ -218,14 +219,17 @@ export class Watch {
     if (before && before.content.snapshot.head !== view.content.snapshot.head && committed.length > 0) {
       notes.push("That command made a commit. Its changes stay unproven until the checks pass: call belay_finish.");
     }
-    const news = blockersOf(view).filter(({ rule }) => rule.announced);
-    const keyOf = ({ code, reason }: { code: string; reason: string }): string =>
-      code === "needs-plan" ? code : reason;
-    notes.push(
-      ...news.filter((item) => !this.#told.has(keyOf(item))).map(({ reason, model }) => `${reason}\n${model}`),
-    );
-    this.#told = new Set(news.map(keyOf));
+    const told = this.#told;
+    const news = this.markAsTold().filter((blocker) => !told.has(keyOf(blocker)));
+    notes.push(...news.map(({ reason, model }) => `${reason}\n${model}`));
     return notes.length > 0 ? `Belay: ${notes.join("\n")}` : undefined;
+  }
+
+  /** The blockers that the model is to hear of at once, as they stood at the last look. */
+  markAsTold(): Blocker[] {
+    const announced = this.#seen ? blockersOf(this.#seen.view).filter(({ rule }) => rule.announced) : [];
+    this.#told = new Set(announced.map(keyOf));
+    return announced;
   }
 
   /** Ends the run. The lock is kept only while there is unfinished work, and never past `leaving`. */
@@ -250,4 +254,9 @@ export class Watch {
       this.spent = NO_SIZE;
     }
   }
+}
+
+/** The size in that reason changes with every edit. */
+function keyOf({ code, reason }: Blocker): string {
+  return code === "needs-plan" ? code : reason;
 }

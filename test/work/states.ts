@@ -1,8 +1,9 @@
 /** The state of a work, made up from a few facts, so that rules are tested with no git and no Pi. */
 
+import { judgeChecks } from "../../src/proof/due-checks.ts";
 import { checkKey } from "../../src/proof/results.ts";
 import { DEFAULT_SETTINGS } from "../../src/system/settings-schema.ts";
-import { dueChecks } from "../../src/work/due-checks.ts";
+import { checksOwedBy, historyOfChecks } from "../../src/work/owed.ts";
 import { normalisePlan } from "../../src/work/plan/validate.ts";
 import { migrate } from "../../src/work/released-events.ts";
 import { applyEvent, openSlice, startWork } from "../../src/work/state.ts";
@@ -69,16 +70,15 @@ export function stateWith({
   secrets = [],
   ...rest
 } = {}) {
-  const work = events && workOf(events);
+  const work = events ? workOf(events) : undefined;
   const slice = work && openSlice(work);
   const waivers = [];
-  const results = { results: resultsOf(check), baselineResults: resultsOf(baseline) };
   const seen = { head: HEAD, branch: "main", dirty: new Map(), own: [], opaque: [], conflicted: [], ...snapshot };
   return {
     project: { root: "/shop", prefix: "", hasGit: true, local: "/dev/null", repo: { top: "/shop", env: {} } },
     content: { tree: NOW, snapshot: seen },
-    work: work ?? undefined,
-    slice: slice ?? undefined,
+    work,
+    slice,
     changes: changed.map((path) => ({ path, kind: "modified", added: 1, deleted: 1, entry: "" })),
     on: true,
     settings: { ...DEFAULT_SETTINGS, ...settings },
@@ -94,16 +94,13 @@ export function stateWith({
     uncommitted: changed,
     confirmedChecks: projectChecks,
     waivers,
-    checks: dueChecks({
-      projectChecks,
-      work: work ?? undefined,
-      slice,
-      changed,
-      all: false,
-      removesTests: false,
-      waivers,
-      ...results,
-    }),
+    projectChecks,
+    checks: judgeChecks(
+      checksOwedBy({ work, slice }, projectChecks, changed),
+      resultsOf(check),
+      resultsOf(baseline),
+      historyOfChecks({ work, slice }, waivers, false),
+    ),
     tests: { faults: [], witnesses: [], flags: [] },
     ...rest,
   };

@@ -21,6 +21,7 @@ import { listOf } from "../../system/wording.ts";
 import { briefingOf, resumeWork, rulesOf } from "../../work/briefing.ts";
 import { footer } from "../../work/describe.ts";
 import { admitCall, refuseRead } from "../../work/gate.ts";
+import { unadmittedChecks } from "../../work/owed.ts";
 import { mayHaveWork } from "../../work/places.ts";
 import type { Request } from "../../work/restore/track.ts";
 import { isSourcePath } from "../../work/source-reads.ts";
@@ -185,9 +186,11 @@ export class Runtime {
     if (event.parentToolCallId) this.tools.noteNestedResult(event.parentToolCallId);
     if (!desk.watch.isWatching(event.toolCallId) || this.tools.handedBack) return undefined;
     await desk.scoping.afterCall(event.toolCallId, event.isError);
+    // Belay's own tools end with a look at the state, and say what it holds.
+    if (event.toolName.startsWith("belay_")) return void desk.watch.markAsTold();
     const note = await desk.watch.observe().catch((fault) => `Belay cannot prove anything now: ${errorText(fault)}`);
     desk.show(ctx, await desk.watch.current().catch((fault: unknown) => ({ fault })));
-    if (!note || event.toolName.startsWith("belay_")) return undefined;
+    if (!note) return undefined;
     return {
       content: [...event.content, { type: "text", text: `\n\n${note}` }],
       structuredContent: event.structuredContent,
@@ -217,7 +220,7 @@ export class Runtime {
       const unattended = isUnattended(desk.project);
       if ((!verifies && !unattended) || "rival" in (await desk.watch.enter())) return undefined;
       let content: string | undefined;
-      if (verifies && view.checks.some(({ admitted }) => !admitted)) {
+      if (verifies && unadmittedChecks(view).length > 0) {
         // A model-written check can first run only inside a tool call.
         content = this.#run.reminded ? undefined : prompt("unadmitted");
         this.#run.reminded = true;

@@ -16,7 +16,7 @@ import { isNamed, lendOutput, missingOutput } from "./missing-output.ts";
 export type Trial = { result: Result; output: string } | { unknown: string };
 
 /** The log and the list of tests are kept with the project, so they outlast the checkout. */
-export async function runInCheckout(
+async function runInCheckout(
   project: Project,
   checkout: Checkout,
   check: Check,
@@ -38,22 +38,19 @@ function reaches({ repo }: Project, checkout: Checkout, output: string): boolean
   return parts.slice(0, -1).some((before) => !/[\w.-]$/.test(before));
 }
 
-/** Runs checks on a tree in an isolated checkout, and keeps nothing. Undefined stands for a result that is unknown. */
+/** Runs checks on a tree in an isolated checkout, and stores no result. `where` ends the line of progress. */
 export function runOnTree(
   project: Project,
-  tree: string,
+  { tree, where, prepare }: { tree: string; where: string; prepare?(checkout: Checkout): void },
   checks: readonly Check[],
-  where: string,
-  watcher: Watcher,
-): Promise<(Result | undefined)[]> {
-  return withCheckout(project, { ...watcher, tree, dependencies: true }, async (checkout) => {
-    const results: (Result | undefined)[] = [];
-    for (const check of checks) {
-      const trial = await runInCheckout(project, checkout, check, `${check.name} on ${where}`, watcher);
-      if ("unknown" in trial) watcher.progress?.(`${check.name} on ${where} is unknown: ${trial.unknown}`);
-      results.push("unknown" in trial ? undefined : trial.result);
-    }
-    return results;
+  { signal, progress }: Watcher,
+): Promise<Trial[]> {
+  return withCheckout(project, { tree, dependencies: true, signal, progress }, async (checkout) => {
+    prepare?.(checkout);
+    const trials: Trial[] = [];
+    for (const check of checks)
+      trials.push(await runInCheckout(project, checkout, check, `${check.name} ${where}`, { signal, progress }));
+    return trials;
   });
 }
 
@@ -73,12 +70,18 @@ export interface Baseline {
 }
 
 /** Learns whether a check was failing already on earlier content. Where that cannot be told, it stores no result. */
-export async function tryOnTree(project: Project, baseline: Baseline, check: Check, watcher: Watcher): Promise<void> {
+export async function tryOnTree(
+  project: Project,
+  baseline: Baseline,
+  check: Check,
+  watcher: Watcher,
+): Promise<Result | undefined> {
   const { tree } = baseline;
-  if (whyUnknown(project, tree, check)) return;
+  if (whyUnknown(project, tree, check)) return undefined;
   const trial = await tryBaseline(project, baseline, check, watcher);
-  if ("unknown" in trial) writeCache(unknownFile(project, tree, check), trial.unknown);
-  else saveResult(project, tree, check, trial.result, "scratch");
+  if ("unknown" in trial) return void writeCache(unknownFile(project, tree, check), trial.unknown);
+  saveResult(project, tree, check, trial.result, "scratch");
+  return trial.result;
 }
 
 async function tryBaseline(project: Project, baseline: Baseline, check: Check, watcher: Watcher): Promise<Trial> {

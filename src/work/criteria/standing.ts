@@ -1,4 +1,6 @@
 /** What the tests that have run say of the open slice's criteria, and of those that were proven earlier. */
+
+import { type DueCheck, isFailing } from "../../proof/due-checks.ts";
 import { isTestFile } from "../../proof/file-kinds.ts";
 import type { Flag } from "../../proof/flags/flag.ts";
 import { runOf, testsOf } from "../../proof/results.ts";
@@ -6,7 +8,6 @@ import type { TestCase } from "../../proof/tests/test-case.ts";
 import type { Change } from "../../proof/trees.ts";
 import { digest } from "../../system/digest.ts";
 import type { Project } from "../../system/project.ts";
-import { type DueCheck, isFailing } from "../due-checks.ts";
 import type { Criterion, Slice } from "../plan/schema.ts";
 import { remainingSlices, type Work } from "../state.ts";
 import { claimOf } from "./claim.ts";
@@ -66,14 +67,16 @@ export async function standingOf(facts: Facts): Promise<Standing> {
   return last.standing;
 }
 
-/** A run that failed may have stopped early, so only a pass is counted. */
-function flagsOf({ project, checks, changes, explained }: Facts, recorded: () => Recorded[]): Flag[] {
-  const runs = checks.flatMap(({ check, state, result, baseline }): Runs[] => {
-    const [before, after] =
-      changes.length > 0 && state === "passed" ? [baseline, result].map((one) => runOf(project, one)) : [];
+/** Each check's tests before and after. A run that failed may have stopped early, so only a pass is counted. */
+export function runsOf(project: Project, checks: readonly DueCheck[]): Runs[] {
+  return checks.flatMap(({ check, state, result, baseline }): Runs[] => {
+    const [before, after] = state === "passed" ? [baseline, result].map((one) => runOf(project, one)) : [];
     return before && after ? [{ check: check.name, before, after }] : [];
   });
-  return flagsOfRuns(runs, recorded, explained);
+}
+
+function flagsOf({ project, checks, changes, explained }: Facts, recorded: () => Recorded[]): Flag[] {
+  return flagsOfRuns(changes.length > 0 ? runsOf(project, checks) : [], recorded, explained);
 }
 
 /** A check that could not even start on the baseline says nothing of tests, and is not the model's to mend. */
