@@ -3,7 +3,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { withCheckout } from "../src/proof/checkout/checkout.ts";
-import { captureContent } from "../src/proof/trees.ts";
+import { captureContent } from "../src/proof/snapshot/trees.ts";
 import { findProject } from "../src/system/project.ts";
 import { figure, median, repeats, type Suite, under } from "./figures.ts";
 import { onStage } from "./stage.ts";

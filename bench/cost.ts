@@ -2,7 +2,7 @@
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { findBash } from "../src/system/bash.ts";
+import { findBash } from "../src/system/process/bash.ts";
 import { type Place, startProcess } from "../test/support/processes.ts";
 import { median } from "./figures.ts";
 

@@ -6,7 +6,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { describeCommittedSecret, secretsInCommits } from "../src/evidence/committed-secrets.ts";
-import { git } from "../src/system/git.ts";
+import { git } from "../src/system/git/git.ts";
 import { findProject } from "../src/system/project.ts";
 import { atMost, type Figure, figure, type Suite } from "./figures.ts";
 

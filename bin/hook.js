@@ -120,7 +120,7 @@ async function deliver(host, event, findNode, signal) {
     }
     if (!keeper && event.hook_event_name === "SessionEnd") return "";
     if (keeper?.exitCode || keeper?.signalCode) break;
-    const args = [join(PACKAGE_ROOT, "bin", "worker.js"), "hosts/hooks/keeper.ts", host, id, socketPath, pid, place];
+    const args = [join(PACKAGE_ROOT, "bin", "worker.js"), "hosts/hooks/daemon.ts", host, id, socketPath, pid, place];
     keeper ??= spawn(await findNode(), args, { detached: true, stdio: "ignore", windowsHide: true });
     keeper.unref();
   }

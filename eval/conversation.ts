@@ -1,5 +1,5 @@
 /** Plays the person through one task, by the policy, and keeps count of what was asked of them. */
-import type { Status } from "../src/work/status.ts";
+import type { Status } from "../src/work/status/status.ts";
 import { BELAY_BIN } from "../test/support/environment.ts";
 import { startProcess } from "../test/support/processes.ts";
 import type { Dialog, RpcSession } from "../test/support/rpc.ts";

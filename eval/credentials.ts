@@ -3,7 +3,7 @@ import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { errorText, Fault } from "../src/system/fault.ts";
-import { readOptional } from "../src/system/files.ts";
+import { readOptional } from "../src/system/storage/files.ts";
 import { PACKAGE_ROOT } from "../test/support/environment.ts";
 
 type Environment = Record<string, string | undefined>;

@@ -1,7 +1,7 @@
 /** Readings of Pi's RPC events. */
-import { textOf } from "../src/hosts/pi/messages.ts";
+import { textOf } from "../src/hosts/pi/session/messages.ts";
+import { isAccount } from "../src/session/guards/pairing.ts";
 import { prompt } from "../src/system/prompts.ts";
-import { isAccount } from "../src/work/manner.ts";
 import type { RpcRecord } from "../test/support/rpc.ts";
 import { ECHO_TITLE } from "./policy.ts";
 

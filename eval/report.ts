@@ -1,6 +1,6 @@
 /** Adds trials up, and shows them. */
 import { table } from "../scripts/reference/markdown.ts";
-import { printable, shorten } from "../src/system/wording.ts";
+import { printable, shorten } from "../src/system/text/wording.ts";
 import { ARMS, type Arm } from "./agent.ts";
 import type { Pairing } from "./events.ts";
 import type { Trial } from "./trial.ts";

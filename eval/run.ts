@@ -3,7 +3,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { CommanderError } from "commander";
 import { errorText, Fault } from "../src/system/fault.ts";
-import { listFolder } from "../src/system/files.ts";
+import { listFolder } from "../src/system/storage/files.ts";
 import { ARMS, resolveModel } from "./agent.ts";
 import { TASKS } from "./catalogue.ts";
 import { commandLine, type Options } from "./options.ts";

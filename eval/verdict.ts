@@ -1,5 +1,5 @@
 /** The definitions of the figures. */
-import type { Status } from "../src/work/status.ts";
+import type { Status } from "../src/work/status/status.ts";
 import { type Claim, claimOf } from "./claim.ts";
 import type { Grade } from "./grade.ts";
 import type { Task } from "./task.ts";

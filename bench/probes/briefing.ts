@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { addNote } from "../../src/memory/notes.ts";
 import { findProject } from "../../src/system/project.ts";
-import { recall } from "../../src/work/recall.ts";
+import { recall } from "../../src/work/records/recall.ts";
 
 const project = await findProject(process.cwd());
 

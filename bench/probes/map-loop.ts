@@ -8,7 +8,7 @@ import { refresh } from "../../src/map/refresh.ts";
 import { definitionsIn } from "../../src/map/relations.ts";
 import { renderSurvey } from "../../src/map/render.ts";
 import { survey } from "../../src/map/survey.ts";
-import { readStatus } from "../../src/system/git-status.ts";
+import { readStatus } from "../../src/system/git/status.ts";
 import { findProject } from "../../src/system/project.ts";
 
 const project = await findProject(process.cwd());

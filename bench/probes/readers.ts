@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { type ExtensionAPI, getAgentDir } from "@earendil-works/pi-coding-agent";
 import { findProject } from "../../src/system/project.ts";
-import { mergeRoles } from "../../src/system/settings-roles.ts";
+import { mergeRoles } from "../../src/system/settings/roles.ts";
 
 const AT_ONCE = 4;
 const TURNS = 3;
@@ -17,7 +17,7 @@ export default function readers(pi: ExtensionAPI): void {
       for (let turn = 0; turn < TURNS; turn++) await modelRegistry.streamSimple(model, { messages }).result();
     };
     if (!process.env.BENCH_BARE) {
-      const { PiCrew } = await import("../../src/hosts/pi/crew.ts");
+      const { PiCrew } = await import("../../src/hosts/pi/agents/role-agents.ts");
       const crew = new PiCrew(pi, project).for(ctx);
       job = async () => {
         const run = await crew.run({

@@ -2,9 +2,9 @@
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
 import { writeFileSync } from "node:fs";
-import { takeSnapshot } from "../../src/proof/snapshot.ts";
-import { captureContent } from "../../src/proof/trees.ts";
-import { gitList } from "../../src/system/git.ts";
+import { takeSnapshot } from "../../src/proof/snapshot/snapshot.ts";
+import { captureContent } from "../../src/proof/snapshot/trees.ts";
+import { gitList } from "../../src/system/git/git.ts";
 import { findProject } from "../../src/system/project.ts";
 import { beginPointLocked } from "../../src/work/restore/track.ts";
 

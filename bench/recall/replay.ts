@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { withFreshIndex, withIndexAsIs } from "../../src/map/access.ts";
 import type { Database } from "../../src/map/database.ts";
-import { git, resolveCommit, tryGit } from "../../src/system/git.ts";
+import { git, resolveCommit, tryGit } from "../../src/system/git/git.ts";
 import { findProject } from "../../src/system/project.ts";
 import { type Sample, samplesOf } from "./samples.ts";
 

@@ -1,6 +1,6 @@
 /** Past commits as questions with known answers. */
 import { isSource } from "../../src/map/languages/names.ts";
-import { gitList, type Repo } from "../../src/system/git.ts";
+import { gitList, type Repo } from "../../src/system/git/git.ts";
 
 export interface Sample {
   parent: string;

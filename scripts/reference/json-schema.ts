@@ -1,5 +1,5 @@
-import type { Schema } from "../../src/system/settings-keys.ts";
-import { DEFAULT_SETTINGS, SettingsFileSchema } from "../../src/system/settings-schema.ts";
+import type { Schema } from "../../src/system/settings/keys.ts";
+import { DEFAULT_SETTINGS, SettingsFileSchema } from "../../src/system/settings/schema.ts";
 
 export function settingsJsonSchema(): string {
   const { properties } = withDefaults(SettingsFileSchema as Schema, DEFAULT_SETTINGS);

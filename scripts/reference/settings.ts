@@ -1,11 +1,11 @@
-import { MAX_SETTINGS_BYTES } from "../../src/system/settings.ts";
-import type { Schema } from "../../src/system/settings-keys.ts";
-import { ROLES } from "../../src/system/settings-roles.ts";
-import { DEFAULT_SETTINGS, SettingsFileSchema } from "../../src/system/settings-schema.ts";
+import type { Schema } from "../../src/system/settings/keys.ts";
+import { ROLES } from "../../src/system/settings/roles.ts";
+import { DEFAULT_SETTINGS, SettingsFileSchema } from "../../src/system/settings/schema.ts";
+import { MAX_SETTINGS_BYTES } from "../../src/system/settings/settings.ts";
 import { code, page, table } from "./markdown.ts";
 
 export function settingsPage(): string {
-  return page("Settings", "src/system/settings-schema.ts", [
+  return page("Settings", "src/system/settings/schema.ts", [
     "`.belay/settings.json` in the project overrides `belay/settings.json` in Pi's agent folder (`~/.pi/agent`), key by key. Both files are optional.",
     `Comments and trailing commas are accepted and kept. A file may be up to ${MAX_SETTINGS_BYTES / 1024} KB of UTF-8. One that does not parse is reported with its line, and never rewritten.`,
     "## Changing them",

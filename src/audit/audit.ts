@@ -7,16 +7,16 @@ import { indexPath, openIfThere } from "../map/database.ts";
 import { gapsOf } from "../map/gaps.ts";
 import { isSource } from "../map/languages/names.ts";
 import { MAX_FILE_BYTES } from "../map/reading.ts";
-import type { Watcher } from "../proof/run-checks.ts";
+import type { Watcher } from "../proof/checks/run.ts";
 import type { Readers } from "../roles/readers.ts";
-import { findBase, mergeBase } from "../system/base-branch.ts";
 import { Fault } from "../system/fault.ts";
-import { readOptional } from "../system/files.ts";
-import { gitList, resolveCommit } from "../system/git.ts";
+import { findBase, mergeBase } from "../system/git/base-branch.ts";
+import { gitList, resolveCommit } from "../system/git/git.ts";
 import { pathMatcher } from "../system/globs.ts";
 import { lazily } from "../system/lazily.ts";
 import { type Project, toProjectPath, toRepoPath } from "../system/project.ts";
-import { listOf, plural } from "../system/wording.ts";
+import { readOptional } from "../system/storage/files.ts";
+import { listOf, plural } from "../system/text/wording.ts";
 import { cloneAt } from "./clones.ts";
 import { examine } from "./examine.ts";
 import { type Finding, KINDS, placesOf } from "./finding.ts";
@@ -159,7 +159,7 @@ async function changesSince(
   project: Project,
   commit: string,
 ): Promise<{ changed: Set<string>; renamed: Map<string, string> }> {
-  const { captureContent, privateStore } = await lazily(() => import("../proof/trees.ts"));
+  const { captureContent, privateStore } = await lazily(() => import("../proof/snapshot/trees.ts"));
   const { tree } = await captureContent(project);
   const records = await gitList(privateStore(project), ["diff-tree", "-r", "-z", "--name-status", "-M", commit, tree]);
   const changed = new Set<string>();

@@ -1,5 +1,5 @@
 /** Finds whole functions that differ only in names and literals, and runs of lines that differ only in variables. */
-import { listOf } from "../system/wording.ts";
+import { listOf } from "../system/text/wording.ts";
 import type { Finding, Place } from "./finding.ts";
 import { byLine, type Token } from "./tokens.ts";
 

@@ -1,7 +1,7 @@
 /** Reads each file once, and keeps only what the rules need of it. */
 import { resolverFor } from "../map/languages/resolve.ts";
 import type { Definition, Layout } from "../map/outline.ts";
-import type { Watcher } from "../proof/run-checks.ts";
+import type { Watcher } from "../proof/checks/run.ts";
 import { Fault } from "../system/fault.ts";
 import { Clones } from "./clones.ts";
 import { cycles } from "./cycles.ts";

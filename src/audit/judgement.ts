@@ -1,12 +1,12 @@
 /** A reader's judgement of over-engineering. Only findings whose quotes are in the code are kept. */
-import type { Watcher } from "../proof/run-checks.ts";
+import type { Watcher } from "../proof/checks/run.ts";
 import { SEVERITIES } from "../roles/findings.ts";
 import type { Readers } from "../roles/readers.ts";
 import { FindingsSubmission } from "../roles/submission.ts";
 import { Fault } from "../system/fault.ts";
 import type { Project } from "../system/project.ts";
 import { prompt } from "../system/prompts.ts";
-import { bullets, shorten } from "../system/wording.ts";
+import { bullets, shorten } from "../system/text/wording.ts";
 import type { Finding } from "./finding.ts";
 
 const MAX_FILES = 60;

@@ -1,4 +1,4 @@
-import { bullets, plural, printable } from "../system/wording.ts";
+import { bullets, plural, printable } from "../system/text/wording.ts";
 import type { Audit } from "./audit.ts";
 import { KINDS } from "./finding.ts";
 

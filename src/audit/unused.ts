@@ -1,7 +1,7 @@
 /** Exports and files that nothing uses. Any doubt counts as a use. */
 import { posix } from "node:path";
 import type { Definition } from "../map/outline.ts";
-import { listOf } from "../system/wording.ts";
+import { listOf } from "../system/text/wording.ts";
 import { withPassedOn } from "./entries.ts";
 import type { Finding } from "./finding.ts";
 import { fullName, type Source } from "./inventory.ts";

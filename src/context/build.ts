@@ -1,10 +1,10 @@
 /** Proposes the modules and writes every note. The old notes stay until the new ones are whole. */
 import { assertKnownFormat } from "../memory/format.ts";
-import type { Watcher } from "../proof/run-checks.ts";
+import type { Watcher } from "../proof/checks/run.ts";
 import type { Readers } from "../roles/readers.ts";
 import { Fault } from "../system/fault.ts";
 import type { Project } from "../system/project.ts";
-import { listOf } from "../system/wording.ts";
+import { listOf } from "../system/text/wording.ts";
 import { compose } from "./compose.ts";
 import { readInside } from "./confined.ts";
 import { contentsNow } from "./contents.ts";

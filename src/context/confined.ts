@@ -3,8 +3,8 @@ import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { isGits, leaves } from "../roles/confine.ts";
 import { Fault } from "../system/fault.ts";
-import { readOptional } from "../system/files.ts";
 import { type Project, relativePosix } from "../system/project.ts";
+import { readOptional } from "../system/storage/files.ts";
 
 const MAX_BYTES = 8 * 1024 * 1024;
 

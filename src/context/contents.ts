@@ -1,11 +1,11 @@
 /** The project's files with git's id for what each holds, so that committing an edit changes nothing. */
 import { lstatSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
-import { MAX_FILE_BYTES } from "../proof/file-content.ts";
 import { isLitter } from "../proof/file-kinds.ts";
+import { MAX_FILE_BYTES } from "../proof/snapshot/file-content.ts";
 import { leaves } from "../roles/confine.ts";
-import { git, gitList } from "../system/git.ts";
-import { readStatus } from "../system/git-status.ts";
+import { git, gitList } from "../system/git/git.ts";
+import { readStatus } from "../system/git/status.ts";
 import { type Project, toProjectPath } from "../system/project.ts";
 import { isToolOutput } from "./places.ts";
 

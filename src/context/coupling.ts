@@ -1,7 +1,7 @@
 /** Which modules depend on which, from the map's imports. */
 import { withFreshIndex } from "../map/access.ts";
+import type { Watcher } from "../proof/checks/run.ts";
 import { isTestFile } from "../proof/file-kinds.ts";
-import type { Watcher } from "../proof/run-checks.ts";
 import { type Project, toProjectPath } from "../system/project.ts";
 import type { Imports } from "./propose.ts";
 import type { ModuleState } from "./staleness.ts";

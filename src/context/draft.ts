@@ -2,7 +2,7 @@
 import { type Static, type TArray, type TString, Type } from "typebox";
 import type { Submission } from "../roles/reader.ts";
 import { prompt } from "../system/prompts.ts";
-import { shorten } from "../system/wording.ts";
+import { shorten } from "../system/text/wording.ts";
 import { oneLine, type Sections } from "./authorship.ts";
 
 const MAX_ITEMS = 8;

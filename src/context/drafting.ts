@@ -1,15 +1,15 @@
 /** Has readers draft notes side by side. Each draft is kept as it arrives, so a run that was killed resumes. */
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import type { Watcher } from "../proof/checks/run.ts";
 import { isTestFile } from "../proof/file-kinds.ts";
-import type { Watcher } from "../proof/run-checks.ts";
 import type { Readers, Spending } from "../roles/readers.ts";
-import { readCache, writeCache } from "../system/cache-file.ts";
 import { digest } from "../system/digest.ts";
 import { Fault } from "../system/fault.ts";
 import type { Project } from "../system/project.ts";
 import { prompt } from "../system/prompts.ts";
-import { bullets, listOf, shorten } from "../system/wording.ts";
+import { readCache, writeCache } from "../system/storage/cache-file.ts";
+import { bullets, listOf, shorten } from "../system/text/wording.ts";
 import { handLines } from "./authorship.ts";
 import { type Draft, DraftSchema, draftSubmission } from "./draft.ts";
 import { isCode } from "./propose.ts";

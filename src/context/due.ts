@@ -1,8 +1,9 @@
 /** Which notes an update redoes, and why. */
-import { findBase, mergeBase } from "../system/base-branch.ts";
+
 import { Fault } from "../system/fault.ts";
+import { findBase, mergeBase } from "../system/git/base-branch.ts";
 import type { Project } from "../system/project.ts";
-import { listOf } from "../system/wording.ts";
+import { listOf } from "../system/text/wording.ts";
 import { type Contents, changedBetween, contentsAt } from "./contents.ts";
 import { importedBy } from "./coupling.ts";
 import { stampsOf } from "./manifest.ts";

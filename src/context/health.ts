@@ -1,7 +1,7 @@
 /** What is wrong with the module notes, and how to put it right. */
 import { Fault, unlessFault } from "../system/fault.ts";
 import type { Project } from "../system/project.ts";
-import { listOf, plural } from "../system/wording.ts";
+import { listOf, plural } from "../system/text/wording.ts";
 import { readInside } from "./confined.ts";
 import type { Notes } from "./notes.ts";
 import { manifestPath } from "./places.ts";

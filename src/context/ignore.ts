@@ -1,9 +1,9 @@
 /** What module notes, reviews and audits leave out. */
 import { join } from "node:path";
 import { Fault } from "../system/fault.ts";
-import { readOptional } from "../system/files.ts";
 import type { PathMatcher } from "../system/globs.ts";
 import type { Project } from "../system/project.ts";
+import { readOptional } from "../system/storage/files.ts";
 import { shellMatcher } from "./globs.ts";
 
 export const IGNORE_FILE = ".edcignore";

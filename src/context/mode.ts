@@ -1,5 +1,5 @@
 import { applyEdits, modify } from "jsonc-parser";
-import type { Watcher } from "../proof/run-checks.ts";
+import type { Watcher } from "../proof/checks/run.ts";
 import { Fault } from "../system/fault.ts";
 import type { Project } from "../system/project.ts";
 import { readInside } from "./confined.ts";

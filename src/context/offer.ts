@@ -1,7 +1,7 @@
 /** Decides what of the module notes an agent lacks, and words it within a budget. It knows no host. */
 import { digest } from "../system/digest.ts";
 import { prompt } from "../system/prompts.ts";
-import { bullets, shorten, tokensOf } from "../system/wording.ts";
+import { bullets, shorten, tokensOf } from "../system/text/wording.ts";
 import { modeOf } from "./manifest.ts";
 import type { Notes } from "./notes.ts";
 import { ownersOf } from "./routing.ts";

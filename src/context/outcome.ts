@@ -1,6 +1,6 @@
 /** What a build or an update did. */
 import { describeSpending, type Spending } from "../roles/readers.ts";
-import { bullets, listOf, plural } from "../system/wording.ts";
+import { bullets, listOf, plural } from "../system/text/wording.ts";
 import type { Drafted } from "./drafting.ts";
 
 export interface Outcome {

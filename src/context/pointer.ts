@@ -2,11 +2,11 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { Type } from "typebox";
-import { readCache, writeCache } from "../system/cache-file.ts";
 import type { Dialog } from "../system/dialog.ts";
 import { Fault, unlessFault } from "../system/fault.ts";
 import type { Project } from "../system/project.ts";
 import { prompt } from "../system/prompts.ts";
+import { readCache, writeCache } from "../system/storage/cache-file.ts";
 import { readInside } from "./confined.ts";
 import { modeOf } from "./manifest.ts";
 import type { Notes } from "./notes.ts";

@@ -1,6 +1,6 @@
 /** Which notes no longer describe their module, going by the content of its files. */
 import { digest } from "../system/digest.ts";
-import { resolveCommit } from "../system/git.ts";
+import { resolveCommit } from "../system/git/git.ts";
 import type { Project } from "../system/project.ts";
 import { type Contents, contentsAt, contentsNow } from "./contents.ts";
 import { ignoreMatcher, ignorePatterns } from "./ignore.ts";

@@ -4,13 +4,13 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Type } from "typebox";
-import type { Watcher } from "../proof/run-checks.ts";
-import { readCache, writeCache } from "../system/cache-file.ts";
+import type { Watcher } from "../proof/checks/run.ts";
 import { digest } from "../system/digest.ts";
 import { Fault } from "../system/fault.ts";
-import { LockBusy, withLock } from "../system/lock.ts";
 import { type Project, relativePosix } from "../system/project.ts";
-import { writeWhole } from "../system/whole-writes.ts";
+import { readCache, writeCache } from "../system/storage/cache-file.ts";
+import { LockBusy, withLock } from "../system/storage/lock.ts";
+import { writeWhole } from "../system/storage/whole-writes.ts";
 import { confinedPath, readInside } from "./confined.ts";
 
 /** Each path's new text; null removes the file. They are written in order. */

@@ -1,10 +1,10 @@
 /** Brings existing notes up to date. */
 import { posix } from "node:path";
-import type { Watcher } from "../proof/run-checks.ts";
+import type { Watcher } from "../proof/checks/run.ts";
 import type { Readers } from "../roles/readers.ts";
 import { Fault } from "../system/fault.ts";
 import type { Project } from "../system/project.ts";
-import { listOf } from "../system/wording.ts";
+import { listOf } from "../system/text/wording.ts";
 import { compose } from "./compose.ts";
 import { readInside } from "./confined.ts";
 import { readImports, usesAmong } from "./coupling.ts";

@@ -1,7 +1,7 @@
 /** The secrets that a range of commits adds. One that a later commit removes is in the history all the same. */
-import { type Change, treeOfCommit } from "../proof/trees.ts";
+import { type Change, treeOfCommit } from "../proof/snapshot/trees.ts";
 import { digest } from "../system/digest.ts";
-import { gitList } from "../system/git.ts";
+import { gitList } from "../system/git/git.ts";
 import { pathMatcher } from "../system/globs.ts";
 import { type Project, toProjectPath } from "../system/project.ts";
 import { secretsInBlobs } from "./blob-secrets.ts";

@@ -1,10 +1,10 @@
 /** The credentials and private keys that a change adds. Nothing here returns a value. */
-import { type Change, diffTrees, privateStore } from "../proof/trees.ts";
-import { findCredentials } from "../system/credentials.ts";
+import { type Change, diffTrees, privateStore } from "../proof/snapshot/trees.ts";
 import { digest } from "../system/digest.ts";
-import { git, tryGit } from "../system/git.ts";
+import { git, tryGit } from "../system/git/git.ts";
 import { pathMatcher } from "../system/globs.ts";
 import { type Project, toProjectPath } from "../system/project.ts";
+import { findCredentials } from "../system/secrets/credentials.ts";
 import { type Blob, type Found, readSecrets, remembered, secretsInBlobs } from "./blob-secrets.ts";
 
 export interface Secret {

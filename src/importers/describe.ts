@@ -1,4 +1,4 @@
-import { bullets } from "../system/wording.ts";
+import { bullets } from "../system/text/wording.ts";
 import type { Report } from "./import.ts";
 import { TOOL_FOLDERS } from "./places.ts";
 

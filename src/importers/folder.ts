@@ -4,8 +4,8 @@ import { lstatSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { assertInside, MAX_MEMORY_BYTES } from "../memory/reading.ts";
 import { errorCode, Fault } from "../system/fault.ts";
-import { listFolder } from "../system/files.ts";
 import type { Project } from "../system/project.ts";
+import { listFolder } from "../system/storage/files.ts";
 import type { Original } from "./pieces.ts";
 
 export const MAX_FILES = 10_000;

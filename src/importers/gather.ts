@@ -3,7 +3,7 @@ import { realpathSync } from "node:fs";
 import { join } from "node:path";
 import { logPath } from "../memory/places.ts";
 import { ignoredAmong } from "../roles/confine.ts";
-import { tryGit } from "../system/git.ts";
+import { tryGit } from "../system/git/git.ts";
 import { type Project, relativePosix } from "../system/project.ts";
 import { Folder } from "./folder.ts";
 import { fromGedPi, GED_SKIPPED } from "./gedpi.ts";

@@ -1,4 +1,4 @@
-import { THINKING } from "../system/settings-roles.ts";
+import { THINKING } from "../system/settings/roles.ts";
 /** GedPi's settings, as Belay names them. */
 export interface Setting {
   path: string[];

@@ -1,6 +1,6 @@
 /** Where another tool's work stood, as a checkpoint and blockers. These are notes, and prove nothing. */
 import { plainLine } from "../memory/prose.ts";
-import { shorten } from "../system/wording.ts";
+import { shorten } from "../system/text/wording.ts";
 import { keyOf, type OldNote } from "./pieces.ts";
 
 export interface Handoff {

@@ -5,7 +5,7 @@ import { assertInside } from "../memory/reading.ts";
 import { withMemory } from "../memory/writing.ts";
 import { type Choices, recordStandards } from "../standards/record.ts";
 import type { Project } from "../system/project.ts";
-import { listOf } from "../system/wording.ts";
+import { listOf } from "../system/text/wording.ts";
 import { type Change, Changes } from "./changes.ts";
 import { type Found, gather } from "./gather.ts";
 import { keyOf } from "./pieces.ts";

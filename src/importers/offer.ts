@@ -2,11 +2,11 @@
 
 import { join } from "node:path";
 import { Type } from "typebox";
-import { readCache, writeCache } from "../system/cache-file.ts";
 import type { Dialog } from "../system/dialog.ts";
 import { digest } from "../system/digest.ts";
 import { lazily } from "../system/lazily.ts";
 import type { Project } from "../system/project.ts";
+import { readCache, writeCache } from "../system/storage/cache-file.ts";
 import { keyOf } from "./pieces.ts";
 import { toolsIn } from "./places.ts";
 import { readRecord } from "./record.ts";

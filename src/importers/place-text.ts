@@ -6,7 +6,7 @@ import { readMemory } from "../memory/reading.ts";
 import { renderEntry } from "../memory/render-entry.ts";
 import { appendBlock } from "../memory/writing.ts";
 import type { Project } from "../system/project.ts";
-import { listOf } from "../system/wording.ts";
+import { listOf } from "../system/text/wording.ts";
 import type { Changes } from "./changes.ts";
 import type { OldNote, Passage } from "./pieces.ts";
 

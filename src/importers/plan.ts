@@ -1,12 +1,13 @@
 /** Turns another tool's work into a plan that Belay can read. It never writes a check: old prose is not a command. */
+
+import { escapeText } from "../plan/inline.ts";
+import { idKey, normalisePlan, oneLine } from "../plan/normalise.ts";
+import { parsePlan } from "../plan/parse.ts";
+import { renderPlan } from "../plan/render.ts";
+import type { PlanInput } from "../plan/schema.ts";
+import { PLAN_LIMITS } from "../plan/validate.ts";
 import { Fault } from "../system/fault.ts";
-import { shorten } from "../system/wording.ts";
-import { escapeText } from "../work/plan/inline.ts";
-import { idKey, normalisePlan, oneLine } from "../work/plan/normalise.ts";
-import { parsePlan } from "../work/plan/parse.ts";
-import { renderPlan } from "../work/plan/render.ts";
-import type { PlanInput } from "../work/plan/schema.ts";
-import { PLAN_LIMITS } from "../work/plan/validate.ts";
+import { shorten } from "../system/text/wording.ts";
 import { isFinished, type OldWork, type Requirement, type Step } from "./pieces.ts";
 import { copyPath } from "./places.ts";
 import { doneNote } from "./task-list.ts";

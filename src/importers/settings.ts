@@ -3,12 +3,12 @@
 import { dirname, join } from "node:path";
 import { Type } from "typebox";
 import { assertInside } from "../memory/reading.ts";
-import { readCache, writeCache } from "../system/cache-file.ts";
-import { readOptional } from "../system/files.ts";
 import { type Project, SETTINGS_PATH } from "../system/project.ts";
-import { MAX_SETTINGS_BYTES, parseSettings } from "../system/settings.ts";
-import { withSetting, writeSettings } from "../system/settings-edit.ts";
-import { listOf } from "../system/wording.ts";
+import { withSetting, writeSettings } from "../system/settings/edit.ts";
+import { MAX_SETTINGS_BYTES, parseSettings } from "../system/settings/settings.ts";
+import { readCache, writeCache } from "../system/storage/cache-file.ts";
+import { readOptional } from "../system/storage/files.ts";
+import { listOf } from "../system/text/wording.ts";
 import type { Changes } from "./changes.ts";
 import { settingsOf } from "./gedpi-settings.ts";
 import { jsonIn } from "./json.ts";

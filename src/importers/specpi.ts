@@ -3,9 +3,9 @@ import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { digest } from "../system/digest.ts";
 import { Fault, unlessFault } from "../system/fault.ts";
-import { readOptional } from "../system/files.ts";
 import type { Project } from "../system/project.ts";
-import { plural } from "../system/wording.ts";
+import { readOptional } from "../system/storage/files.ts";
+import { plural } from "../system/text/wording.ts";
 import { FILES, isCollecting, wishlistFolder } from "../wishlist/places.ts";
 import {
   cleanReport,

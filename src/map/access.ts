@@ -2,9 +2,9 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
-import type { Watcher } from "../proof/run-checks.ts";
+import type { Watcher } from "../proof/checks/run.ts";
 import { Fault } from "../system/fault.ts";
-import { type GitStatus, readStatus } from "../system/git-status.ts";
+import { type GitStatus, readStatus } from "../system/git/status.ts";
 import { lazily } from "../system/lazily.ts";
 import type { Project } from "../system/project.ts";
 import { Database, discardIndex, indexPath, isDamage, openIfThere } from "./database.ts";
@@ -22,7 +22,7 @@ export async function withFreshIndex<T>(project: Project, watcher: Watcher, read
   if (guess?.scan && (await isFresh(project, status, guess.scan))) return guess.value;
   const listing = { listedAt, status };
   const [{ LockBusy, withLock }, { refresh }] = await Promise.all([
-    lazily(() => import("../system/lock.ts")),
+    lazily(() => import("../system/storage/lock.ts")),
     lazily(() => import("./refresh.ts")),
   ]);
   const update = async (known: typeof listing | undefined): Promise<T> => {

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { errorText } from "../system/fault.ts";
-import { readStatus } from "../system/git-status.ts";
+import { readStatus } from "../system/git/status.ts";
 import { WORKER_ENTRY } from "../system/package.ts";
 import { holdsHome, type Project } from "../system/project.ts";
 import { isFresh } from "./access.ts";

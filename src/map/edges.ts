@@ -2,9 +2,9 @@
 
 import { join, posix } from "node:path";
 import { Fault } from "../system/fault.ts";
-import { readOptional } from "../system/files.ts";
 import { lazily } from "../system/lazily.ts";
 import type { Project } from "../system/project.ts";
+import { readOptional } from "../system/storage/files.ts";
 import type { Database } from "./database.ts";
 import { affectsResolution, isSource } from "./languages/names.ts";
 import type { Import, Layout } from "./outline.ts";

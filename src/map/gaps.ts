@@ -1,5 +1,5 @@
 /** What the index does not hold, in words. */
-import { plural } from "../system/wording.ts";
+import { plural } from "../system/text/wording.ts";
 import type { Database } from "./database.ts";
 import { MAX_FILES, type Scan } from "./scan.ts";
 

@@ -1,6 +1,6 @@
 /** The recent commits that HEAD descends from. Each is read from git once. */
 import { posix } from "node:path";
-import { git, gitList } from "../system/git.ts";
+import { git, gitList } from "../system/git/git.ts";
 import type { Project } from "../system/project.ts";
 import type { Database } from "./database.ts";
 import type { Timeline } from "./ranking/corpus.ts";

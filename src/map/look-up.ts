@@ -1,7 +1,7 @@
 /** `belay_map`, answered from an index that another process keeps fresh. */
 import { Fault } from "../system/fault.ts";
 import type { Project } from "../system/project.ts";
-import { DEFAULT_SETTINGS } from "../system/settings-schema.ts";
+import { DEFAULT_SETTINGS } from "../system/settings/schema.ts";
 import { withIndexAsIs } from "./access.ts";
 import type { BackgroundIndex } from "./background.ts";
 import { mapTokens } from "./offer.ts";

@@ -3,7 +3,7 @@ import { settingsIfOn } from "../proof/trust.ts";
 import { digest } from "../system/digest.ts";
 import type { Project } from "../system/project.ts";
 import { prompt } from "../system/prompts.ts";
-import { tokensOf } from "../system/wording.ts";
+import { tokensOf } from "../system/text/wording.ts";
 import { withIndexAsIs } from "./access.ts";
 import { readTask } from "./ranking/task.ts";
 import { wordsOf } from "./ranking/words.ts";

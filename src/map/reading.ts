@@ -4,10 +4,10 @@ import { createHash } from "node:crypto";
 import { closeSync, lstatSync, openSync, readFileSync, readSync } from "node:fs";
 import { posix } from "node:path";
 import { isGenerated, isLockFile } from "../proof/file-kinds.ts";
-import { isEnvFile } from "../system/env-files.ts";
 import { errorCode } from "../system/fault.ts";
 import { lazily } from "../system/lazily.ts";
-import { redact } from "../system/redact.ts";
+import { isEnvFile } from "../system/secrets/env-files.ts";
+import { redact } from "../system/secrets/redact.ts";
 import { languageOf } from "./languages/names.ts";
 import { contentTerms } from "./ranking/words.ts";
 

@@ -1,12 +1,12 @@
 /** Brings the index up to date. It commits as it goes, so a build that is killed resumes where it stopped. */
 
 import { posix } from "node:path";
-import type { Watcher } from "../proof/run-checks.ts";
+import type { Watcher } from "../proof/checks/run.ts";
 import { Fault } from "../system/fault.ts";
-import { type GitStatus, readStatus } from "../system/git-status.ts";
+import { type GitStatus, readStatus } from "../system/git/status.ts";
 import type { Project } from "../system/project.ts";
-import { knownSecrets } from "../system/redact.ts";
-import { plural } from "../system/wording.ts";
+import { knownSecrets } from "../system/secrets/redact.ts";
+import { plural } from "../system/text/wording.ts";
 import type { Database } from "./database.ts";
 import { markForResolving, resolveImports } from "./edges.ts";
 import { updateHistory } from "./history.ts";

@@ -1,5 +1,5 @@
 /** A survey as text, within a budget. The best files get their detail first. */
-import { listOf, plural, printable, shorten, tokensOf } from "../system/wording.ts";
+import { listOf, plural, printable, shorten, tokensOf } from "../system/text/wording.ts";
 import { fullName } from "./main-symbols.ts";
 import type { Definition } from "./outline.ts";
 import type { MappedFile, Survey } from "./survey.ts";

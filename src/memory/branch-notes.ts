@@ -4,14 +4,14 @@
  */
 import { hostname } from "node:os";
 import { join } from "node:path";
-import { findBase } from "../system/base-branch.ts";
 import { digest } from "../system/digest.ts";
 import { unlessFault } from "../system/fault.ts";
-import { readOptional } from "../system/files.ts";
-import { gitList, tryGit } from "../system/git.ts";
+import { findBase } from "../system/git/base-branch.ts";
+import { gitList, tryGit } from "../system/git/git.ts";
 import { isLane, type Project, toProjectPath, toRepoPath } from "../system/project.ts";
-import { readSettings } from "../system/settings.ts";
-import { appendWhole } from "../system/whole-writes.ts";
+import { readSettings } from "../system/settings/settings.ts";
+import { readOptional } from "../system/storage/files.ts";
+import { appendWhole } from "../system/storage/whole-writes.ts";
 import { isDecision } from "./catalogue.ts";
 import { type Entry, entriesOf } from "./entries.ts";
 import { BRANCHES_FOLDER, DECISIONS_FILE, INBOX_FILE, isDecisionsFile, logPath, NOTE_FILES } from "./places.ts";

@@ -1,5 +1,5 @@
 /** Words what the project remembers, within a budget, and says what it left out. */
-import { listOf, plural, printable, shorten, tokensOf } from "../system/wording.ts";
+import { listOf, plural, printable, shorten, tokensOf } from "../system/text/wording.ts";
 import { asEdited, isDecision, type Note } from "./catalogue.ts";
 import { bodyOf } from "./entries.ts";
 import { DECISIONS_FILE, INBOX_FILE, PROJECT_FILE, WORK_FOLDER } from "./places.ts";

@@ -1,8 +1,8 @@
 /** Every entry of the project, each once, with what supersedes it. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { listFolder } from "../system/files.ts";
 import type { Project } from "../system/project.ts";
+import { listFolder } from "../system/storage/files.ts";
 import { bodyOf, type Entry, entriesOf } from "./entries.ts";
 import { assertKnownFormat } from "./format.ts";
 import {

@@ -3,9 +3,9 @@ import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { Fault } from "../system/fault.ts";
 import { isIgnored, type Project, relativePosix } from "../system/project.ts";
-import type { Redact } from "../system/redact.ts";
-import { redactFile } from "../system/redact-diff.ts";
-import { plural, printable, shorten } from "../system/wording.ts";
+import type { Redact } from "../system/secrets/redact.ts";
+import { redactFile } from "../system/secrets/redact-diff.ts";
+import { plural, printable, shorten } from "../system/text/wording.ts";
 import { readMemory } from "./reading.ts";
 import type { Excerpt } from "./render-entry.ts";
 

@@ -2,9 +2,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Fault } from "../system/fault.ts";
-import { readOptional } from "../system/files.ts";
 import type { Project } from "../system/project.ts";
-import { writeWhole } from "../system/whole-writes.ts";
+import { readOptional } from "../system/storage/files.ts";
+import { writeWhole } from "../system/storage/whole-writes.ts";
 
 const MEMORY_FORMAT = 1;
 const VERSION_PATH = ".belay/VERSION";

@@ -1,7 +1,7 @@
 /** Where memory lives, relative to the project's root. Light enough to load at every start. */
 import { join } from "node:path";
-import { listFolder } from "../system/files.ts";
 import type { Project } from "../system/project.ts";
+import { listFolder } from "../system/storage/files.ts";
 
 export const PROJECT_FILE = ".belay/PROJECT.md";
 export const DECISIONS_FILE = ".belay/DECISIONS.md";

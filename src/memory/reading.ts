@@ -2,8 +2,8 @@
 import { existsSync, lstatSync, realpathSync } from "node:fs";
 import { dirname, isAbsolute, join, relative } from "node:path";
 import { Fault } from "../system/fault.ts";
-import { readOptional } from "../system/files.ts";
 import type { Project } from "../system/project.ts";
+import { readOptional } from "../system/storage/files.ts";
 
 export const MAX_MEMORY_BYTES = 64 * 1024 * 1024;
 

@@ -1,5 +1,5 @@
 /** Writes one entry. Nothing in its words can pass for another entry, a field or the end of this one. */
-import { plainText } from "../system/plain-text.ts";
+import { plainText } from "../system/text/plain-text.ts";
 
 export interface Excerpt {
   path: string;

@@ -1,5 +1,5 @@
 /** Finds entries, and words them for a person. */
-import { shorten } from "../system/wording.ts";
+import { shorten } from "../system/text/wording.ts";
 import { asEdited, type Catalogue, type Note } from "./catalogue.ts";
 import { bodyOf, idsIn } from "./entries.ts";
 import { lineAt } from "./marks.ts";

@@ -1,10 +1,10 @@
 /** Changes memory files in place. Bytes that are not the change stay as they are, whatever their encoding. */
 import { readFileSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { withLock } from "../system/lock.ts";
+import { checkOutBelayFolder } from "../system/git/sparse-checkout.ts";
 import type { Project } from "../system/project.ts";
-import { checkOutBelayFolder } from "../system/sparse-checkout.ts";
-import { appendWhole, writeWhole } from "../system/whole-writes.ts";
+import { withLock } from "../system/storage/lock.ts";
+import { appendWhole, writeWhole } from "../system/storage/whole-writes.ts";
 import { assertKnownFormat, stampFormat } from "./format.ts";
 import { readMemory } from "./reading.ts";
 

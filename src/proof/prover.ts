@@ -3,14 +3,14 @@
  * where it is to run. It runs that, tries the baseline where that is worth it, and says how each check stands.
  */
 import type { Project } from "../system/project.ts";
-import type { Check } from "../system/settings-schema.ts";
+import type { Check } from "../system/settings/schema.ts";
 import { type Checkout, type CheckoutOrder, doubtAbout, withCheckout } from "./checkout/checkout.ts";
 import { type Baseline, tryOnTree } from "./checkout/run-on-tree.ts";
-import { type DueCheck, type History, judgeChecks, type OwedCheck, type Results } from "./due-checks.ts";
-import { type ChecksRun, runChecks } from "./prove-content.ts";
-import { baselineResults, checkKey, type Result, readResults } from "./results.ts";
-import { runWithRetry, type Watcher } from "./run-checks.ts";
-import { type Change, type Content, captureContent, diffTrees } from "./trees.ts";
+import { type ChecksRun, runChecks } from "./checks/bind-results.ts";
+import { type DueCheck, type History, judgeChecks, type OwedCheck, type Results } from "./checks/due.ts";
+import { baselineResults, checkKey, type Result, readResults } from "./checks/results.ts";
+import { runWithRetry, type Watcher } from "./checks/run.ts";
+import { type Change, type Content, captureContent, diffTrees } from "./snapshot/trees.ts";
 
 export interface Claim {
   owed: readonly OwedCheck[];

@@ -4,11 +4,11 @@ import { join } from "node:path";
 import { Type } from "typebox";
 import { digest } from "../system/digest.ts";
 import { Fault } from "../system/fault.ts";
-import { appendToJournal, type EventOf, readJournal } from "../system/journal.ts";
-import { withLock } from "../system/lock.ts";
 import type { Project } from "../system/project.ts";
-import { readSettings } from "../system/settings.ts";
-import { type Check, CheckSchema, DEFAULT_SETTINGS, type Settings } from "../system/settings-schema.ts";
+import { type Check, CheckSchema, DEFAULT_SETTINGS, type Settings } from "../system/settings/schema.ts";
+import { readSettings } from "../system/settings/settings.ts";
+import { appendToJournal, type EventOf, readJournal } from "../system/storage/journal.ts";
+import { withLock } from "../system/storage/lock.ts";
 import { includesWaiver, ReleasedFailureWaiver, type Waiver, WaiverSchema, waived, waivedFailure } from "./waiver.ts";
 
 export const AuthoritySchema = Type.Enum(["person", "policy"]);

@@ -1,10 +1,10 @@
 /** A review in a process of its own, one for each repository. */
 import { join } from "node:path";
-import { readCache, writeCache } from "../system/cache-file.ts";
 import { errorText, Fault } from "../system/fault.ts";
-import { resolveCommit } from "../system/git.ts";
-import { type JobStatus, type Program, readJob, startJob, timestamp, updateJob } from "../system/jobs.ts";
+import { resolveCommit } from "../system/git/git.ts";
+import { type JobStatus, type Program, readJob, startJob, timestamp, updateJob } from "../system/process/jobs.ts";
 import { type Project, relativePosix } from "../system/project.ts";
+import { readCache, writeCache } from "../system/storage/cache-file.ts";
 import { headlineOf } from "./describe.ts";
 import { reviewFolder } from "./reports.ts";
 import { type Order, OrderSchema, type Review } from "./review.ts";

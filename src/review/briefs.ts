@@ -6,7 +6,7 @@ import { rulesFor } from "../standards/survey.ts";
 import { Fault, unlessFault } from "../system/fault.ts";
 import type { Project } from "../system/project.ts";
 import { prompt } from "../system/prompts.ts";
-import { listOf, shorten, tokensOf } from "../system/wording.ts";
+import { listOf, shorten, tokensOf } from "../system/text/wording.ts";
 import type { Evidence, FileEvidence } from "./evidence.ts";
 import { splitIntoParts } from "./parts.ts";
 import { type Brief, reviewerInstructions } from "./reviewer.ts";

@@ -3,7 +3,7 @@
 import { describeFlag } from "../proof/flags/flag.ts";
 import { SEVERITIES } from "../roles/findings.ts";
 import { describeSpending } from "../roles/readers.ts";
-import { bullets, listOf, plural, shorten } from "../system/wording.ts";
+import { bullets, listOf, plural, shorten } from "../system/text/wording.ts";
 import type { Evidence, FileEvidence, Unreviewed } from "./evidence.ts";
 import type { Dropped, ReviewFinding } from "./findings.ts";
 import { describeChange, describeEvidence } from "./parts.ts";

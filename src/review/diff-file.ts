@@ -1,11 +1,11 @@
 /** A diff file as two trees, so that its findings can be checked against real code. The working tree is not touched. */
 import { basename } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import { captureContent, changedPaths, privateStore, treeOfCommit, withIndex } from "../proof/trees.ts";
+import { captureContent, changedPaths, privateStore, treeOfCommit, withIndex } from "../proof/snapshot/trees.ts";
 import { Fault } from "../system/fault.ts";
-import { readOptional } from "../system/files.ts";
-import { git, resolveCommit, tryGit } from "../system/git.ts";
+import { git, resolveCommit, tryGit } from "../system/git/git.ts";
 import { type Project, toProjectPath } from "../system/project.ts";
+import { readOptional } from "../system/storage/files.ts";
 
 const MAX_BYTES = 64 * 1024 * 1024;
 

@@ -2,7 +2,7 @@
 import { Type } from "typebox";
 import { Check } from "typebox/value";
 import { Fault } from "../system/fault.ts";
-import { git, resolveCommit, tryGit } from "../system/git.ts";
+import { git, resolveCommit, tryGit } from "../system/git/git.ts";
 import { lazily } from "../system/lazily.ts";
 import type { Project } from "../system/project.ts";
 

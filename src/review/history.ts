@@ -3,11 +3,11 @@ import { randomUUID } from "node:crypto";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { dirname, join } from "node:path";
-import { type FileDiff, numberedLines } from "../proof/file-diffs.ts";
-import { tryGit } from "../system/git.ts";
+import { type FileDiff, numberedLines } from "../proof/snapshot/file-diffs.ts";
+import { tryGit } from "../system/git/git.ts";
 import { inParallel } from "../system/parallel.ts";
 import { type Project, toRepoPath } from "../system/project.ts";
-import { shorten } from "../system/wording.ts";
+import { shorten } from "../system/text/wording.ts";
 import { FIX } from "./risk.ts";
 
 export interface Origin {

@@ -1,8 +1,8 @@
 /** A review as review-<target>.md. */
 import { describeFlag } from "../proof/flags/flag.ts";
-import { REPORT_HEADING } from "../proof/review-report.ts";
-import { codeBlock, codeSpan, inertLine, markdownTable } from "../system/markdown.ts";
-import { listOf, plural, printable } from "../system/wording.ts";
+import { REPORT_HEADING } from "../proof/snapshot/review-report.ts";
+import { codeBlock, codeSpan, inertLine, markdownTable } from "../system/text/markdown.ts";
+import { listOf, plural, printable } from "../system/text/wording.ts";
 import { describeDropped, describeUnreviewed, headlineOf, placeOf } from "./describe.ts";
 import type { ReviewFinding } from "./findings.ts";
 import type { Review } from "./review.ts";

@@ -1,7 +1,8 @@
 /** A module's changed files, cut into parts that each fit one reviewer. These rules are pure. */
-import type { FileDiff, Hunk } from "../proof/file-diffs.ts";
+
 import { describeFlag, type Flag } from "../proof/flags/flag.ts";
-import { listOf, plural, shorten, tokensOf } from "../system/wording.ts";
+import type { FileDiff, Hunk } from "../proof/snapshot/file-diffs.ts";
+import { listOf, plural, shorten, tokensOf } from "../system/text/wording.ts";
 import type { FileEvidence } from "./evidence.ts";
 import { highestRisk, RISKS, type Risk } from "./risk.ts";
 

@@ -6,8 +6,8 @@ import { languageOf } from "../map/languages/names.ts";
 import { outlineOf } from "../map/languages/parse.ts";
 import type { Definition } from "../map/outline.ts";
 import { filesWithWord, importersOf, seesItsFolder } from "../map/relations.ts";
-import { type FileDiff, numberedLines } from "../proof/file-diffs.ts";
 import { isTestFile } from "../proof/file-kinds.ts";
+import { type FileDiff, numberedLines } from "../proof/snapshot/file-diffs.ts";
 
 export interface Touched {
   /** The definitions that the change falls in. */

@@ -1,5 +1,5 @@
 /** One reviewer's look at one part, with its citations checked. */
-import { type FileDiff, numberedLines } from "../proof/file-diffs.ts";
+import { type FileDiff, numberedLines } from "../proof/snapshot/file-diffs.ts";
 import { findQuote } from "../roles/citations.ts";
 import type { Finding } from "../roles/findings.ts";
 import type { Submission } from "../roles/reader.ts";

@@ -1,7 +1,8 @@
 /** How much could go wrong in one changed file, from facts alone. These rules are pure. */
-import type { FileDiff } from "../proof/file-diffs.ts";
+
 import { isTestFile } from "../proof/file-kinds.ts";
-import { plural } from "../system/wording.ts";
+import type { FileDiff } from "../proof/snapshot/file-diffs.ts";
+import { plural } from "../system/text/wording.ts";
 
 export const RISKS = ["high", "medium", "low"] as const;
 export type Risk = (typeof RISKS)[number];

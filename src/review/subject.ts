@@ -3,14 +3,14 @@
 import { statSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { type Static, Type } from "typebox";
-import { captureContent, changedPaths, treeOfCommit } from "../proof/trees.ts";
-import { mergeBase, needBase } from "../system/base-branch.ts";
+import { captureContent, changedPaths, treeOfCommit } from "../proof/snapshot/trees.ts";
 import type { Dialog } from "../system/dialog.ts";
 import { Fault } from "../system/fault.ts";
-import { git, resolveCommit, tryGit } from "../system/git.ts";
+import { mergeBase, needBase } from "../system/git/base-branch.ts";
+import { git, resolveCommit, tryGit } from "../system/git/git.ts";
 import type { Project } from "../system/project.ts";
-import { redact } from "../system/redact.ts";
-import { listOf, shorten } from "../system/wording.ts";
+import { redact } from "../system/secrets/redact.ts";
+import { listOf, shorten } from "../system/text/wording.ts";
 import { applyDiffFile } from "./diff-file.ts";
 import { fetchPullRequest, PULL_REQUEST_URL } from "./github.ts";
 

@@ -2,7 +2,7 @@
 
 import { Fault, unlessFault } from "../system/fault.ts";
 import type { Project } from "../system/project.ts";
-import { REDACTED } from "../system/redact.ts";
+import { REDACTED } from "../system/secrets/redact.ts";
 import type { Finding } from "./findings.ts";
 import { type Documents, readConfined } from "./reader-files.ts";
 

@@ -2,10 +2,10 @@
 import { join } from "node:path";
 import { Fault } from "../system/fault.ts";
 import { type Project, SETTINGS_PATH } from "../system/project.ts";
-import { readSettingsFile } from "../system/settings.ts";
-import { changeSettings, valueAt } from "../system/settings-edit.ts";
-import { mergeRoles, ROLES, type Role, type RolesSettings } from "../system/settings-roles.ts";
-import { listOf } from "../system/wording.ts";
+import { changeSettings, valueAt } from "../system/settings/edit.ts";
+import { mergeRoles, ROLES, type Role, type RolesSettings } from "../system/settings/roles.ts";
+import { readSettingsFile } from "../system/settings/settings.ts";
+import { listOf } from "../system/text/wording.ts";
 import { splitThinking } from "./models.ts";
 
 export type Place = "user" | "project";

@@ -3,8 +3,8 @@ import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { locate } from "../scope/locate.ts";
 import { Fault } from "../system/fault.ts";
-import { type GitResult, tryGit } from "../system/git.ts";
-import { readStatus } from "../system/git-status.ts";
+import { type GitResult, tryGit } from "../system/git/git.ts";
+import { readStatus } from "../system/git/status.ts";
 import { type Project, relativePosix } from "../system/project.ts";
 
 /** The path from the project's root, links followed; empty for the root. Throws the refusal. */

@@ -1,6 +1,6 @@
 /** What the roles need from a host that has models. */
 import type { TSchema } from "typebox";
-import { type RoleSettings, THINKING } from "../system/settings-roles.ts";
+import { type RoleSettings, THINKING } from "../system/settings/roles.ts";
 
 export interface Choice {
   /** As `provider/id`. */

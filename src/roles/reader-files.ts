@@ -4,10 +4,10 @@ import { readdirSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
 import { Type } from "typebox";
 import { Fault } from "../system/fault.ts";
-import { readOptional } from "../system/files.ts";
 import type { Project } from "../system/project.ts";
-import type { Redact } from "../system/redact.ts";
-import { plural, shorten } from "../system/wording.ts";
+import type { Redact } from "../system/secrets/redact.ts";
+import { readOptional } from "../system/storage/files.ts";
+import { plural, shorten } from "../system/text/wording.ts";
 import { confine, ignoredAmong, isGits } from "./confine.ts";
 import type { Tool } from "./models.ts";
 

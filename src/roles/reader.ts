@@ -4,7 +4,7 @@ import { type TSchema, Type } from "typebox";
 import { Fault } from "../system/fault.ts";
 import { prompt } from "../system/prompts.ts";
 import { firstProblem } from "../system/schema.ts";
-import { shorten } from "../system/wording.ts";
+import { shorten } from "../system/text/wording.ts";
 import type { Choice, Conversation, Models, Tool } from "./models.ts";
 import type { Redactor } from "./reader-files.ts";
 import type { Leg, Meter, Runner } from "./relay.ts";

@@ -1,7 +1,7 @@
 /** How a command has the project read, outside any conversation: module notes, reviews and audits. */
 import { Fault } from "../system/fault.ts";
 import type { Project } from "../system/project.ts";
-import type { AgentSettings } from "../system/settings-roles.ts";
+import type { AgentSettings } from "../system/settings/roles.ts";
 import { choicesOf, type Models } from "./models.ts";
 import type { Submission } from "./reader.ts";
 import type { Sight } from "./reader-tools.ts";

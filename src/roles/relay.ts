@@ -1,9 +1,9 @@
 /** One run of an agent within its limits, handed from model to model as they fail. */
 import { setTimeout as sleep } from "node:timers/promises";
-import type { AgentSettings } from "../system/settings-roles.ts";
-import { plural, printable, shorten } from "../system/wording.ts";
-import type { Assignment } from "./crew.ts";
+import type { AgentSettings } from "../system/settings/roles.ts";
+import { plural, printable, shorten } from "../system/text/wording.ts";
 import { type Choice, choicesOf, type Listener, type Models } from "./models.ts";
+import type { Assignment } from "./role-agents.ts";
 
 /** Some models think for minutes without a word, so silence ends a turn only when another model is there to try. */
 const SILENCE_SECONDS = 90;

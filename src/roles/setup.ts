@@ -1,6 +1,6 @@
 /** `belay roles setup`. Nothing is written until the person saves. */
 import type { Dialog } from "../system/dialog.ts";
-import { ROLES, type Role, type RoleSettings, type RolesSettings, THINKING } from "../system/settings-roles.ts";
+import { ROLES, type Role, type RoleSettings, type RolesSettings, THINKING } from "../system/settings/roles.ts";
 import { type Change, modelsLike } from "./configure.ts";
 
 /** Pi's selector does not scroll, so a longer list is narrowed first. */

@@ -2,13 +2,13 @@
 import { type TProperties, type TSchema, Type } from "typebox";
 import type { Project } from "../system/project.ts";
 import { prompt } from "../system/prompts.ts";
-import type { Role } from "../system/settings-roles.ts";
-import { bullets, shorten } from "../system/wording.ts";
+import type { Role } from "../system/settings/roles.ts";
+import { bullets, shorten } from "../system/text/wording.ts";
 import { checkCitations } from "./citations.ts";
-import type { Run } from "./crew.ts";
 import { blocks, type Finding, FindingSchema, SEVERITIES } from "./findings.ts";
 import type { Submission } from "./reader.ts";
 import type { Documents } from "./reader-files.ts";
+import type { Run } from "./role-agents.ts";
 
 export type Report = Omit<Extract<Run, { ended: "completed" }>, "ended" | "model">;
 

@@ -1,12 +1,12 @@
 /** The agents of one session: those at work, those that wait for a place, and those that wait for an answer. */
 import type { Project } from "../system/project.ts";
 import { prompt } from "../system/prompts.ts";
-import type { AgentSettings, Role } from "../system/settings-roles.ts";
-import type { Assignment, Crew, Run } from "./crew.ts";
+import type { AgentSettings, Role } from "../system/settings/roles.ts";
 import type { Models } from "./models.ts";
 import { Reader, type Reading } from "./reader.ts";
 import { ReaderTools, type Sight } from "./reader-tools.ts";
 import { type Outcome, Relay, type Runner, type Watcher } from "./relay.ts";
+import type { Assignment, Crew, Run } from "./role-agents.ts";
 import { FindingsSubmission, type Report } from "./submission.ts";
 
 const MAX_AT_ONCE = 4;

@@ -1,9 +1,9 @@
 /** A branch comes from elsewhere, so what a finish would have refused or asked about is judged again when it lands. */
 import { describeSecret, findSecrets, secretsInText } from "../evidence/secrets.ts";
 import { describeFlag, type Flag } from "../proof/flags/flag.ts";
-import { diffTrees } from "../proof/trees.ts";
-import { git } from "../system/git.ts";
-import { bullets } from "../system/wording.ts";
+import { diffTrees } from "../proof/snapshot/trees.ts";
+import { git } from "../system/git/git.ts";
+import { bullets } from "../system/text/wording.ts";
 import type { Delivery, Hold, Run } from "./context.ts";
 
 /** Why it may not land. `ours` is what it was merged onto. The settings are the user's, and never the branch's. */

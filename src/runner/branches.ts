@@ -1,6 +1,6 @@
 /** How a slice travels between machines: as a branch, which Belay neither pushes nor fetches. */
-import { belayCommits } from "../proof/trailers.ts";
-import { git, isAncestor } from "../system/git.ts";
+import { belayCommits } from "../proof/commit/trailers.ts";
+import { git, isAncestor } from "../system/git/git.ts";
 import type { Delivery, Run } from "./context.ts";
 import { recommit } from "./recommit.ts";
 

@@ -1,19 +1,19 @@
 /** Gets one slice finished in its lane. Every decision is read from disk, so a new process takes up where one was killed. */
 
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Slice } from "../plan/schema.ts";
 import type { Project } from "../system/project.ts";
-import { quoteShell } from "../system/shell-syntax.ts";
-import { plural } from "../system/wording.ts";
-import { settlePlan } from "../work/approval.ts";
-import { failAttempt } from "../work/attempts.ts";
-import { blockerOf, blockersOf, findBlocker } from "../work/blockers.ts";
-import type { Slice } from "../work/plan/schema.ts";
-import type { Work } from "../work/state.ts";
-import { readWork, record } from "../work/store.ts";
-import { look, type View } from "../work/view.ts";
-import { rivalWriter } from "../work/writer.ts";
+import { quoteShell } from "../system/shell/syntax.ts";
+import { plural } from "../system/text/wording.ts";
+import { settlePlan } from "../work/approval/accept-plan.ts";
+import { rivalWriter } from "../work/authors/writer.ts";
+import { failAttempt } from "../work/finish/attempts.ts";
+import { readWork, record } from "../work/journal/store.ts";
+import type { Work } from "../work/journal/work.ts";
+import { blockerOf, blockersOf, findBlocker } from "../work/status/blockers.ts";
+import { look, type View } from "../work/status/work-state.ts";
 import { type Builder, type Delivery, Halt, type Hold, type Run } from "./context.ts";
-import { converse, limitsOf } from "./shift.ts";
+import { converse, limitsOf } from "./conversation.ts";
 import { taskOf } from "./task.ts";
 
 /** The agent of a run that was killed ends within two seconds. */

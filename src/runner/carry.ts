@@ -1,14 +1,15 @@
 /** One slice's way: built in a lane or found on a branch, then landed, and built again for as long as its merge fails. */
+
+import type { Slice } from "../plan/schema.ts";
 import { Fault } from "../system/fault.ts";
-import type { Slice } from "../work/plan/schema.ts";
-import { readWork, record } from "../work/store.ts";
+import { readWork, record } from "../work/journal/store.ts";
 import { lookAtPlan } from "./admission.ts";
 import { branchOf, findBranch, leaveBranch } from "./branches.ts";
 import { awaitLane, build, type Crew, finishedIn } from "./build.ts";
 import { type Delivery, Halt, type Hold, type queue, type Run } from "./context.ts";
+import { limitsOf } from "./conversation.ts";
 import { integrate } from "./integrate.ts";
-import { currentLane, openLane, refreshLane } from "./lane.ts";
-import { limitsOf } from "./shift.ts";
+import { currentLane, openLane, refreshLane } from "./slice-worktree.ts";
 
 export interface Way {
   crew: Crew | undefined;

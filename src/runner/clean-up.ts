@@ -2,18 +2,18 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { isLitter } from "../proof/file-kinds.ts";
-import { captureContent, changedPaths } from "../proof/trees.ts";
+import { captureContent, changedPaths } from "../proof/snapshot/trees.ts";
 import { errorText } from "../system/fault.ts";
-import { git, isAncestor, onPaths } from "../system/git.ts";
-import { readStatus } from "../system/git-status.ts";
+import { git, isAncestor, onPaths } from "../system/git/git.ts";
+import { readStatus } from "../system/git/status.ts";
 import { type Project, toProjectPath } from "../system/project.ts";
-import { listOf } from "../system/wording.ts";
-import { rivalWriter } from "../work/writer.ts";
+import { listOf } from "../system/text/wording.ts";
+import { rivalWriter } from "../work/authors/writer.ts";
 import type { Run } from "./context.ts";
 import { saveIgnored } from "./ignored-files.ts";
 import { returnMemory } from "./ignored-memory.ts";
-import { laneWork } from "./lane.ts";
 import { historyOf } from "./seed.ts";
+import { laneWork } from "./slice-worktree.ts";
 import { emptySubmodules, withOwnCommits } from "./submodules.ts";
 import { laneAt, laneFolder, removeWorktree } from "./worktrees.ts";
 

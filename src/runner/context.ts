@@ -2,7 +2,7 @@
 
 import type { Dialog } from "../system/dialog.ts";
 import type { Project } from "../system/project.ts";
-import type { Settings } from "../system/settings-schema.ts";
+import type { Settings } from "../system/settings/schema.ts";
 import type { Usage } from "../system/usage.ts";
 import type { Ledger } from "./ledger.ts";
 

@@ -11,7 +11,7 @@ import {
   statSync,
 } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
-import { tryGit } from "../system/git.ts";
+import { tryGit } from "../system/git/git.ts";
 import { type Project, SETTINGS_PATH } from "../system/project.ts";
 
 /** The settings count as they are in the user's checkout, committed or not. */

@@ -3,11 +3,11 @@ import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { WORK_FOLDER } from "../memory/places.ts";
-import { isOwnFile } from "../proof/own-files.ts";
-import { gitList } from "../system/git.ts";
-import { withLock } from "../system/lock.ts";
+import { isOwnFile } from "../proof/snapshot/own-files.ts";
+import { gitList } from "../system/git/git.ts";
 import { type Project, toProjectPath } from "../system/project.ts";
-import { planPath } from "../work/places.ts";
+import { withLock } from "../system/storage/lock.ts";
+import { planPath } from "../work/journal/places.ts";
 import type { Run } from "./context.ts";
 import { mergeOwnTexts } from "./merge.ts";
 

@@ -3,12 +3,12 @@ import { join } from "node:path";
 import { Type } from "typebox";
 import type { Wanted } from "../proof/checkout/dependencies.ts";
 import { isolateWorktree, type WorktreeOrder } from "../proof/checkout/worktree.ts";
-import { excerpt } from "../proof/excerpt.ts";
-import { Cancelled } from "../proof/run-checks.ts";
-import { readCache, writeCache } from "../system/cache-file.ts";
+import { excerpt } from "../proof/checks/excerpt.ts";
+import { Cancelled } from "../proof/checks/run.ts";
 import { Fault } from "../system/fault.ts";
+import { runCommand } from "../system/process/run-command.ts";
 import type { Project } from "../system/project.ts";
-import { runCommand } from "../system/run-command.ts";
+import { readCache, writeCache } from "../system/storage/cache-file.ts";
 import type { Run } from "./context.ts";
 
 const SETUP_MS = 30 * 60_000;

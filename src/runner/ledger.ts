@@ -2,9 +2,9 @@
 
 import { join } from "node:path";
 import { Type } from "typebox";
-import { listFolder } from "../system/files.ts";
-import { appendToJournal, type EventOf, readJournal } from "../system/journal.ts";
 import type { Project } from "../system/project.ts";
+import { listFolder } from "../system/storage/files.ts";
+import { appendToJournal, type EventOf, readJournal } from "../system/storage/journal.ts";
 import { tokensIn, totalOf, type Usage, UsageSchema } from "../system/usage.ts";
 
 const Text = Type.String();

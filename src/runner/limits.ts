@@ -1,5 +1,5 @@
 /** Which limit forbids another request. Pure. */
-import type { RunSettings } from "../system/settings-run.ts";
+import type { RunSettings } from "../system/settings/run.ts";
 import type { Spend } from "./ledger.ts";
 
 const MINUTE_MS = 60_000;

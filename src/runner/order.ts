@@ -1,6 +1,7 @@
 /** Which slices can be built side by side. Pure. */
+
+import type { Slice } from "../plan/schema.ts";
 import { pathMatcher } from "../system/globs.ts";
-import type { Slice } from "../work/plan/schema.ts";
 
 /** A pattern's folders up to its first wildcard, and the text after its last. */
 function endsOf(pattern: string): { stem: string; tail: string } {

@@ -1,20 +1,21 @@
 /** Proves merged content in an isolated checkout, by the rules of any other proof. */
-import { describeCheck, describeResults, isFailing } from "../proof/due-checks.ts";
+
+import type { Slice } from "../plan/schema.ts";
+import { describeCheck, describeResults, isFailing } from "../proof/checks/due.ts";
 import { branchFlags } from "../proof/flags/between.ts";
 import type { Flag } from "../proof/flags/flag.ts";
 import { prove } from "../proof/prover.ts";
-import { diffTrees, treeOfCommit } from "../proof/trees.ts";
+import { diffTrees, treeOfCommit } from "../proof/snapshot/trees.ts";
 import { readTrust } from "../proof/trust.ts";
 import type { WaivedEvent } from "../proof/waiver.ts";
 import type { Project } from "../system/project.ts";
-import { isCleared } from "../work/appraisal.ts";
-import { baselineFor } from "../work/baseline-runs.ts";
-import { describeUnmet } from "../work/blocker-rules.ts";
 import { standingOf } from "../work/criteria/standing.ts";
-import { checksOwedBy, historyOfChecks } from "../work/owed.ts";
-import type { Slice } from "../work/plan/schema.ts";
-import { NEW_STEP, type Work } from "../work/state.ts";
-import { waiversFor } from "../work/waivers.ts";
+import { baselineFor } from "../work/finish/baseline-runs.ts";
+import { NEW_STEP, type Work } from "../work/journal/work.ts";
+import { describeUnmet } from "../work/status/blocker-rules.ts";
+import { checksOwedBy, historyOfChecks } from "../work/status/owed.ts";
+import { isCleared } from "../work/status/size.ts";
+import { waiversFor } from "../work/status/waivers.ts";
 import type { Run } from "./context.ts";
 import { dependenciesFor, runSetup, SET_UP } from "./install.ts";
 

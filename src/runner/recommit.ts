@@ -1,5 +1,5 @@
-import { withChecksTrailer } from "../proof/trailers.ts";
-import { git, tryGit } from "../system/git.ts";
+import { withChecksTrailer } from "../proof/commit/trailers.ts";
+import { git, tryGit } from "../system/git/git.ts";
 import type { Project } from "../system/project.ts";
 
 /** A commit with another's message and author, or that very one if nothing differs. `checks` replaces its trailer. */

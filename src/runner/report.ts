@@ -1,10 +1,10 @@
 /** The closing report: commits, proofs, cost, and what waits for a person. */
-import { type BelayCommit, belayCommits } from "../proof/trailers.ts";
-import { resolveCommit } from "../system/git.ts";
-import { listOf, plural } from "../system/wording.ts";
-import type { EventNamed } from "../work/events.ts";
-import { remainingSlices, type Work } from "../work/state.ts";
-import type { ExitCode } from "../work/status.ts";
+import { type BelayCommit, belayCommits } from "../proof/commit/trailers.ts";
+import { resolveCommit } from "../system/git/git.ts";
+import { listOf, plural } from "../system/text/wording.ts";
+import type { EventNamed } from "../work/journal/events.ts";
+import { remainingSlices, type Work } from "../work/journal/work.ts";
+import type { ExitCode } from "../work/status/status.ts";
 import type { Refusal } from "./admission.ts";
 import { branchOf } from "./branches.ts";
 import type { Kept } from "./clean-up.ts";

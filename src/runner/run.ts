@@ -1,17 +1,17 @@
 /** `belay run` and `belay integrate`: which slice is taken up next, and its way from a lane or a branch to the user's. */
 import { join } from "node:path";
 import { WORK_FOLDER } from "../memory/places.ts";
+import type { Slice } from "../plan/schema.ts";
 import { pruneCheckouts } from "../proof/checkout/pool.ts";
-import { Cancelled } from "../proof/run-checks.ts";
+import { Cancelled } from "../proof/checks/run.ts";
 import { errorText, Fault } from "../system/fault.ts";
-import { listFolder } from "../system/files.ts";
 import type { Project } from "../system/project.ts";
-import { listOf } from "../system/wording.ts";
+import { listFolder } from "../system/storage/files.ts";
+import { listOf } from "../system/text/wording.ts";
 import type { Actor } from "../work/actor.ts";
-import type { Slice } from "../work/plan/schema.ts";
-import { finishedSlices, heldSlices, remainingSlices, type Work } from "../work/state.ts";
-import { journalIds, readWork, record } from "../work/store.ts";
-import type { View } from "../work/view.ts";
+import { journalIds, readWork, record } from "../work/journal/store.ts";
+import { finishedSlices, heldSlices, remainingSlices, type Work } from "../work/journal/work.ts";
+import type { View } from "../work/status/work-state.ts";
 import { admit, assertRunnable, claiming, lookAtPlan, type Refusal } from "./admission.ts";
 import { branchOf } from "./branches.ts";
 import type { Crew } from "./build.ts";

@@ -2,17 +2,17 @@
 
 import { copyFileSync, existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
-import { captureContent, changedPaths, graft, treeOfCommit } from "../proof/trees.ts";
+import type { Slice } from "../plan/schema.ts";
+import { captureContent, changedPaths, graft, treeOfCommit } from "../proof/snapshot/trees.ts";
 import { recordTrust, trustPath } from "../proof/trust.ts";
 import { NO_SIZE } from "../scope/size.ts";
 import { digest } from "../system/digest.ts";
-import { appendToJournal } from "../system/journal.ts";
 import type { Project } from "../system/project.ts";
-import type { EventNamed, WorkEvent } from "../work/events.ts";
-import type { Slice } from "../work/plan/schema.ts";
-import { openedEvent } from "../work/position.ts";
-import type { Work } from "../work/state.ts";
-import { journalPath, readEvents } from "../work/store.ts";
+import { appendToJournal } from "../system/storage/journal.ts";
+import type { EventNamed, WorkEvent } from "../work/journal/events.ts";
+import { journalPath, readEvents } from "../work/journal/store.ts";
+import { openedEvent } from "../work/journal/sync.ts";
+import type { Work } from "../work/journal/work.ts";
 import type { Run } from "./context.ts";
 
 export interface Seed {

@@ -2,12 +2,12 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Fault } from "../system/fault.ts";
-import { resolveCommit } from "../system/git.ts";
+import { resolveCommit } from "../system/git/git.ts";
 import type { Project } from "../system/project.ts";
-import { listOf } from "../system/wording.ts";
-import { recoverSlices } from "../work/history.ts";
-import { IMPORTED, unknownPlans } from "../work/places.ts";
-import { readPlanFile } from "../work/plan-file.ts";
+import { listOf } from "../system/text/wording.ts";
+import { recoverSlices } from "../work/journal/follow-head.ts";
+import { IMPORTED, unknownPlans } from "../work/journal/places.ts";
+import { readPlanFile } from "../work/records/plan-file.ts";
 
 /** Comes before the first look at the project, which takes a plan up with the history that there is then. */
 export async function assertHistory(project: Project): Promise<void> {

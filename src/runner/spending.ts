@@ -1,5 +1,5 @@
 import type { Project } from "../system/project.ts";
-import { readSpending, type Spent } from "../work/spending.ts";
+import { readSpending, type Spent } from "../work/records/spending.ts";
 import { Ledger } from "./ledger.ts";
 
 /** All that this machine has spent on a work, in conversations and in runs. */

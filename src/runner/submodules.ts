@@ -3,10 +3,10 @@ import { cpSync, existsSync, lstatSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { remove } from "../proof/checkout/remove.ts";
 import { type Repository, readLayout, repositoryAt } from "../proof/checkout/repositories.ts";
-import { privateStore } from "../proof/trees.ts";
-import { listFolder } from "../system/files.ts";
-import { git, tryGit } from "../system/git.ts";
+import { privateStore } from "../proof/snapshot/trees.ts";
+import { git, tryGit } from "../system/git/git.ts";
 import { type Project, toProjectPath } from "../system/project.ts";
+import { listFolder } from "../system/storage/files.ts";
 
 /** Those that Belay made. One that the setup command cloned has a `.git` file. */
 async function submodulesOf(worktree: Project): Promise<Repository[]> {

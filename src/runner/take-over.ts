@@ -1,18 +1,18 @@
 /** Moves the edits of a slice that an agent began in the user's checkout into the slice's lane. */
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { changedPaths, treeOfCommit } from "../proof/trees.ts";
-import { git, gitList, onPaths } from "../system/git.ts";
-import { readStatus } from "../system/git-status.ts";
+import { changedPaths, treeOfCommit } from "../proof/snapshot/trees.ts";
+import { git, gitList, onPaths } from "../system/git/git.ts";
+import { readStatus } from "../system/git/status.ts";
 import { type Project, SETTINGS_PATH, toProjectPath } from "../system/project.ts";
-import { listOf } from "../system/wording.ts";
-import type { WorkEvent } from "../work/events.ts";
-import type { Work } from "../work/state.ts";
-import type { View } from "../work/view.ts";
+import { listOf } from "../system/text/wording.ts";
+import type { WorkEvent } from "../work/journal/events.ts";
+import type { Work } from "../work/journal/work.ts";
+import type { View } from "../work/status/work-state.ts";
 import { type Refusal, untilIndexIsFree } from "./admission.ts";
 import type { Builder, Run } from "./context.ts";
 import { fileAt } from "./copy-files.ts";
-import { currentLane, openLane } from "./lane.ts";
+import { currentLane, openLane } from "./slice-worktree.ts";
 
 /** A file leaves the checkout only while the lane holds the same, so a kill at any step loses nothing. */
 export async function takeOver(run: Run, view: View, builder: Builder | undefined): Promise<Refusal | undefined> {

@@ -1,8 +1,9 @@
 /** What a slice's agent is told first. Belay's briefing follows it, with the files, the criteria and the checks. */
+
+import type { Plan, Slice } from "../plan/schema.ts";
 import { prompt } from "../system/prompts.ts";
-import { bullets } from "../system/wording.ts";
-import type { Plan, Slice } from "../work/plan/schema.ts";
-import { finishedSlices, type Work } from "../work/state.ts";
+import { bullets } from "../system/text/wording.ts";
+import { finishedSlices, type Work } from "../work/journal/work.ts";
 
 export function taskOf(work: Work, plan: Plan, slice: Slice, failedMerge: string | undefined): string {
   const list = (name: string, lines: readonly string[]): string =>

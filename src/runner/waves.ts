@@ -2,9 +2,9 @@
 
 import { Fault } from "../system/fault.ts";
 import type { Project } from "../system/project.ts";
-import { blockerOf } from "../work/blockers.ts";
-import { finishedSlices } from "../work/state.ts";
-import { look } from "../work/view.ts";
+import { finishedSlices } from "../work/journal/work.ts";
+import { blockerOf } from "../work/status/blockers.ts";
+import { look } from "../work/status/work-state.ts";
 import { branchOf } from "./branches.ts";
 import { wavesOf } from "./order.ts";
 import { assertHistory } from "./shallow.ts";

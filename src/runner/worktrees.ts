@@ -2,9 +2,9 @@
 import { existsSync, mkdirSync, rmdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { digest } from "../system/digest.ts";
-import { listFolder } from "../system/files.ts";
-import { git, tryGit } from "../system/git.ts";
+import { git, tryGit } from "../system/git/git.ts";
 import { findProject, laneState, type Project } from "../system/project.ts";
+import { listFolder } from "../system/storage/files.ts";
 import { queue } from "./context.ts";
 
 /** Git reads every worktree's files while it adds one, and fails on those that are half written. */

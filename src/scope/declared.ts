@@ -2,7 +2,7 @@
 import { type Static, Type } from "typebox";
 import { pathMatcher } from "../system/globs.ts";
 import { prompt } from "../system/prompts.ts";
-import { bullets, listOf, plural } from "../system/wording.ts";
+import { bullets, listOf, plural } from "../system/text/wording.ts";
 
 const Paths = Type.Array(Type.String());
 

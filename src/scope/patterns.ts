@@ -3,7 +3,7 @@ import { existsSync, lstatSync } from "node:fs";
 import { join, posix, win32 } from "node:path";
 import { Fault } from "../system/fault.ts";
 import type { Project } from "../system/project.ts";
-import { printable } from "../system/wording.ts";
+import { printable } from "../system/text/wording.ts";
 import { locate } from "./locate.ts";
 
 export const MAX_PATTERNS = 5_000;

@@ -18,7 +18,7 @@ import { dirname, resolve } from "node:path";
 import type { Static, TSchema } from "typebox";
 import { Check } from "typebox/value";
 import { errorCode, Fault } from "../system/fault.ts";
-import { readOptional } from "../system/files.ts";
+import { readOptional } from "../system/storage/files.ts";
 
 /** Claude Code's file grows to many megabytes, and the manifest holds a copy. */
 const MAX_BYTES = 128 * 1024 * 1024;

@@ -1,8 +1,8 @@
 /** The offer of packs at the first interactive start. */
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { writeCache } from "../system/cache-file.ts";
 import type { Project } from "../system/project.ts";
+import { writeCache } from "../system/storage/cache-file.ts";
 import { apply } from "./apply.ts";
 import { adviceOn } from "./describe.ts";
 import type { Installer } from "./installer.ts";

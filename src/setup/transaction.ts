@@ -6,7 +6,7 @@ import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { type Static, Type } from "typebox";
 import { errorText, Fault } from "../system/fault.ts";
-import { listFolder } from "../system/files.ts";
+import { listFolder } from "../system/storage/files.ts";
 import { type Content, checksum, draftOf, modeOf, parseRecord, readText, removeEmpty, replace } from "./disk.ts";
 
 const PRIVATE = 0o600;

@@ -1,10 +1,10 @@
 /** The look for a newer Belay at start-up. */
 import { dirname, join } from "node:path";
 import { Type } from "typebox";
-import { readCache, writeCache } from "../system/cache-file.ts";
 import { Fault, unlessFault } from "../system/fault.ts";
 import type { Project } from "../system/project.ts";
-import { readSettings } from "../system/settings.ts";
+import { readSettings } from "../system/settings/settings.ts";
+import { readCache, writeCache } from "../system/storage/cache-file.ts";
 import { latestRelease, ownManifest } from "./updates.ts";
 
 const FRESH_MS = 4 * 60 * 60_000;

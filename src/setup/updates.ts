@@ -5,7 +5,7 @@ import { dirname, join, resolve, sep } from "node:path";
 import { errorCode, Fault } from "../system/fault.ts";
 import { lazily } from "../system/lazily.ts";
 import { isAtLeast, PACKAGE_ROOT } from "../system/package.ts";
-import { shorten } from "../system/wording.ts";
+import { shorten } from "../system/text/wording.ts";
 
 const ASKING_MS = 15_000;
 const INSTALLING_MS = 600_000;

@@ -3,8 +3,8 @@ import * as fs from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
 import { digest } from "../system/digest.ts";
 import { errorCode, Fault } from "../system/fault.ts";
-import { listFolder } from "../system/files.ts";
 import { relativePosix } from "../system/project.ts";
+import { listFolder } from "../system/storage/files.ts";
 
 const MAX_FILES = 200;
 const MAX_BYTES = 10 * 1024 * 1024;

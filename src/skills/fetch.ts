@@ -5,9 +5,9 @@ import { isAbsolute, join, resolve } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { execa } from "execa";
 import { errorText, Fault } from "../system/fault.ts";
-import { listFolder } from "../system/files.ts";
-import { git, gitList } from "../system/git.ts";
-import { shorten } from "../system/wording.ts";
+import { git, gitList } from "../system/git/git.ts";
+import { listFolder } from "../system/storage/files.ts";
+import { shorten } from "../system/text/wording.ts";
 
 const TIMEOUT_MS = 60_000;
 const MAX_BYTES = 100 * 1024 * 1024;

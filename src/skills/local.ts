@@ -1,9 +1,9 @@
 /** What this machine remembers about a project's skills. A clone never carries it. */
 import { join } from "node:path";
 import { type Static, Type } from "typebox";
-import { readCache, writeCache } from "../system/cache-file.ts";
 import { digest } from "../system/digest.ts";
 import type { Project } from "../system/project.ts";
+import { readCache, writeCache } from "../system/storage/cache-file.ts";
 
 const UseSchema = Type.Object({ work: Type.String(), slice: Type.String(), done: Type.Boolean() });
 

@@ -2,7 +2,7 @@
 import { basename, dirname } from "node:path";
 import { parse } from "yaml";
 import { errorText, Fault } from "../system/fault.ts";
-import { readOptional } from "../system/files.ts";
+import { readOptional } from "../system/storage/files.ts";
 import type { KnownSkill } from "./places.ts";
 
 const MAX_BYTES = 256 * 1024;

@@ -4,7 +4,7 @@ import { withMemory } from "../memory/writing.ts";
 import type { Dialog } from "../system/dialog.ts";
 import { Fault } from "../system/fault.ts";
 import { type Project, relativePosix } from "../system/project.ts";
-import { shorten } from "../system/wording.ts";
+import { shorten } from "../system/text/wording.ts";
 import { isNamed, readCatalogue, type Skill } from "./catalogue.ts";
 import { describeCandidate, fetchSkill, folderNamed, installQuestion, installSkill } from "./install.ts";
 import { CREATED, recordUse, restore, withUse } from "./lifetime.ts";

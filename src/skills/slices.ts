@@ -6,7 +6,7 @@ import { errorCode, errorText, Fault } from "../system/fault.ts";
 import { lazily } from "../system/lazily.ts";
 import type { Project } from "../system/project.ts";
 import { prompt } from "../system/prompts.ts";
-import { bullets } from "../system/wording.ts";
+import { bullets } from "../system/text/wording.ts";
 import {
   BUNDLED_FOLDER,
   type KnownSkill,

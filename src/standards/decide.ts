@@ -1,7 +1,7 @@
 /** Asks a person which rules to keep. No answer leaves the question open, and writes nothing. */
 import type { Dialog } from "../system/dialog.ts";
 import type { Project } from "../system/project.ts";
-import { bullets, listOf, plural, shorten } from "../system/wording.ts";
+import { bullets, listOf, plural, shorten } from "../system/text/wording.ts";
 import { STANDARDS_FILE } from "./places.ts";
 import { recordConsent, recordStandards } from "./record.ts";
 import { type Rule, scopeOf } from "./rule.ts";

@@ -2,8 +2,8 @@
 import { existsSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
 import { errorCode, Fault } from "../system/fault.ts";
-import { readOptional } from "../system/files.ts";
 import { type Project, relativePosix } from "../system/project.ts";
+import { readOptional } from "../system/storage/files.ts";
 import { plainText } from "./frontmatter.ts";
 
 export const MAX_RULE_BYTES = 256 * 1024;

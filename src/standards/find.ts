@@ -2,7 +2,7 @@
 import { type Dirent, existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { errorCode } from "../system/fault.ts";
-import { tryGit } from "../system/git.ts";
+import { tryGit } from "../system/git/git.ts";
 import type { Project } from "../system/project.ts";
 import { FORMATS, formatOf } from "./tools.ts";
 

@@ -1,7 +1,7 @@
 /** Decides which kept rules the model lacks, and words them within a budget. */
 import { digest } from "../system/digest.ts";
 import { prompt } from "../system/prompts.ts";
-import { bullets, listOf, shorten, tokensOf } from "../system/wording.ts";
+import { bullets, listOf, shorten, tokensOf } from "../system/text/wording.ts";
 import { appliesTo, isNamedIn, type Rule, scopeOf } from "./rule.ts";
 
 export const RULE_TOKENS = 6_000;

@@ -2,9 +2,9 @@
 import { Type } from "typebox";
 import { readMemory } from "../memory/reading.ts";
 import { appendBlock, replaceLines, withMemory } from "../memory/writing.ts";
-import { readCache, writeCache } from "../system/cache-file.ts";
 import { Fault } from "../system/fault.ts";
 import type { Project } from "../system/project.ts";
+import { readCache, writeCache } from "../system/storage/cache-file.ts";
 import { changedLine, newLine, parseList, plainPath } from "./list.ts";
 import { consentPath, STANDARDS_FILE } from "./places.ts";
 

@@ -1,7 +1,7 @@
 /** A rule, and when it applies. */
 import { posix } from "node:path";
 import { pathMatcher } from "../system/globs.ts";
-import { listOf } from "../system/wording.ts";
+import { listOf } from "../system/text/wording.ts";
 import type { Trigger } from "./tools.ts";
 
 /** `pi`: Pi loads it itself. `follows`: it shares the choice that is yet to be made for the file it comes with. */

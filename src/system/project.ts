@@ -3,8 +3,8 @@ import { homedir } from "node:os";
 import { dirname, isAbsolute, join, posix, relative, resolve, sep } from "node:path";
 import { digest } from "./digest.ts";
 import { Fault } from "./fault.ts";
-import { type Repo, tryGit } from "./git.ts";
-import { checkOutBelayFolder } from "./sparse-checkout.ts";
+import { type Repo, tryGit } from "./git/git.ts";
+import { checkOutBelayFolder } from "./git/sparse-checkout.ts";
 
 export const SETTINGS_PATH = ".belay/settings.json";
 

@@ -2,18 +2,18 @@
 
 import { join } from "node:path";
 import { ARCHIVE_FOLDER, WORK_FOLDER } from "../memory/places.ts";
-import { belayCommits } from "../proof/trailers.ts";
-import { readTexts } from "../proof/trees.ts";
+import { finishedPart } from "../plan/abandoned.ts";
+import { PLAN_LIMITS } from "../plan/validate.ts";
+import { belayCommits } from "../proof/commit/trailers.ts";
+import { readTexts } from "../proof/snapshot/trees.ts";
+import type { BranchWork, Step } from "../publish/pull-request.ts";
 import { Fault, unlessFault } from "../system/fault.ts";
-import { readOptional } from "../system/files.ts";
 import { pathMatcher } from "../system/globs.ts";
 import type { Project } from "../system/project.ts";
+import { readOptional } from "../system/storage/files.ts";
 import { workFolders } from "../work/criteria/record.ts";
-import { IMPORTED } from "../work/places.ts";
-import { finishedPart } from "../work/plan/abandoned.ts";
-import { PLAN_LIMITS } from "../work/plan/validate.ts";
-import { parsePlanFile } from "../work/plan-file.ts";
-import type { BranchWork, Step } from "../work/pull-request.ts";
+import { IMPORTED } from "../work/journal/places.ts";
+import { parsePlanFile } from "../work/records/plan-file.ts";
 
 export interface BranchPlans {
   works: BranchWork[];

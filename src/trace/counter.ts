@@ -1,21 +1,21 @@
 /** A new test that passes on the old source too shows nothing about the change. */
 
 import { runOnTree } from "../proof/checkout/run-on-tree.ts";
+import { runChecks } from "../proof/checks/bind-results.ts";
+import { checkKey, type Result, readResults, testsOf } from "../proof/checks/results.ts";
+import type { Watcher } from "../proof/checks/run.ts";
+import { belayCommits } from "../proof/commit/trailers.ts";
 import { isLockFile, isManifest, isTestFile } from "../proof/file-kinds.ts";
-import { runChecks } from "../proof/prove-content.ts";
-import { checkKey, type Result, readResults, testsOf } from "../proof/results.ts";
-import type { Watcher } from "../proof/run-checks.ts";
-import { belayCommits } from "../proof/trailers.ts";
-import { changedPaths, graft, treeOfCommit } from "../proof/trees.ts";
-import { findBase, mergeBase } from "../system/base-branch.ts";
+import { changedPaths, graft, treeOfCommit } from "../proof/snapshot/trees.ts";
+import type { BranchWork } from "../publish/pull-request.ts";
 import { Fault } from "../system/fault.ts";
-import { resolveCommit } from "../system/git.ts";
+import { findBase, mergeBase } from "../system/git/base-branch.ts";
+import { resolveCommit } from "../system/git/git.ts";
 import type { Project } from "../system/project.ts";
-import type { Check } from "../system/settings-schema.ts";
+import type { Check } from "../system/settings/schema.ts";
 import { worstOfEach } from "../work/criteria/judge.ts";
-import type { BranchWork } from "../work/pull-request.ts";
-import { readWork } from "../work/store.ts";
-import { look } from "../work/view.ts";
+import { readWork } from "../work/journal/store.ts";
+import { look } from "../work/status/work-state.ts";
 import { confirmedChecks } from "./now.ts";
 
 export interface Counter {

@@ -1,8 +1,8 @@
 /** The gate's result for the terminal, as JSON and as a job summary. */
 import { describeCommittedSecret } from "../evidence/committed-secrets.ts";
 import { describeFlag } from "../proof/flags/flag.ts";
-import { codeBlock, codeSpan, inertLine, markdownTable } from "../system/markdown.ts";
-import { bullets, plural, printable } from "../system/wording.ts";
+import { codeBlock, codeSpan, inertLine, markdownTable } from "../system/text/markdown.ts";
+import { bullets, plural, printable } from "../system/text/wording.ts";
 import { describeTrace, tally, traceTable } from "./describe.ts";
 import type { Gate, GateCheck } from "./gate.ts";
 

@@ -1,6 +1,6 @@
 /** Traces for the terminal and as Markdown. */
-import { codeSpan, inertLine, markdownTable } from "../system/markdown.ts";
-import { bullets, listOf, plural } from "../system/wording.ts";
+import { codeSpan, inertLine, markdownTable } from "../system/text/markdown.ts";
+import { bullets, listOf, plural } from "../system/text/wording.ts";
 import type { Counter } from "./counter.ts";
 import type { TracedCriterion, TracedWork } from "./trace.ts";
 import type { TracedTest } from "./verdict.ts";

@@ -1,9 +1,10 @@
 /** Where a branch left its base. A CI's clone often lacks that, and is told the command that fetches it. */
-import { mergeBase, needBase } from "../system/base-branch.ts";
+
 import { Fault } from "../system/fault.ts";
-import { git, resolveCommit, tryGit } from "../system/git.ts";
+import { mergeBase, needBase } from "../system/git/base-branch.ts";
+import { git, resolveCommit, tryGit } from "../system/git/git.ts";
 import type { Project } from "../system/project.ts";
-import { quoteShell } from "../system/shell-syntax.ts";
+import { quoteShell } from "../system/shell/syntax.ts";
 
 export interface Fork {
   base: string;

@@ -1,9 +1,9 @@
+import { privateStore } from "../proof/snapshot/trees.ts";
 import { titleOf } from "../proof/tests/test-case.ts";
-import { privateStore } from "../proof/trees.ts";
-import { tryGit } from "../system/git.ts";
+import type { BranchWork } from "../publish/pull-request.ts";
+import { tryGit } from "../system/git/git.ts";
 import type { Project } from "../system/project.ts";
 import type { Recorded } from "../work/criteria/record.ts";
-import type { BranchWork } from "../work/pull-request.ts";
 
 /**
  * A recorded test that did not just run may belong to a check that did not either. It is gone only if its title has left

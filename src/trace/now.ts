@@ -1,12 +1,12 @@
-import { runChecks } from "../proof/prove-content.ts";
-import { checkKey, lastDuration, readResults, SHORT_RUN_MS, testsOf } from "../proof/results.ts";
-import type { Watcher } from "../proof/run-checks.ts";
+import { runChecks } from "../proof/checks/bind-results.ts";
+import { checkKey, lastDuration, readResults, SHORT_RUN_MS, testsOf } from "../proof/checks/results.ts";
+import type { Watcher } from "../proof/checks/run.ts";
+import { captureContent } from "../proof/snapshot/trees.ts";
 import type { TestCase } from "../proof/tests/test-case.ts";
-import { captureContent } from "../proof/trees.ts";
 import { readTrust } from "../proof/trust.ts";
 import { Fault } from "../system/fault.ts";
 import type { Project } from "../system/project.ts";
-import type { Check } from "../system/settings-schema.ts";
+import type { Check } from "../system/settings/schema.ts";
 
 /** What ran on the present content. */
 export interface Now {

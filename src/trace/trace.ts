@@ -1,17 +1,17 @@
 /** Each criterion of each work, with its tests and its commit. */
 
+import { testsBearing, withoutTestsNamed } from "../plan/named-tests.ts";
+import { belayCommits } from "../proof/commit/trailers.ts";
 import type { TestCase } from "../proof/tests/test-case.ts";
-import { belayCommits } from "../proof/trailers.ts";
+import { type BranchWork, branchWork } from "../publish/pull-request.ts";
 import { Fault, unlessFault } from "../system/fault.ts";
-import { resolveCommit } from "../system/git.ts";
+import { resolveCommit } from "../system/git/git.ts";
 import type { Project } from "../system/project.ts";
-import { listOf } from "../system/wording.ts";
+import { listOf } from "../system/text/wording.ts";
 import { claimOf, readPlanWords } from "../work/criteria/claim.ts";
 import { judge, tiedTo, worstOfEach } from "../work/criteria/judge.ts";
 import { successorAmong } from "../work/criteria/losses.ts";
-import { testsBearing, withoutTestsNamed } from "../work/criteria/naming.ts";
 import { type Recorded, readRecords, type SliceRecord, workFolders } from "../work/criteria/record.ts";
-import { type BranchWork, branchWork } from "../work/pull-request.ts";
 import { goneAmong } from "./gone.ts";
 import type { Now } from "./now.ts";
 import { type Present, type TracedTest, testsOfCriterion, type Verdict, verdictOf } from "./verdict.ts";

@@ -1,7 +1,8 @@
 /** Where one criterion stands, from what was recorded and what ran just now. These rules are pure. */
+
+import { testsCalled } from "../plan/named-tests.ts";
 import type { TestCase } from "../proof/tests/test-case.ts";
 import type { Judgement } from "../work/criteria/judge.ts";
-import { testsCalled } from "../work/criteria/naming.ts";
 import type { Recorded } from "../work/criteria/record.ts";
 
 export type CriterionState = "proven" | "regression-only" | "manual" | "uncovered";

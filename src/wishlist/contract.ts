@@ -1,10 +1,10 @@
 /** What makes a plan the contract of an improvement. These rules are pure. */
 import { posix } from "node:path";
+import type { Plan } from "../plan/schema.ts";
 import { isTestFile } from "../proof/file-kinds.ts";
 import { pathMatcher } from "../system/globs.ts";
 import { SETTINGS_PATH } from "../system/project.ts";
-import { listOf } from "../system/wording.ts";
-import type { Plan } from "../work/plan/schema.ts";
+import { listOf } from "../system/text/wording.ts";
 
 /** Belay's own checkout, where any file may change, or any other project. */
 export type Venue = "belay" | "project";

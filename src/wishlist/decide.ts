@@ -1,6 +1,6 @@
 /** What a person decides about a gap. Bad input is a fault, and changes nothing. */
 import { Fault } from "../system/fault.ts";
-import { listOf } from "../system/wording.ts";
+import { listOf } from "../system/text/wording.ts";
 import { type Gap, mergesOf } from "./gaps.ts";
 import { type Decision, OUTCOMES } from "./records.ts";
 import { decideLocked, readWishlist, type Wishlist, withWishlist } from "./store.ts";

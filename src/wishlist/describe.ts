@@ -1,5 +1,5 @@
 /** The wishlist in words. */
-import { plural } from "../system/wording.ts";
+import { plural } from "../system/text/wording.ts";
 import type { Gap } from "./gaps.ts";
 import type { Decision, GapEvent } from "./records.ts";
 

@@ -1,12 +1,12 @@
 /** Keeps each picked gap's status true to what has become of its work. */
-import type { Watcher } from "../proof/run-checks.ts";
-import { Cancelled } from "../proof/run-checks.ts";
+import type { Watcher } from "../proof/checks/run.ts";
+import { Cancelled } from "../proof/checks/run.ts";
 import { Fault, unlessFault } from "../system/fault.ts";
-import { resolveCommit, tryGit } from "../system/git.ts";
+import { resolveCommit, tryGit } from "../system/git/git.ts";
 import { lazily } from "../system/lazily.ts";
 import type { Project } from "../system/project.ts";
-import type { Work } from "../work/state.ts";
-import { readWork } from "../work/store.ts";
+import { readWork } from "../work/journal/store.ts";
+import type { Work } from "../work/journal/work.ts";
 import { gapNamedIn } from "./contract.ts";
 import { inOrder } from "./gaps.ts";
 import { harvest, journalsSince } from "./harvest.ts";

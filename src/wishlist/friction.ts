@@ -1,8 +1,8 @@
 /** The gaps that Belay sees for itself. Their words are fixed, so no path or command can be in one. */
 import { outside } from "../scope/bounds.ts";
-import type { Stamped } from "../system/journal.ts";
-import type { WorkEvent } from "../work/events.ts";
-import { applyEvent, openSlice, startWork, type Work } from "../work/state.ts";
+import type { Stamped } from "../system/storage/journal.ts";
+import type { WorkEvent } from "../work/journal/events.ts";
+import { applyEvent, openSlice, startWork, type Work } from "../work/journal/work.ts";
 import type { Sighting } from "./collect.ts";
 import { gapNamedIn } from "./contract.ts";
 import type { GapReport } from "./records.ts";

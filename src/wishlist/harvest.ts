@@ -3,13 +3,13 @@
 import { statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { Type } from "typebox";
-import { readResults } from "../proof/results.ts";
-import { readCache, writeCache } from "../system/cache-file.ts";
+import { readResults } from "../proof/checks/results.ts";
 import { digest } from "../system/digest.ts";
 import { Fault, unlessFault } from "../system/fault.ts";
 import type { Project } from "../system/project.ts";
-import type { Shelf } from "../work/places.ts";
-import { journalIds, journalPath, readEvents } from "../work/store.ts";
+import { readCache, writeCache } from "../system/storage/cache-file.ts";
+import type { Shelf } from "../work/journal/places.ts";
+import { journalIds, journalPath, readEvents } from "../work/journal/store.ts";
 import { recordSightings, type Sighting } from "./collect.ts";
 import { frictionIn, SLOW_MS } from "./friction.ts";
 import { wishlistFolder } from "./places.ts";

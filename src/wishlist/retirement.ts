@@ -1,22 +1,22 @@
 /** Decides whether a finished work retires its gap. */
 import { lstatSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import type { Plan } from "../plan/schema.ts";
 import { withCheckout } from "../proof/checkout/checkout.ts";
 import { runOnTree } from "../proof/checkout/run-on-tree.ts";
-import { detectChecks } from "../proof/detect.ts";
+import type { Result } from "../proof/checks/results.ts";
+import type { Watcher } from "../proof/checks/run.ts";
+import { detectChecks } from "../proof/detect/detect.ts";
 import { isTestFile } from "../proof/file-kinds.ts";
 import { flagsBetween } from "../proof/flags/between.ts";
-import type { Result } from "../proof/results.ts";
-import type { Watcher } from "../proof/run-checks.ts";
-import { diffTrees, graft } from "../proof/trees.ts";
+import { diffTrees, graft } from "../proof/snapshot/trees.ts";
 import { sameChecks } from "../proof/trust.ts";
 import { pathMatcher } from "../system/globs.ts";
 import { type Project, SETTINGS_PATH } from "../system/project.ts";
-import { mergeSettings, readSettingsFile } from "../system/settings.ts";
-import type { Check } from "../system/settings-schema.ts";
-import { listOf } from "../system/wording.ts";
-import type { Plan } from "../work/plan/schema.ts";
-import type { Work } from "../work/state.ts";
+import type { Check } from "../system/settings/schema.ts";
+import { mergeSettings, readSettingsFile } from "../system/settings/settings.ts";
+import { listOf } from "../system/text/wording.ts";
+import type { Work } from "../work/journal/work.ts";
 import { acceptanceChecks, beyondHarness, CHECK_SCRIPTS, contractFaults } from "./contract.ts";
 import { copyHarness, keptHarness, type Selection, sameHarness } from "./selections.ts";
 

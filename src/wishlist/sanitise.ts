@@ -1,6 +1,6 @@
 /** Turns free text into a summary that may be kept. In doubt a word goes: a gap reads well enough without it. */
-import { REDACTED, redact } from "../system/redact.ts";
-import { shorten } from "../system/wording.ts";
+import { REDACTED, redact } from "../system/secrets/redact.ts";
+import { shorten } from "../system/text/wording.ts";
 
 export const REMOVED = "[removed]";
 const MOST_READ = 4_000;

@@ -3,10 +3,10 @@ import { cpSync, existsSync, lstatSync, mkdirSync, readFileSync, rmSync } from "
 import { dirname, join } from "node:path";
 import { Type } from "typebox";
 import { digest } from "../system/digest.ts";
-import { listFolder } from "../system/files.ts";
-import { appendToJournal, readJournal } from "../system/journal.ts";
-import { withLock } from "../system/lock.ts";
 import type { Project } from "../system/project.ts";
+import { listFolder } from "../system/storage/files.ts";
+import { appendToJournal, readJournal } from "../system/storage/journal.ts";
+import { withLock } from "../system/storage/lock.ts";
 import { OWN_HARNESS, type Venue } from "./contract.ts";
 
 const EVENTS = {

@@ -15,8 +15,8 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { Fault } from "../system/fault.ts";
-import { readOptional } from "../system/files.ts";
-import { withLock } from "../system/lock.ts";
+import { readOptional } from "../system/storage/files.ts";
+import { withLock } from "../system/storage/lock.ts";
 import { type Gap, gapsOf } from "./gaps.ts";
 import { FILES, isCollecting } from "./places.ts";
 import { type Decision, type GapEvent, isDecision, isEvent, NOTE_CHARS } from "./records.ts";

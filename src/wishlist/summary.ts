@@ -2,7 +2,7 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { digest } from "../system/digest.ts";
-import { readOptional } from "../system/files.ts";
+import { readOptional } from "../system/storage/files.ts";
 import { type Gap, gapsOf } from "./gaps.ts";
 import { FILES } from "./places.ts";
 import { LIMITS, parsed, readWishlist, replaceFile, type Wishlist } from "./store.ts";

@@ -1,9 +1,9 @@
-import type { Watcher } from "../proof/run-checks.ts";
-import type { Crew } from "../roles/crew.ts";
+import type { Watcher } from "../proof/checks/run.ts";
+import type { Crew } from "../roles/role-agents.ts";
 import type { Scope } from "../scope/declared.ts";
 import type { KnownSkill } from "../skills/places.ts";
 import type { Dialog } from "../system/dialog.ts";
-import type { Browser } from "./browser.ts";
+import type { Browser } from "./approval/browser.ts";
 
 export type Admission = { ran: true; passed: boolean } | { ran: false; reason: string };
 

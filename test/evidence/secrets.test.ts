@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
 import { describeCommittedSecret, secretsInCommits } from "../../src/evidence/committed-secrets.ts";
 import { describeSecret, findSecrets, secretsInText } from "../../src/evidence/secrets.ts";
-import { captureContent, diffTrees, treeOfCommit } from "../../src/proof/trees.ts";
+import { captureContent, diffTrees, treeOfCommit } from "../../src/proof/snapshot/trees.ts";
 import { findProject } from "../../src/system/project.ts";
-import { redactorFor } from "../../src/system/redact.ts";
+import { redactorFor } from "../../src/system/secrets/redact.ts";
 import { githubToken, PASSWORD, privateKey } from "../support/made-up-secrets.ts";
 import { sandbox } from "../support/sandbox.ts";
 

@@ -1,8 +1,8 @@
 import { visibleWidth } from "@earendil-works/pi-tui";
 import fc from "fast-check";
 import { afterEach, expect, test, vi } from "vitest";
-import { Cards } from "../../src/hosts/pi/look/cards.ts";
-import { footerLines } from "../../src/hosts/pi/look/footer.ts";
+import { Cards } from "../../src/hosts/pi/ui/cards.ts";
+import { footerLines } from "../../src/hosts/pi/ui/footer.ts";
 
 const theme = {
   fg: (_colour, text) => `\x1b[31m${text}\x1b[39m`,

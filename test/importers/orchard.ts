@@ -3,8 +3,8 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { importAll } from "../../src/importers/import.ts";
 import { readCatalogue } from "../../src/memory/catalogue.ts";
+import { parsePlan } from "../../src/plan/parse.ts";
 import { findProject } from "../../src/system/project.ts";
-import { parsePlan } from "../../src/work/plan/parse.ts";
 import { sandbox } from "../support/sandbox.ts";
 
 export const GEDPI = {

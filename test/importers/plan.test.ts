@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { planOf } from "../../src/importers/plan.ts";
 import { pathsIn } from "../../src/importers/task-paths.ts";
-import { parsePlan } from "../../src/work/plan/parse.ts";
+import { parsePlan } from "../../src/plan/parse.ts";
 
 const WORK = {
   tool: "GedPi",

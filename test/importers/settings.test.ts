@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { settingsOf } from "../../src/importers/gedpi-settings.ts";
-import { readSettingsFile } from "../../src/system/settings.ts";
+import { readSettingsFile } from "../../src/system/settings/settings.ts";
 import { orchard } from "./orchard.ts";
 
 test.each([

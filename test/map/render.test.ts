@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { mainSymbols } from "../../src/map/main-symbols.ts";
 import { readTask } from "../../src/map/ranking/task.ts";
 import { renderSurvey } from "../../src/map/render.ts";
-import { tokensOf } from "../../src/system/wording.ts";
+import { tokensOf } from "../../src/system/text/wording.ts";
 
 const define = (name, more = {}) => ({
   name,

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { composeBriefing } from "../../src/memory/briefing.ts";
 import { catalogueOf } from "../../src/memory/catalogue.ts";
 import { purposeOf } from "../../src/memory/purpose.ts";
-import { tokensOf } from "../../src/system/wording.ts";
+import { tokensOf } from "../../src/system/text/wording.ts";
 
 const entry = (n, type, title, body = "") => `### [LOG-${n}] - [${type}] - ${title}\n\n${body}\n\n`;
 

@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { afterAll, expect, test, vi } from "vitest";
-import { lintCheck } from "../../src/proof/check-lint.ts";
+import { lintCheck } from "../../src/proof/checks/lint.ts";
 
 const root = mkdtempSync(join(tmpdir(), "lint-"));
 const onPath = ["make", "npm", "npx", "cargo", "grep", "tail", "timeout", "find"].map((name) => `path/${name}`);

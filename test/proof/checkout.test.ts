@@ -5,9 +5,9 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { withCheckout } from "../../src/proof/checkout/checkout.ts";
 import { poolFolder, pruneCheckouts } from "../../src/proof/checkout/pool.ts";
 import { tryOnTree, whyUnknown } from "../../src/proof/checkout/run-on-tree.ts";
-import { checkKey, readResults } from "../../src/proof/results.ts";
-import { captureContent, privateStore, treeOfCommit, withIndex } from "../../src/proof/trees.ts";
-import { git } from "../../src/system/git.ts";
+import { checkKey, readResults } from "../../src/proof/checks/results.ts";
+import { captureContent, privateStore, treeOfCommit, withIndex } from "../../src/proof/snapshot/trees.ts";
+import { git } from "../../src/system/git/git.ts";
 import { contentsOf, inCheckout, projectIn, shIn } from "../support/checkouts.ts";
 import { type Sandbox, sandbox } from "../support/sandbox.ts";
 

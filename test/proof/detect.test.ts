@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { afterAll, describe, expect, test } from "vitest";
-import { detectChecks } from "../../src/proof/detect.ts";
+import { detectChecks } from "../../src/proof/detect/detect.ts";
 
 type Files = Record<string, string>;
 

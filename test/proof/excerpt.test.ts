@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { excerpt, failureMarks } from "../../src/proof/excerpt.ts";
+import { excerpt, failureMarks } from "../../src/proof/checks/excerpt.ts";
 
 /** `n` is the number of passing tests, and stands in for all else that varies between runs. */
 interface Run {

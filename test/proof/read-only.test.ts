@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { isReadOnly } from "../../src/proof/read-only.ts";
-import { parseShell } from "../../src/system/shell-syntax.ts";
+import { isReadOnly } from "../../src/system/shell/read-only.ts";
+import { parseShell } from "../../src/system/shell/syntax.ts";
 
 const reads = (script: string): boolean => parseShell(script, process.cwd()).commands.every(isReadOnly);
 

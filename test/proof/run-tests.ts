@@ -1,5 +1,5 @@
-import { testsOf } from "../../src/proof/results.ts";
-import { runCheck } from "../../src/proof/run-checks.ts";
+import { testsOf } from "../../src/proof/checks/results.ts";
+import { runCheck } from "../../src/proof/checks/run.ts";
 import { findProject } from "../../src/system/project.ts";
 
 export const lines = (tests) => tests.map(({ name, status }) => `${status} ${name}`);

@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSyn
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test, vi } from "vitest";
-import { type GuardPlace, judgeShell } from "../../src/proof/shell-guard.ts";
+import { type GuardPlace, judgeShell } from "../../src/proof/checks/shell-verdict.ts";
 
 const base = realpathSync.native(mkdtempSync(join(tmpdir(), "guard-")));
 const top = join(base, "repo");

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { isSilentFailure } from "../../src/proof/silent-failure.ts";
+import { isSilentFailure } from "../../src/proof/checks/silent-failure.ts";
 
 const BANNERS = [
   "",

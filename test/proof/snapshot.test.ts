@@ -2,9 +2,9 @@ import { readdirSync, rmSync, statSync, truncateSync, utimesSync } from "node:fs
 import { join } from "node:path";
 import fc from "fast-check";
 import { afterEach, expect, test, vi } from "vitest";
-import { MAX_FILE_BYTES } from "../../src/proof/file-content.ts";
-import { takeSnapshot } from "../../src/proof/snapshot.ts";
-import { captureContent, diffTrees, readTexts, treeOfCommit } from "../../src/proof/trees.ts";
+import { MAX_FILE_BYTES } from "../../src/proof/snapshot/file-content.ts";
+import { takeSnapshot } from "../../src/proof/snapshot/snapshot.ts";
+import { captureContent, diffTrees, readTexts, treeOfCommit } from "../../src/proof/snapshot/trees.ts";
 import { findProject } from "../../src/system/project.ts";
 import { sandbox } from "../support/sandbox.ts";
 

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { belayCommits, withChecksTrailer, withoutTrailers, withTrailers } from "../../src/proof/trailers.ts";
+import { belayCommits, withChecksTrailer, withoutTrailers, withTrailers } from "../../src/proof/commit/trailers.ts";
 import { findProject } from "../../src/system/project.ts";
 import { sandbox } from "../support/sandbox.ts";
 

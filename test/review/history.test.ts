@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { readFileDiffs } from "../../src/proof/file-diffs.ts";
+import { readFileDiffs } from "../../src/proof/snapshot/file-diffs.ts";
 import { originsOf } from "../../src/review/history.ts";
 import { findProject } from "../../src/system/project.ts";
 import { sandbox } from "../support/sandbox.ts";

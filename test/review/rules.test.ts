@@ -2,8 +2,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { fails, mergeFindings, verdictOf } from "../../src/review/findings.ts";
 import { splitIntoParts } from "../../src/review/parts.ts";
-import { parseStatus } from "../../src/system/jobs.ts";
-import { tokensOf } from "../../src/system/wording.ts";
+import { parseStatus } from "../../src/system/process/jobs.ts";
+import { tokensOf } from "../../src/system/text/wording.ts";
 import { finding } from "./stage.ts";
 
 test("parts stay within their budget, and together hold every line in order", () => {

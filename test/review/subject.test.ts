@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { readFileDiffs } from "../../src/proof/file-diffs.ts";
+import { readFileDiffs } from "../../src/proof/snapshot/file-diffs.ts";
 import { describeAllEvidence } from "../../src/review/describe.ts";
 import { gatherEvidence } from "../../src/review/evidence.ts";
 import { assertSarifPlace } from "../../src/review/reports.ts";

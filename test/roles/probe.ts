@@ -3,9 +3,9 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
-import { PiCrew } from "../../src/hosts/pi/crew.ts";
+import { PiCrew } from "../../src/hosts/pi/agents/role-agents.ts";
 import { findProject } from "../../src/system/project.ts";
-import { mergeRoles } from "../../src/system/settings-roles.ts";
+import { mergeRoles } from "../../src/system/settings/roles.ts";
 
 export default function probe(pi): void {
   const { baseUrl, api } = JSON.parse(readFileSync(join(getAgentDir(), "models.json"), "utf8")).providers.scripted;

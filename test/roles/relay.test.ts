@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Relay } from "../../src/roles/relay.ts";
-import { mergeRoles } from "../../src/system/settings-roles.ts";
+import { mergeRoles } from "../../src/system/settings/roles.ts";
 
 test("silence ends a model's turn only when another is there to try", async () => {
   vi.useFakeTimers();

@@ -2,9 +2,9 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ModelRegistry, ModelRuntime } from "@earendil-works/pi-coding-agent";
 import { onTestFinished, vi } from "vitest";
-import { PiCrew } from "../../src/hosts/pi/crew.ts";
+import { PiCrew } from "../../src/hosts/pi/agents/role-agents.ts";
 import { findProject } from "../../src/system/project.ts";
-import { mergeRoles } from "../../src/system/settings-roles.ts";
+import { mergeRoles } from "../../src/system/settings/roles.ts";
 import { type SandboxOptions, sandbox } from "../support/sandbox.ts";
 import { type Step, startScriptedModel } from "../support/scripted-model.ts";
 

@@ -1,7 +1,7 @@
 /** Small plans, and a model that plays any slice of one from what its request says. */
-import { renderPlan } from "../../src/work/plan/render.ts";
-import type { PlanInput } from "../../src/work/plan/schema.ts";
-import { normalisePlan } from "../../src/work/plan/validate.ts";
+import { renderPlan } from "../../src/plan/render.ts";
+import type { PlanInput } from "../../src/plan/schema.ts";
+import { normalisePlan } from "../../src/plan/validate.ts";
 import type { Step } from "../support/scripted-model.ts";
 import { finish, write } from "../support/steps.ts";
 import { type ChatRequest, textOf } from "../support/transcript.ts";

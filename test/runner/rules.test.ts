@@ -2,9 +2,9 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { entriesOf } from "../../src/memory/entries.ts";
 import { renderEntry } from "../../src/memory/render-entry.ts";
+import type { Slice } from "../../src/plan/schema.ts";
 import { renumbering, splitLog, withEntries } from "../../src/runner/merge-log.ts";
 import { overlap, wavesOf } from "../../src/runner/order.ts";
-import type { Slice } from "../../src/work/plan/schema.ts";
 
 const slice = (id: string, files: string[], dependsOn: string[] = []): Slice => ({
   id,

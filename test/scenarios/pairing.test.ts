@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { isAffirmation } from "../../src/work/manner.ts";
+import { isAffirmation } from "../../src/session/guards/pairing.ts";
 import { bash, finish, note, plan, write } from "../support/steps.ts";
 import { commits, GOOD, good, picking, ring, SUM, shop, start, status, twoSlices } from "./shop.ts";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { describeQuota, quotasIn } from "../../src/hosts/commands/quota.ts";
 import { judgeRelease } from "../../src/setup/updates.ts";
-import { describeQuota, quotasIn } from "../../src/system/quota.ts";
 
 const OURS = { version: "0.9.0", repository: { url: "git+https://github.com/tea/belay.git" } };
 

@@ -109,7 +109,7 @@ async function online() {
   const from = (path) => JSON.stringify(join(PACKAGE_ROOT, "src", path));
   box.write(
     `${box.agentDir}/extensions/offer.ts`,
-    `import { registerPackOffer } from ${from("hosts/pi/pack-offer.ts")};
+    `import { registerPackOffer } from ${from("hosts/pi/ui/pack-offer.ts")};
     import { findProject } from ${from("system/project.ts")};
     export default (pi) => {
       delete process.env.PI_OFFLINE;

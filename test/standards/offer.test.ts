@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { offerRules, RULE_TOKENS } from "../../src/standards/offer.ts";
 import { pathsNamedIn } from "../../src/standards/shell-paths.ts";
-import { tokensOf } from "../../src/system/wording.ts";
+import { tokensOf } from "../../src/system/text/wording.ts";
 import { sandbox } from "../support/sandbox.ts";
 
 const rule = (path, text, more = {}) => ({

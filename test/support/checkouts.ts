@@ -5,8 +5,8 @@ import { join } from "node:path";
 import { onTestFinished, vi } from "vitest";
 import { type Checkout, withCheckout } from "../../src/proof/checkout/checkout.ts";
 import { filesUnder } from "../../src/proof/checkout/missing-output.ts";
-import { runCheck } from "../../src/proof/run-checks.ts";
-import { captureContent } from "../../src/proof/trees.ts";
+import { runCheck } from "../../src/proof/checks/run.ts";
+import { captureContent } from "../../src/proof/snapshot/trees.ts";
 import { findProject, type Project } from "../../src/system/project.ts";
 import type { Sandbox } from "./sandbox.ts";
 

@@ -1,5 +1,5 @@
 import { afterEach, expect, test, vi } from "vitest";
-import { findBash, gitBashCandidates } from "../../src/system/bash.ts";
+import { findBash, gitBashCandidates } from "../../src/system/process/bash.ts";
 
 afterEach(() => vi.unstubAllEnvs());
 

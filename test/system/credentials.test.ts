@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { findCredentials } from "../../src/system/credentials.ts";
-import { redact } from "../../src/system/redact.ts";
+import { findCredentials } from "../../src/system/secrets/credentials.ts";
+import { redact } from "../../src/system/secrets/redact.ts";
 import { databaseUrl, githubToken, noise, PASSWORD, privateKey } from "../support/made-up-secrets.ts";
 
 const kinds = (text: string, path: string): string[] => findCredentials(text, path).map(({ kind }) => kind);

@@ -9,7 +9,7 @@ import {
   MAX_JOURNAL_BYTES,
   parseJournal,
   readJournal,
-} from "../../src/system/journal.ts";
+} from "../../src/system/storage/journal.ts";
 import { sandbox } from "../support/sandbox.ts";
 
 const SCHEMAS = { said: Type.Object({ text: Type.String() }) };

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { LockBusy, withLock } from "../../src/system/lock.ts";
+import { LockBusy, withLock } from "../../src/system/storage/lock.ts";
 import { sandbox } from "../support/sandbox.ts";
 
 test("a lock holds while its holder lives, and is free at once when that is killed", async () => {
@@ -8,7 +8,7 @@ test("a lock holds while its holder lives, and is free at once when that is kill
   const { child, done } = box.spawn(process.execPath, [
     "-e",
     script,
-    `${import.meta.dirname}/../../src/system/lock.ts`,
+    `${import.meta.dirname}/../../src/system/storage/lock.ts`,
   ]);
   await new Promise((resolve) => child.stdout.once("data", resolve));
   const take = () => withLock(box.dir, () => "taken", { wait: false });

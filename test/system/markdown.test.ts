@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import MarkdownIt from "markdown-it";
 import { expect, test } from "vitest";
-import { inertLine } from "../../src/system/markdown.ts";
+import { inertLine } from "../../src/system/text/markdown.ts";
 
 test("no tag, image or link forms in an inert line, whatever backticks and backslashes stand round it", () => {
   const markdown = new MarkdownIt({ html: true });

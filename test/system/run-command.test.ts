@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, describe, expect, test, vi } from "vitest";
 import { Fault } from "../../src/system/fault.ts";
-import { type CommandOptions, type CommandRun, runCommand } from "../../src/system/run-command.ts";
+import { type CommandOptions, type CommandRun, runCommand } from "../../src/system/process/run-command.ts";
 
 const cwd = mkdtempSync(join(tmpdir(), "belay-run-"));
 afterAll(() => rmSync(cwd, { recursive: true, force: true }));
@@ -92,7 +92,7 @@ describe.skipIf(process.platform === "win32" || spawnSync("ps").error).concurren
 
   test.each(["SIGINT", "SIGKILL"] as const)("ends when its owner gets %s", async (signal) => {
     const options = { cwd, timeoutMs: 60_000, logPath: newPath() };
-    const source = `import { runCommand } from "${new URL("../../src/system/run-command.ts", import.meta.url)}";
+    const source = `import { runCommand } from "${new URL("../../src/system/process/run-command.ts", import.meta.url)}";
       await runCommand(${JSON.stringify(`${STUBBORN}; wait`)}, ${JSON.stringify(options)});`;
     const owner = spawn(process.execPath, ["--input-type=module", "-e", source], { stdio: "ignore" });
     await vi.waitFor(() => expect(readFileSync(options.logPath, "utf8")).not.toBe(""), PATIENT);

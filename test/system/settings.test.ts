@@ -3,9 +3,14 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Fault } from "../../src/system/fault.ts";
-import { MAX_SETTINGS_BYTES, mergeSettings, parseSettings, readSettingsFile } from "../../src/system/settings.ts";
-import { writeChecks } from "../../src/system/settings-edit.ts";
-import { DEFAULT_SETTINGS } from "../../src/system/settings-schema.ts";
+import { writeChecks } from "../../src/system/settings/edit.ts";
+import { DEFAULT_SETTINGS } from "../../src/system/settings/schema.ts";
+import {
+  MAX_SETTINGS_BYTES,
+  mergeSettings,
+  parseSettings,
+  readSettingsFile,
+} from "../../src/system/settings/settings.ts";
 import { sandbox } from "../support/sandbox.ts";
 
 const RUNS = { seed: 5, numRuns: 200 };

@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { resolve } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { parseShell, quoteShell } from "../../src/system/shell-syntax.ts";
+import { parseShell, quoteShell } from "../../src/system/shell/syntax.ts";
 
 const CWD = resolve("/repo");
 const last = (script: string) => parseShell(script, CWD).commands.at(-1);

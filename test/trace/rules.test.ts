@@ -1,13 +1,13 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { idPattern, testsCalled, testsNamedIn } from "../../src/plan/named-tests.ts";
+import { normalisePlan } from "../../src/plan/normalise.ts";
+import { parsePlan } from "../../src/plan/parse.ts";
+import { renderPlan } from "../../src/plan/render.ts";
 import { testsOfCriterion, verdictOf } from "../../src/trace/verdict.ts";
 import { judge, tiedTo } from "../../src/work/criteria/judge.ts";
 import { flagsOfRuns } from "../../src/work/criteria/losses.ts";
-import { idPattern, testsCalled, testsNamedIn } from "../../src/work/criteria/naming.ts";
 import { parseRecord, recordLines } from "../../src/work/criteria/record.ts";
-import { normalisePlan } from "../../src/work/plan/normalise.ts";
-import { parsePlan } from "../../src/work/plan/parse.ts";
-import { renderPlan } from "../../src/work/plan/render.ts";
 import { twoSlices } from "../scenarios/shop.ts";
 
 const passed = (...names) => names.map((name) => ({ name, status: "passed" }));

@@ -10,7 +10,7 @@ import { renderMarkdown } from "../../src/hosts/web/markdown.ts";
 import { openerOf } from "../../src/hosts/web/open.ts";
 import { showPage } from "../../src/hosts/web/server.ts";
 import { ownersOf } from "../../src/hosts/web/ticket.ts";
-import { formOf } from "../../src/work/form.ts";
+import { formOf } from "../../src/work/approval/form.ts";
 import { sandbox } from "../support/sandbox.ts";
 
 async function serve(open = false) {

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { mergeRoles } from "../../src/system/settings-roles.ts";
-import { blockersOf } from "../../src/work/blockers.ts";
-import { seekConsent } from "../../src/work/commit-prompt.ts";
+import { mergeRoles } from "../../src/system/settings/roles.ts";
+import { seekConsent } from "../../src/work/finish/commit-prompt.ts";
+import { blockersOf } from "../../src/work/status/blockers.ts";
 import { FINDING, FLAG, reviewed, stateWith, workOf } from "./states.ts";
 
 const CASES = {

@@ -3,15 +3,15 @@
 import { rmSync } from "node:fs";
 import fc from "fast-check";
 import { expect, onTestFinished, vi } from "vitest";
+import { note } from "../../src/session/tools/note.ts";
 import { findProject } from "../../src/system/project.ts";
-import { approve, trust } from "../../src/work/acts.ts";
-import { finish } from "../../src/work/finish.ts";
-import { note } from "../../src/work/noting.ts";
-import { proposePlan } from "../../src/work/planning.ts";
-import type { Status } from "../../src/work/status.ts";
-import { undo } from "../../src/work/undo.ts";
-import { verify } from "../../src/work/verify.ts";
-import { waive } from "../../src/work/waive.ts";
+import { approve, trust } from "../../src/work/approval/acts.ts";
+import { proposePlan } from "../../src/work/approval/propose-plan.ts";
+import { waive } from "../../src/work/approval/waive.ts";
+import { finish } from "../../src/work/finish/finish.ts";
+import { undo } from "../../src/work/finish/undo.ts";
+import { verify } from "../../src/work/finish/verify.ts";
+import type { Status } from "../../src/work/status/status.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { Injected, type Presence, SETTINGS, START, type Temper, World } from "./reachability-world.ts";
 

@@ -1,12 +1,12 @@
 /** The state of a work, made up from a few facts, so that rules are tested with no git and no Pi. */
 
-import { judgeChecks } from "../../src/proof/due-checks.ts";
-import { checkKey } from "../../src/proof/results.ts";
-import { DEFAULT_SETTINGS } from "../../src/system/settings-schema.ts";
-import { checksOwedBy, historyOfChecks } from "../../src/work/owed.ts";
-import { normalisePlan } from "../../src/work/plan/validate.ts";
-import { migrate } from "../../src/work/released-events.ts";
-import { applyEvent, openSlice, startWork } from "../../src/work/state.ts";
+import { normalisePlan } from "../../src/plan/validate.ts";
+import { judgeChecks } from "../../src/proof/checks/due.ts";
+import { checkKey } from "../../src/proof/checks/results.ts";
+import { DEFAULT_SETTINGS } from "../../src/system/settings/schema.ts";
+import { migrate } from "../../src/work/journal/released-events.ts";
+import { applyEvent, openSlice, startWork } from "../../src/work/journal/work.ts";
+import { checksOwedBy, historyOfChecks } from "../../src/work/status/owed.ts";
 
 export const [OLD, NOW, HEAD] = ["0", "1", "2"].map((digit) => digit.repeat(40));
 export const TEST = { name: "test", run: "npm test" };

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { mergeRoles } from "../../src/system/settings-roles.ts";
-import { DEFAULT_SETTINGS } from "../../src/system/settings-schema.ts";
-import { headline } from "../../src/work/describe.ts";
-import { reportOf } from "../../src/work/status.ts";
-import { shouldVerifyOnStop } from "../../src/work/stop.ts";
+import { shouldVerifyOnStop } from "../../src/session/stop.ts";
+import { mergeRoles } from "../../src/system/settings/roles.ts";
+import { DEFAULT_SETTINGS } from "../../src/system/settings/schema.ts";
+import { headline } from "../../src/work/status/describe.ts";
+import { reportOf } from "../../src/work/status/status.ts";
 import { accepted, FINDING, FLAG, finished, KEY, NOW, OLD, PLAN, reviewed, stateWith, TEST, workOf } from "./states.ts";
 
 const VERIFIER = { roles: mergeRoles({ enabled: true }) };

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { readTrust, trustPath } from "../../src/proof/trust.ts";
-import { appendToJournal } from "../../src/system/journal.ts";
 import { findProject } from "../../src/system/project.ts";
-import { migrate } from "../../src/work/released-events.ts";
-import { chooseWaivers } from "../../src/work/waive.ts";
+import { appendToJournal } from "../../src/system/storage/journal.ts";
+import { chooseWaivers } from "../../src/work/approval/waive.ts";
+import { migrate } from "../../src/work/journal/released-events.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { FLAG, KEY, NOW, stateWith } from "./states.ts";
 

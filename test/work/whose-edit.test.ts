@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { finish } from "../../src/work/finish.ts";
-import { undo } from "../../src/work/undo.ts";
-import { waive } from "../../src/work/waive.ts";
+import { waive } from "../../src/work/approval/waive.ts";
+import { finish } from "../../src/work/finish/finish.ts";
+import { undo } from "../../src/work/finish/undo.ts";
 import { BROKEN, commits, committed, GOOD, message, runs, SUM, shop, twoSlices } from "../scenarios/shop.ts";
 import { stateOf } from "../support/checkout-state.ts";
 import { InProcessAgent } from "../support/in-process.ts";

@@ -3,8 +3,8 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { execa } from "execa";
-import { signalAll } from "../../system/job-processes.ts";
-import { strayGroups } from "../../system/run-command.ts";
+import { signalAll } from "../../system/process/job-processes.ts";
+import { strayGroups } from "../../system/process/run-command.ts";
 import type { Launch } from "./driver.ts";
 
 const GRACE_MS = 2_000;

@@ -9,7 +9,7 @@ import type { Spending } from "../../roles/readers.ts";
 import { errorText, Fault } from "../../system/fault.ts";
 import { prompt } from "../../system/prompts.ts";
 import { firstProblem } from "../../system/schema.ts";
-import { shorten } from "../../system/wording.ts";
+import { shorten } from "../../system/text/wording.ts";
 import { runAgent } from "./agent-process.ts";
 import { type Driver, type Ending, SERVER, type Start } from "./driver.ts";
 import { endingOf } from "./ending.ts";

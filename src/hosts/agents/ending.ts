@@ -1,6 +1,6 @@
 /** How an agent's program ended, from what it printed. */
 import { stripVTControlCharacters } from "node:util";
-import { shorten } from "../../system/wording.ts";
+import { shorten } from "../../system/text/wording.ts";
 import type { Exit } from "./agent-process.ts";
 import { type Driver, type Ending, parseJson } from "./driver.ts";
 

@@ -3,7 +3,7 @@ import type { Models } from "../../roles/models.ts";
 import { type Agent, modelReaders, type Readers, type Spending } from "../../roles/readers.ts";
 import { Fault } from "../../system/fault.ts";
 import type { Project } from "../../system/project.ts";
-import { readSettings } from "../../system/settings.ts";
+import { readSettings } from "../../system/settings/settings.ts";
 import { runAgent } from "./agent-process.ts";
 import { claude } from "./claude.ts";
 import { codex } from "./codex.ts";

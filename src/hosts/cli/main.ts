@@ -1,12 +1,12 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Committer } from "../../proof/signing.ts";
+import type { Committer } from "../../proof/commit/signing.ts";
+import { hasGuestMarker, inGuestShell } from "../../session/guests.ts";
 import { errorCode, unlessFault } from "../../system/fault.ts";
 import { lazily } from "../../system/lazily.ts";
 import { PACKAGE_ROOT } from "../../system/package.ts";
 import { findProject, type Project } from "../../system/project.ts";
 import type { Actor } from "../../work/actor.ts";
-import { hasGuestMarker, inGuestShell } from "../../work/guests.ts";
 import { runProgram } from "../commands/program.ts";
 import { webBrowser } from "../web/browser.ts";
 import { showProgress, terminalDevice, terminalDialog, writeLine } from "./terminal.ts";
@@ -42,8 +42,8 @@ export async function main(argv: string[]): Promise<void> {
     cwd: process.cwd(),
     project: projectOf,
     async readers(model) {
-      const { standaloneModels } = await lazily(() => import("../pi/standalone.ts"));
-      const { piReaders } = await lazily(() => import("../pi/readers.ts"));
+      const { standaloneModels } = await lazily(() => import("../pi/agents/standalone.ts"));
+      const { piReaders } = await lazily(() => import("../pi/agents/readers.ts"));
       return piReaders(await projectOf(), await standaloneModels(process.cwd()), model);
     },
     actor,

@@ -3,12 +3,12 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface, type Interface } from "node:readline/promises";
-import { findBash } from "../../system/bash.ts";
 import type { Dialog, Question } from "../../system/dialog.ts";
 import { errorCode } from "../../system/fault.ts";
-import { git } from "../../system/git.ts";
+import { git } from "../../system/git/git.ts";
 import { lazily } from "../../system/lazily.ts";
-import { printable } from "../../system/wording.ts";
+import { findBash } from "../../system/process/bash.ts";
+import { printable } from "../../system/text/wording.ts";
 
 const { stdin, stderr } = process;
 let unfinishedLine = false;

@@ -1,12 +1,12 @@
 import type { Agent, Readers } from "../../roles/readers.ts";
 import type { Dialog } from "../../system/dialog.ts";
 import { Fault } from "../../system/fault.ts";
-import type { JobStatus, Program } from "../../system/jobs.ts";
+import type { JobStatus, Program } from "../../system/process/jobs.ts";
 import type { Project } from "../../system/project.ts";
 import type { Actor } from "../../work/actor.ts";
+import type { Spent } from "../../work/records/spending.ts";
 import type { Rewind } from "../../work/restore/rewind.ts";
-import type { Spent } from "../../work/spending.ts";
-import type { ExitCode } from "../../work/status.ts";
+import type { ExitCode } from "../../work/status/status.ts";
 import type { Page } from "../web/page.ts";
 
 /** What a host gives the commands. */

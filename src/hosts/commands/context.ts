@@ -13,7 +13,7 @@ import { updateNotes } from "../../context/update.ts";
 import { leaves } from "../../roles/confine.ts";
 import { Fault } from "../../system/fault.ts";
 import { type Project, relativePosix } from "../../system/project.ts";
-import { plural, printable, shorten } from "../../system/wording.ts";
+import { plural, printable, shorten } from "../../system/text/wording.ts";
 import type { Answer, Console, Invocation } from "./console.ts";
 import { readerChoice } from "./reader-choice.ts";
 

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { execa } from "execa";
 import { PACKAGE_ROOT } from "../../system/package.ts";
-import { printable } from "../../system/wording.ts";
+import { printable } from "../../system/text/wording.ts";
 import type { Answer, Console, Invocation } from "./console.ts";
 
 const TASK = "Let total() take a discount.";
@@ -49,7 +49,7 @@ export async function demo({ options }: Invocation, io: Console): Promise<Answer
 
     say("Belay demo. The model is scripted; Pi, the checks and git are real.\n");
     say(label("You", TASK));
-    const model = ["-e", join(PACKAGE_ROOT, "src/hosts/pi/demo-model.ts"), "--model", "belay-demo/scripted"];
+    const model = ["-e", join(PACKAGE_ROOT, "src/hosts/pi/agents/demo-model.ts"), "--model", "belay-demo/scripted"];
     const agent = run(process.execPath, [...io.startPi, ...model, "--no-session", "--mode", "json", TASK], {
       reject: false,
       timeout: 120_000,

@@ -1,6 +1,6 @@
 import { Fault } from "../../system/fault.ts";
 import { lazily } from "../../system/lazily.ts";
-import { plural, printable } from "../../system/wording.ts";
+import { plural, printable } from "../../system/text/wording.ts";
 import type { Answer, Console, Invocation } from "./console.ts";
 import { sideTexts, sliceFiles } from "./editor-diff.ts";
 

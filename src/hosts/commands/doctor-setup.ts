@@ -8,7 +8,7 @@ import { installedIn, siteOf } from "../../setup/plan.ts";
 import { Fault, unlessFault } from "../../system/fault.ts";
 import { packageVersions } from "../../system/package.ts";
 import type { Project } from "../../system/project.ts";
-import { printable } from "../../system/wording.ts";
+import { printable } from "../../system/text/wording.ts";
 
 export async function examineSetup(project: Project): Promise<Ailment[]> {
   const [user, local] = [placeOf(project), placeOf(project, true)];

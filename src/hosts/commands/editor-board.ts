@@ -2,22 +2,22 @@
 
 import { existsSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { readTexts } from "../../proof/trees.ts";
+import { contractOf } from "../../plan/contract.ts";
+import { readTexts } from "../../proof/snapshot/trees.ts";
 import { lastReview, reviewFolder } from "../../review/reports.ts";
 import { findQuote } from "../../roles/citations.ts";
 import type { Finding } from "../../roles/findings.ts";
 import { errorText, Fault, unlessFault } from "../../system/fault.ts";
 import type { Project } from "../../system/project.ts";
-import { printable } from "../../system/wording.ts";
-import { describeStatus, headline } from "../../work/describe.ts";
-import { journalFolder, planPath } from "../../work/places.ts";
-import { contractOf } from "../../work/plan/contract.ts";
-import { APPROVAL_ANSWERS, approvalScreen, describeCritique } from "../../work/plan-review.ts";
-import { describeReview } from "../../work/review.ts";
-import type { Finished, Work } from "../../work/state.ts";
-import { faultReport, reportOf, type Status } from "../../work/status.ts";
-import { journalIds, journalPath, readWork } from "../../work/store.ts";
-import { look, type View } from "../../work/view.ts";
+import { printable } from "../../system/text/wording.ts";
+import { APPROVAL_ANSWERS, approvalScreen, describeCritique } from "../../work/approval/plan-review.ts";
+import { journalFolder, planPath } from "../../work/journal/places.ts";
+import { journalIds, journalPath, readWork } from "../../work/journal/store.ts";
+import type { Finished, Work } from "../../work/journal/work.ts";
+import { describeStatus, headline } from "../../work/status/describe.ts";
+import { describeReview } from "../../work/status/review.ts";
+import { faultReport, reportOf, type Status } from "../../work/status/status.ts";
+import { look, type View } from "../../work/status/work-state.ts";
 import type { Answer } from "./console.ts";
 import { type FileList, fileList } from "./editor-diff.ts";
 

@@ -1,10 +1,10 @@
 /** `belay diff --files` and `--text`: a change as data, for an editor that draws its own diff. */
 
-import { type FileDiff, readFileDiffs } from "../../proof/file-diffs.ts";
-import { readTexts } from "../../proof/trees.ts";
+import { type FileDiff, readFileDiffs } from "../../proof/snapshot/file-diffs.ts";
+import { readTexts } from "../../proof/snapshot/trees.ts";
 import { Fault } from "../../system/fault.ts";
 import type { Project } from "../../system/project.ts";
-import { workSliceChange } from "../../work/slice-change.ts";
+import { workSliceChange } from "../../work/records/slice-change.ts";
 import type { Answer } from "./console.ts";
 
 export interface FileList {

@@ -1,9 +1,9 @@
 import { Fault } from "../../system/fault.ts";
-import { jobCalled, type Listed, listJobs, runJob, tailOf } from "../../system/job-board.ts";
-import { stopJob } from "../../system/jobs.ts";
 import { inModelShell } from "../../system/package.ts";
-import { quoteShell } from "../../system/shell-syntax.ts";
-import { shorten } from "../../system/wording.ts";
+import { jobCalled, type Listed, listJobs, runJob, tailOf } from "../../system/process/job-board.ts";
+import { stopJob } from "../../system/process/jobs.ts";
+import { quoteShell } from "../../system/shell/syntax.ts";
+import { shorten } from "../../system/text/wording.ts";
 import { type Answer, type Console, countOption, type Invocation, jobJson } from "./console.ts";
 
 const USUAL_LINES = 40;

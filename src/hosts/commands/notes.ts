@@ -6,7 +6,7 @@ import { noteInFull, noteLine, recordsOf, refsIn, searchNotes } from "../../memo
 import { Fault } from "../../system/fault.ts";
 import { lazily } from "../../system/lazily.ts";
 import { inModelShell } from "../../system/package.ts";
-import { shorten } from "../../system/wording.ts";
+import { shorten } from "../../system/text/wording.ts";
 import { type Answer, type Console, countOption, type Invocation } from "./console.ts";
 
 const LISTED = 50;
@@ -49,7 +49,7 @@ function titled(said: string): { title: string; body: string } {
 
 async function write(io: Console, input: NoteInput): Promise<Answer> {
   if (inModelShell()) throw new Fault("In the agent's shell this was refused. The agent calls belay_note instead.");
-  const { text, written } = await (await lazily(() => import("../../work/noting.ts"))).note(
+  const { text, written } = await (await lazily(() => import("../../session/tools/note.ts"))).note(
     await io.project(),
     io.actor,
     input,

@@ -3,7 +3,7 @@ import type { Readers } from "../../roles/readers.ts";
 import { errorText } from "../../system/fault.ts";
 import { lazily } from "../../system/lazily.ts";
 import { inModelShell, packageVersions } from "../../system/package.ts";
-import { printable } from "../../system/wording.ts";
+import { printable } from "../../system/text/wording.ts";
 import { COMMANDS, type CommandName, EXIT_CODES } from "./catalogue.ts";
 import type { Answer, Console, Invocation } from "./console.ts";
 import type { CommandEntry } from "./entry.ts";

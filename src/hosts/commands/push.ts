@@ -1,6 +1,6 @@
+import { type Push, pushBranch } from "../../publish/push.ts";
 import type { Project } from "../../system/project.ts";
 import type { Actor } from "../../work/actor.ts";
-import { type Push, pushBranch } from "../../work/push.ts";
 import type { Answer, Console, Invocation } from "./console.ts";
 
 export async function push({ options }: Invocation, io: Console): Promise<Answer> {

@@ -1,13 +1,13 @@
+import { readBranch } from "../../publish/pull-request.ts";
+import { describeBranch } from "../../publish/pull-request-text.ts";
 import { Fault } from "../../system/fault.ts";
-import { inertLine } from "../../system/markdown.ts";
-import { redactorFor } from "../../system/redact.ts";
-import { bullets } from "../../system/wording.ts";
+import { redactorFor } from "../../system/secrets/redact.ts";
+import { inertLine } from "../../system/text/markdown.ts";
+import { bullets } from "../../system/text/wording.ts";
 import { traceTable } from "../../trace/describe.ts";
 import { testsNow } from "../../trace/now.ts";
 import { traceWorks } from "../../trace/trace.ts";
-import { archiveWorks } from "../../work/archive.ts";
-import { readBranch } from "../../work/pull-request.ts";
-import { describeBranch } from "../../work/pull-request-text.ts";
+import { archiveWorks } from "../../work/records/archive.ts";
 import type { Answer, Console, Invocation } from "./console.ts";
 
 export async function pr({ words: [work], options }: Invocation, io: Console): Promise<Answer> {

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { changedPaths } from "../../proof/trees.ts";
+import { changedPaths } from "../../proof/snapshot/trees.ts";
 import { describeStatus, reviewStatus, startInBackground, takeBackgroundRun } from "../../review/background.ts";
 import { describeAllEvidence, describeEmpty, describeReview, evidenceJson, reviewJson } from "../../review/describe.ts";
 import { FAIL_ON, fails } from "../../review/findings.ts";
@@ -8,7 +8,7 @@ import { evidenceFor, type Order, type Review, runReview, wantsRefresh } from ".
 import { reviewSarif } from "../../review/sarif.ts";
 import { findSubject, leftUncommitted, UNCOMMITTED } from "../../review/subject.ts";
 import { Fault } from "../../system/fault.ts";
-import { type JobStatus, stopJob } from "../../system/jobs.ts";
+import { type JobStatus, stopJob } from "../../system/process/jobs.ts";
 import type { Project } from "../../system/project.ts";
 import { type Answer, type Console, type Invocation, jobJson } from "./console.ts";
 import { readerChoice } from "./reader-choice.ts";

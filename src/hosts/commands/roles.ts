@@ -13,8 +13,8 @@ import { setUp } from "../../roles/setup.ts";
 import { Fault } from "../../system/fault.ts";
 import { inModelShell } from "../../system/package.ts";
 import type { Project } from "../../system/project.ts";
-import { ROLES } from "../../system/settings-roles.ts";
-import { claimSettings } from "../../work/acts.ts";
+import { ROLES } from "../../system/settings/roles.ts";
+import { claimSettings } from "../../work/approval/acts.ts";
 import type { Answer, Console, Invocation } from "./console.ts";
 
 export async function roles({ words, options }: Invocation, io: Console): Promise<Answer> {

@@ -3,8 +3,8 @@ import { describeRun } from "../../runner/report.ts";
 import { MAX_WORKERS, runPlan } from "../../runner/run.ts";
 import { findWaves } from "../../runner/waves.ts";
 import { Fault } from "../../system/fault.ts";
-import { printable } from "../../system/wording.ts";
-import { piBuilder } from "../pi/worker-lane.ts";
+import { printable } from "../../system/text/wording.ts";
+import { piBuilder } from "../pi/agents/slice-builder.ts";
 import { type Answer, type Console, countOption, type Invocation } from "./console.ts";
 
 type Options = Invocation["options"] & { workers?: string; slice?: string; resume?: string[]; acceptFlags?: boolean };

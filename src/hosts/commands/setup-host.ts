@@ -9,7 +9,7 @@ import { installedIn, siteOf } from "../../setup/plan.ts";
 import { type ACTIONS, requestFor } from "../../setup/request.ts";
 import { Fault } from "../../system/fault.ts";
 import { findProject, type Project } from "../../system/project.ts";
-import { quoteShell } from "../../system/shell-sketch.ts";
+import { quoteShell } from "../../system/shell/sketch.ts";
 import type { Answer, Console } from "./console.ts";
 import { change, prepare, preview, type SetupOptions } from "./setup-change.ts";
 

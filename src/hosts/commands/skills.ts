@@ -9,7 +9,7 @@ import type { Question } from "../../system/dialog.ts";
 import { Fault } from "../../system/fault.ts";
 import { inModelShell } from "../../system/package.ts";
 import type { Project } from "../../system/project.ts";
-import { bullets, listOf, shorten } from "../../system/wording.ts";
+import { bullets, listOf, shorten } from "../../system/text/wording.ts";
 import type { Answer, Console, Invocation } from "./console.ts";
 
 const USAGE = "Use `belay skills`, or follow it with `add <source> [name]`, `remove <name>` or `trust [name...]`.";

@@ -9,7 +9,7 @@ import { type Survey, surveyStandards } from "../../standards/survey.ts";
 import { Fault } from "../../system/fault.ts";
 import { inModelShell } from "../../system/package.ts";
 import { type Project, relativePosix } from "../../system/project.ts";
-import { bullets, tokensOf } from "../../system/wording.ts";
+import { bullets, tokensOf } from "../../system/text/wording.ts";
 import type { Answer, Console, Invocation } from "./console.ts";
 
 const HEADINGS: Record<Status, string> = {

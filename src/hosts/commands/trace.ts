@@ -1,4 +1,5 @@
 import { appendFileSync } from "node:fs";
+import { readBranch } from "../../publish/pull-request.ts";
 import { Fault } from "../../system/fault.ts";
 import { counterProof } from "../../trace/counter.ts";
 import { describeCounter, describeTrace, tally } from "../../trace/describe.ts";
@@ -6,8 +7,7 @@ import { describeGate, gateJson, gateSummary } from "../../trace/describe-gate.t
 import { runGate } from "../../trace/gate.ts";
 import { testsNow } from "../../trace/now.ts";
 import { readWorks, traceWorks, workCalled } from "../../trace/trace.ts";
-import { readBranch } from "../../work/pull-request.ts";
-import { look } from "../../work/view.ts";
+import { look } from "../../work/status/work-state.ts";
 import type { Answer, Console, Invocation } from "./console.ts";
 
 export async function trace({ words: [word], options }: Invocation, io: Console): Promise<Answer> {

@@ -1,11 +1,11 @@
 import { spendingOn } from "../../runner/spending.ts";
-import { describeQuota, quotasIn } from "../../system/quota.ts";
+import { bullets } from "../../system/text/wording.ts";
 import { totalOf, type Usage } from "../../system/usage.ts";
-import { bullets } from "../../system/wording.ts";
 import { readWorks, workCalled } from "../../trace/trace.ts";
-import type { Spent } from "../../work/spending.ts";
-import { look } from "../../work/view.ts";
+import type { Spent } from "../../work/records/spending.ts";
+import { look } from "../../work/status/work-state.ts";
 import type { Answer, Console, Invocation } from "./console.ts";
+import { describeQuota, quotasIn } from "./quota.ts";
 
 type Row = Usage & { name: string; cacheHitRate: number };
 

@@ -4,7 +4,7 @@ import { Fault } from "../../system/fault.ts";
 import { lazily } from "../../system/lazily.ts";
 import { inModelShell } from "../../system/package.ts";
 import type { Project } from "../../system/project.ts";
-import { plural } from "../../system/wording.ts";
+import { plural } from "../../system/text/wording.ts";
 import { DECISIONS, decide, gapCalled } from "../../wishlist/decide.ts";
 import { describeGap, describeLine, draftIssue } from "../../wishlist/describe.ts";
 import { type Gap, isListed, ownKey } from "../../wishlist/gaps.ts";

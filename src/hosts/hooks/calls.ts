@@ -1,10 +1,10 @@
 /** What each of Claude Code's and OpenCode's tool calls is to the workflow. */
 import { homedir } from "node:os";
 import { resolve } from "node:path";
+import type { Call } from "../../session/guards/admit-call.ts";
+import { GATED } from "../../session/tools/specs.ts";
 import { pathsNamedIn } from "../../standards/shell-paths.ts";
 import { Fault } from "../../system/fault.ts";
-import type { Call } from "../../work/gate.ts";
-import { GATED } from "../common/tools.ts";
 import type { HookEvent } from "./events.ts";
 
 export interface ToolUse {

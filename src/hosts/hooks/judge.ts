@@ -1,17 +1,17 @@
 /** Answers the hook before a tool call: refuse it, put it to the person, or say nothing. */
 
+import type { Watch } from "../../session/change-tracker.ts";
+import { admitCall, refuseRead, straysFromSlice } from "../../session/guards/admit-call.ts";
+import { holdCall, MEMORY_HELD } from "../../session/guards/pairing.ts";
+import { isSourcePath } from "../../session/guards/source-reads.ts";
+import { type Guest, isOtherHalf } from "../../session/guests.ts";
+import { TOOLS } from "../../session/tools/specs.ts";
 import { prompt } from "../../system/prompts.ts";
 import type { Actor } from "../../work/actor.ts";
-import { admitCall, refuseRead, straysFromSlice } from "../../work/gate.ts";
-import { type Guest, isOtherHalf } from "../../work/guests.ts";
-import { holdCall, MEMORY_HELD } from "../../work/manner.ts";
-import { isSourcePath } from "../../work/source-reads.ts";
-import type { Watch } from "../../work/watch.ts";
-import { TOOLS } from "../common/tools.ts";
 import { isOwnTool, type ToolUse } from "./calls.ts";
+import { withTalk } from "./conversation.ts";
 import { type HookEvent, type HookHost, isAttended } from "./events.ts";
 import { deferringDialog, type Reply } from "./reply.ts";
-import { withTalk } from "./talk.ts";
 
 export const PAIRING_AGENT = "belay-pair";
 const MODEL: Actor = { kind: "model", guest: true };

@@ -1,6 +1,6 @@
 /** A hook's output, in Claude Code's format. */
 import type { Dialog, Question } from "../../system/dialog.ts";
-import { printable } from "../../system/wording.ts";
+import { printable } from "../../system/text/wording.ts";
 
 export interface Reply {
   /** For the model. */

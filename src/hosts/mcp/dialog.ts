@@ -5,9 +5,9 @@ import { dirname, join } from "node:path";
 import type { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import type { PrimitiveSchemaDefinition, RequestId } from "@modelcontextprotocol/sdk/types.js";
 import type { Dialog, Question } from "../../system/dialog.ts";
-import { readOptional } from "../../system/files.ts";
 import { type Project, relativePosix } from "../../system/project.ts";
-import { printable } from "../../system/wording.ts";
+import { readOptional } from "../../system/storage/files.ts";
+import { printable } from "../../system/text/wording.ts";
 
 const PATIENCE_MS = 24 * 60 * 60_000;
 const MAX_EDIT_BYTES = 16 * 1024 * 1024;

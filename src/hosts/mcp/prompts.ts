@@ -1,10 +1,10 @@
 /** The workflows, as prompts. Getting one changes nothing, since some clients fetch them all at start. */
 import type { GetPromptResult, Prompt } from "@modelcontextprotocol/sdk/types.js";
+import { guidanceFor } from "../../session/guards/pairing.ts";
+import { JOBS, type Job } from "../../session/workflows/names.ts";
+import { promptFor } from "../../session/workflows/prompts.ts";
 import type { Project } from "../../system/project.ts";
 import { prompt } from "../../system/prompts.ts";
-import { guidanceFor } from "../../work/manner.ts";
-import { promptFor } from "../common/workflow-prompts.ts";
-import { JOBS, type Job } from "../common/workflows.ts";
 
 const DESCRIPTIONS = {
   ...JOBS,

@@ -15,19 +15,19 @@ import {
   type ServerRequest,
 } from "@modelcontextprotocol/sdk/types.js";
 import { settingsIfOn } from "../../proof/trust.ts";
+import type { Arrival } from "../../session/arrival.ts";
+import { hostOfClient } from "../../session/guests.ts";
+import { WORKTREE_ARGUMENT } from "../../session/tools/specs.ts";
 import { errorText } from "../../system/fault.ts";
 import { packageVersions } from "../../system/package.ts";
 import type { Project } from "../../system/project.ts";
 import { prompt } from "../../system/prompts.ts";
+import { printable } from "../../system/text/wording.ts";
 import { inTurn } from "../../system/turns.ts";
-import { printable } from "../../system/wording.ts";
-import type { Arrival } from "../../work/arrival.ts";
-import { hostOfClient } from "../../work/guests.ts";
-import { WORKTREE_ARGUMENT } from "../common/tools.ts";
 import { dialogOf } from "./dialog.ts";
+import { checkIn, Stay } from "./mcp-session.ts";
 import { getPrompt, isPromptName, PROMPTS } from "./prompts.ts";
 import { projectAtStart, projectOfClient, worktreeOf } from "./root.ts";
-import { checkIn, Stay } from "./stay.ts";
 import { failure, listTools, ToolRuns } from "./tool-runs.ts";
 
 /** Clients give up on a call that is silent for long, as one is while a person reads a plan. */

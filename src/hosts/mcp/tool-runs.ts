@@ -6,27 +6,27 @@ import { type Static, type TObject, Type } from "typebox";
 import { BackgroundIndex } from "../../map/background.ts";
 import { lookUp } from "../../map/look-up.ts";
 import { settingsIfOn } from "../../proof/trust.ts";
-import type { Crew } from "../../roles/crew.ts";
+import type { Crew } from "../../roles/role-agents.ts";
 import { locate } from "../../scope/locate.ts";
+import { brief, nothingHeard } from "../../session/briefing/news.ts";
+import type { Call } from "../../session/guards/admit-call.ts";
+import { ask } from "../../session/tools/ask.ts";
+import { Delegation } from "../../session/tools/delegate.ts";
+import { note } from "../../session/tools/note.ts";
+import { GATED, TOOLS, type ToolSpec, toolSpec } from "../../session/tools/specs.ts";
 import { errorText } from "../../system/fault.ts";
 import { lazily } from "../../system/lazily.ts";
 import { prompt } from "../../system/prompts.ts";
 import { firstProblem } from "../../system/schema.ts";
 import { type Actor, done, type Outcome, refused } from "../../work/actor.ts";
-import { ask } from "../../work/ask.ts";
-import { Delegation } from "../../work/delegate.ts";
-import { footer } from "../../work/describe.ts";
-import { finish } from "../../work/finish.ts";
-import type { Call } from "../../work/gate.ts";
-import { note } from "../../work/noting.ts";
-import { admitByApproval } from "../../work/opening.ts";
-import { proposePlan } from "../../work/planning.ts";
-import type { Report } from "../../work/status.ts";
-import { verify } from "../../work/verify.ts";
-import { look } from "../../work/view.ts";
-import { brief, nothingHeard } from "../common/briefer.ts";
-import { GATED, TOOLS, type ToolSpec, toolSpec } from "../common/tools.ts";
-import type { Stay } from "./stay.ts";
+import { proposePlan } from "../../work/approval/propose-plan.ts";
+import { finish } from "../../work/finish/finish.ts";
+import { admitByApproval } from "../../work/finish/open-slice.ts";
+import { verify } from "../../work/finish/verify.ts";
+import { footer } from "../../work/status/describe.ts";
+import type { Report } from "../../work/status/status.ts";
+import { look } from "../../work/status/work-state.ts";
+import type { Stay } from "./mcp-session.ts";
 
 const STATUS = toolSpec(
   "Status",
@@ -151,7 +151,9 @@ export class ToolRuns {
   }
 
   #hire(): Promise<Crew> {
-    this.#crew ??= lazily(() => import("./crew.ts")).then(({ standaloneCrew }) => standaloneCrew(this.#stay.project));
+    this.#crew ??= lazily(() => import("./role-agents.ts")).then(({ standaloneCrew }) =>
+      standaloneCrew(this.#stay.project),
+    );
     return this.#crew;
   }
 

@@ -7,25 +7,25 @@ import { lazily } from "../../system/lazily.ts";
 import { inModelShell, packageVersions, workerSlice } from "../../system/package.ts";
 import { findProject, isLane, type Project } from "../../system/project.ts";
 import { prompt } from "../../system/prompts.ts";
-import { mayHaveWork, mayRestrict, restoreFolder } from "../../work/places.ts";
-import { registerContext } from "./context.ts";
-import { registerRenderers, showStatus, tell } from "./display.ts";
-import { registerEveryday } from "./everyday.ts";
-import { registerImportOffer } from "./import-offer.ts";
-import { registerLook } from "./look.ts";
-import { registerMap } from "./map.ts";
-import { registerMemory } from "./memory.ts";
-import { MANNER_ENTRY, SCOPE_ENTRY } from "./messages.ts";
-import { registerPackOffer } from "./pack-offer.ts";
-import { registerRoles } from "./roles.ts";
-import type { Runtime } from "./runtime.ts";
-import { registerSkills } from "./skills.ts";
-import type { Bookkeeper } from "./spending.ts";
-import { registerStandards } from "./standards.ts";
-import { registerTools } from "./tools.ts";
-import { registerUpkeep } from "./upkeep.ts";
-import { registerWishlist } from "./wishlist.ts";
-import { registerWorkflows } from "./workflows.ts";
+import { mayHaveWork, mayRestrict, restoreFolder } from "../../work/journal/places.ts";
+import { registerRoles } from "./agents/roles.ts";
+import { registerEveryday } from "./commands/everyday.ts";
+import { registerUpkeep } from "./commands/upkeep.ts";
+import { registerWorkflows } from "./commands/workflows.ts";
+import { registerContext } from "./feeds/context.ts";
+import { registerMap } from "./feeds/map.ts";
+import { registerMemory } from "./feeds/memory.ts";
+import { registerSkills } from "./feeds/skills.ts";
+import { registerStandards } from "./feeds/standards.ts";
+import { MANNER_ENTRY, SCOPE_ENTRY } from "./session/messages.ts";
+import type { Runtime } from "./session/runtime.ts";
+import type { Bookkeeper } from "./session/spending.ts";
+import { registerTools } from "./session/tools.ts";
+import { registerWishlist } from "./session/wishlist.ts";
+import { registerRenderers, showStatus, tell } from "./ui/display.ts";
+import { registerImportOffer } from "./ui/import-offer.ts";
+import { registerLook } from "./ui/look.ts";
+import { registerPackOffer } from "./ui/pack-offer.ts";
 
 const CLAIM = "belay:claim";
 const READERS = new Set(["read", "grep", "find", "ls", "belay_ask", "belay_map", "belay_note", "belay_gap"]);
@@ -52,11 +52,13 @@ export default function belay(pi: ExtensionAPI): void {
 
   const projectOf = (ctx: ExtensionContext): Promise<Project> => (project ??= findProject(ctx.cwd, getAgentDir()));
   const load = async (ctx: ExtensionContext): Promise<Runtime> => {
-    loading ??= Promise.all([lazily(() => import("./runtime.ts")), projectOf(ctx)]).then(([{ Runtime }, found]) => {
-      const runtime = new Runtime(pi, found, { auto, verifyKey: VERIFY_KEY });
-      runtime.restore(ctx);
-      return runtime;
-    });
+    loading ??= Promise.all([lazily(() => import("./session/runtime.ts")), projectOf(ctx)]).then(
+      ([{ Runtime }, found]) => {
+        const runtime = new Runtime(pi, found, { auto, verifyKey: VERIFY_KEY });
+        runtime.restore(ctx);
+        return runtime;
+      },
+    );
     try {
       loaded = await loading;
       return loaded;
@@ -136,7 +138,7 @@ export default function belay(pi: ExtensionAPI): void {
     // The agent or the run that started a worker books its cost.
     if (!desk || workerSlice() || isLane(desk.project) || !(books || desk.turnBegan || mayHaveWork(desk.project)))
       return;
-    books ??= lazily(() => import("./spending.ts")).then(({ Bookkeeper }) => new Bookkeeper(desk));
+    books ??= lazily(() => import("./session/spending.ts")).then(({ Bookkeeper }) => new Bookkeeper(desk));
     await (await books).afterTurn(ctx);
   });
   pi.on("agent_before_settle", (event, ctx) => loaded?.beforeSettle(event, ctx));
@@ -145,7 +147,7 @@ export default function belay(pi: ExtensionAPI): void {
   pi.on("session_tree", async (event, ctx) => {
     loaded?.restore(ctx);
     if (!ctx.hasUI || !existsSync(restoreFolder(await projectOf(ctx)))) return;
-    const { afterTreeMove } = await lazily(() => import("./rewind.ts"));
+    const { afterTreeMove } = await lazily(() => import("./session/rewind.ts"));
     await afterTreeMove((await load(ctx)).desk, event, ctx).catch((cause) => tell(pi, ctx, errorText(cause), "error"));
   });
   pi.on("session_shutdown", () => loaded?.shutdown());
@@ -167,7 +169,7 @@ export default function belay(pi: ExtensionAPI): void {
   };
   pi.registerCommand("belay", {
     description: "status, verify, finish, approve, waive, undo and more",
-    getArgumentCompletions: async (prefix) => (await lazily(() => import("./slash.ts"))).completions(prefix),
+    getArgumentCompletions: async (prefix) => (await lazily(() => import("./commands/slash.ts"))).completions(prefix),
     handler: command,
   });
   pi.registerCommand("edc", {
@@ -183,10 +185,10 @@ export default function belay(pi: ExtensionAPI): void {
   pi.registerCommand("scope", {
     description: "Declare what the agent may change, and see what strayed",
     getArgumentCompletions: async (typed) =>
-      (await lazily(() => import("./scope-command.ts"))).scopeCompletions(typed, loaded?.desk),
+      (await lazily(() => import("./commands/scope-command.ts"))).scopeCompletions(typed, loaded?.desk),
     handler: async (args, ctx) => {
       const runtime = await load(ctx).catch((cause) => tell(pi, ctx, errorText(cause), "error"));
-      if (runtime) await (await lazily(() => import("./scope-command.ts"))).runScope(runtime.desk, args, ctx);
+      if (runtime) await (await lazily(() => import("./commands/scope-command.ts"))).runScope(runtime.desk, args, ctx);
     },
   });
   pi.registerShortcut(VERIFY_KEY, { description: "Belay: run the checks", handler: (ctx) => command("verify", ctx) });

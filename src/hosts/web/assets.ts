@@ -1,8 +1,8 @@
 /** The web app's own files. Its scripts are TypeScript, stripped as they are served, since Belay has no build step. */
 import { stripTypeScriptTypes } from "node:module";
 import { join } from "node:path";
-import { readOptional } from "../../system/files.ts";
 import { PACKAGE_ROOT } from "../../system/package.ts";
+import { readOptional } from "../../system/storage/files.ts";
 import { unwarned } from "../../system/unwarned.ts";
 import { escapeHtml } from "./markdown.ts";
 import type { Page } from "./page.ts";

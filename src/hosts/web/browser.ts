@@ -1,7 +1,7 @@
 /** The web app, as the workflow's way to a person. */
 import { errorText } from "../../system/fault.ts";
 import { lazily } from "../../system/lazily.ts";
-import type { Browser } from "../../work/browser.ts";
+import type { Browser } from "../../work/approval/browser.ts";
 import type { Page } from "./page.ts";
 
 /** `say` tells the person. Nothing of the app is loaded until a page is wanted. */

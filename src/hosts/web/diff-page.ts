@@ -1,10 +1,10 @@
 /** A change, for a person to read and comment on. */
 import { type Static, Type } from "typebox";
-import type { FileDiff } from "../../proof/file-diffs.ts";
 import { isGenerated, isLockFile } from "../../proof/file-kinds.ts";
+import type { FileDiff } from "../../proof/snapshot/file-diffs.ts";
 import { Fault } from "../../system/fault.ts";
 import { prompt } from "../../system/prompts.ts";
-import { shorten } from "../../system/wording.ts";
+import { shorten } from "../../system/text/wording.ts";
 import { paintRows } from "./diff-paint.ts";
 import type { Side } from "./diff-rows.ts";
 import type { DiffSheet, Lines } from "./diff-sheet.ts";

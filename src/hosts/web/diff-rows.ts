@@ -1,5 +1,5 @@
 /** A changed file as one list of rows that holds both of its versions whole, and where a finding stands in it. */
-import { type Hunk, numberedLines } from "../../proof/file-diffs.ts";
+import { type Hunk, numberedLines } from "../../proof/snapshot/file-diffs.ts";
 import { findQuote } from "../../roles/citations.ts";
 
 export type Side = "old" | "new";

@@ -1,21 +1,21 @@
 /** Gathers what the diff page shows: a change, fixed as it is now, and what Belay knows about it. */
 
-import { type FileDiff, readFileDiffs } from "../../proof/file-diffs.ts";
-import { belayCommits } from "../../proof/trailers.ts";
-import { captureContent, readTexts } from "../../proof/trees.ts";
+import { belayCommits } from "../../proof/commit/trailers.ts";
+import { type FileDiff, readFileDiffs } from "../../proof/snapshot/file-diffs.ts";
+import { captureContent, readTexts } from "../../proof/snapshot/trees.ts";
 import { lastReview } from "../../review/reports.ts";
 import { findSubject, type Subject, UNCOMMITTED, type Wish } from "../../review/subject.ts";
 import type { Finding } from "../../roles/findings.ts";
 import { Fault, unlessFault } from "../../system/fault.ts";
-import { resolveCommit } from "../../system/git.ts";
+import { resolveCommit } from "../../system/git/git.ts";
 import type { Project } from "../../system/project.ts";
-import { type Redact, redactorFor } from "../../system/redact.ts";
-import { redactFile } from "../../system/redact-diff.ts";
-import { listOf } from "../../system/wording.ts";
-import { describeReview } from "../../work/review.ts";
-import { pastSliceChange, plannedSliceChange, type SliceChange } from "../../work/slice-change.ts";
-import { reportOf } from "../../work/status.ts";
-import { look, type View } from "../../work/view.ts";
+import { type Redact, redactorFor } from "../../system/secrets/redact.ts";
+import { redactFile } from "../../system/secrets/redact-diff.ts";
+import { listOf } from "../../system/text/wording.ts";
+import { pastSliceChange, plannedSliceChange, type SliceChange } from "../../work/records/slice-change.ts";
+import { describeReview } from "../../work/status/review.ts";
+import { reportOf } from "../../work/status/status.ts";
+import { look, type View } from "../../work/status/work-state.ts";
 import { type Row, rowsOf, type Spot, spotOf, unseenChanges } from "./diff-rows.ts";
 
 export type Tone = "good" | "bad" | "warn" | "plain";

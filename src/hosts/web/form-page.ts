@@ -1,8 +1,8 @@
 /** The agent's question, with its fields and its preview. */
 import { Type } from "typebox";
 import { Fault } from "../../system/fault.ts";
-import { printable } from "../../system/wording.ts";
-import type { Field, Form, FormAnswers } from "../../work/form.ts";
+import { printable } from "../../system/text/wording.ts";
+import type { Field, Form, FormAnswers } from "../../work/approval/form.ts";
 import { renderMarkdown } from "./markdown.ts";
 import { type Page, parseAnswer } from "./page.ts";
 

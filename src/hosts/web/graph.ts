@@ -1,6 +1,6 @@
 /** Where the slices and the arrows between them go in a picture. */
 import { type Edge, Graph, layout } from "@dagrejs/dagre";
-import { shorten } from "../../system/wording.ts";
+import { shorten } from "../../system/text/wording.ts";
 
 export interface Step {
   id: string;

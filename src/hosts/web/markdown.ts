@@ -1,7 +1,7 @@
 /** Markdown from a model or a repository, as HTML that hides nothing and runs nothing. */
 import MarkdownIt from "markdown-it";
 import sanitize from "sanitize-html";
-import { printable } from "../../system/wording.ts";
+import { printable } from "../../system/text/wording.ts";
 
 // Tags, comments, images and link definitions could each keep words from a person who is approving them.
 const markdown = new MarkdownIt({ html: false, linkify: false }).disable(["image", "link", "reference", "entity"]);

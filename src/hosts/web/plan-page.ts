@@ -2,8 +2,8 @@
 import { diffLines } from "diff";
 import { type Static, Type } from "typebox";
 import { Fault } from "../../system/fault.ts";
-import { printable, shorten } from "../../system/wording.ts";
-import type { PlanSheet, PlanVerdict } from "../../work/browser.ts";
+import { printable, shorten } from "../../system/text/wording.ts";
+import type { PlanSheet, PlanVerdict } from "../../work/approval/browser.ts";
 import { type Picture, pictureOf } from "./graph.ts";
 import { renderMarkdown } from "./markdown.ts";
 import { type Page, parseAnswer } from "./page.ts";

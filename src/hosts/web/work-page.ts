@@ -3,22 +3,22 @@
 import { asEdited, readCatalogue } from "../../memory/catalogue.ts";
 import { bodyOf } from "../../memory/entries.ts";
 import { withoutComments } from "../../memory/prose.ts";
+import { type BranchWork, readBranch } from "../../publish/pull-request.ts";
 import { spendingOn } from "../../runner/spending.ts";
 import { errorText } from "../../system/fault.ts";
 import type { Project } from "../../system/project.ts";
-import { redact } from "../../system/redact.ts";
+import { redact } from "../../system/secrets/redact.ts";
+import { printable, shorten } from "../../system/text/wording.ts";
 import { tokensIn, totalOf } from "../../system/usage.ts";
-import { printable, shorten } from "../../system/wording.ts";
 import { testsNow } from "../../trace/now.ts";
 import { type TracedCriterion, traceWorks } from "../../trace/trace.ts";
-import { headline } from "../../work/describe.ts";
-import { type BranchWork, readBranch } from "../../work/pull-request.ts";
-import { faultReport, reportOf, type Status } from "../../work/status.ts";
-import { look, type View } from "../../work/view.ts";
+import { headline } from "../../work/status/describe.ts";
+import { faultReport, reportOf, type Status } from "../../work/status/status.ts";
+import { look, type View } from "../../work/status/work-state.ts";
 import { type Picture, pictureOf, type Step } from "./graph.ts";
 import { renderMarkdown } from "./markdown.ts";
 import type { Page } from "./page.ts";
-import { type LaneData, lanesOf } from "./work-lanes.ts";
+import { type LaneData, lanesOf } from "./work-worktrees.ts";
 
 export interface WorkData {
   title: string;

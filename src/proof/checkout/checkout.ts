@@ -2,10 +2,10 @@
 import { appendFileSync, lstatSync, mkdirSync, mkdtempSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { listFolder } from "../../system/files.ts";
 import type { Project } from "../../system/project.ts";
-import { listOf } from "../../system/wording.ts";
-import type { Watcher } from "../run-checks.ts";
+import { listFolder } from "../../system/storage/files.ts";
+import { listOf } from "../../system/text/wording.ts";
+import type { Watcher } from "../checks/run.ts";
 import { commandEnvironment, copyDependencies, type Defect, findDependencies, type Wanted } from "./dependencies.ts";
 import { discard, giveBack, pruneCheckouts, take } from "./pool.ts";
 import { remove } from "./remove.ts";

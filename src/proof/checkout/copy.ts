@@ -22,7 +22,7 @@ import { homedir } from "node:os";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { setImmediate as yieldTurn } from "node:timers/promises";
 import { errorCode } from "../../system/fault.ts";
-import { Cancelled } from "../run-checks.ts";
+import { Cancelled } from "../checks/run.ts";
 import {
   isBookkeeping,
   isEnvFile,

@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { errorCode } from "../../system/fault.ts";
 import { type Project, relativePosix } from "../../system/project.ts";
 import { isLockFile, isManifest } from "../file-kinds.ts";
-import { type Change, captureContent, diffTrees, readTexts } from "../trees.ts";
+import { type Change, captureContent, diffTrees, readTexts } from "../snapshot/trees.ts";
 import { isEnvFile } from "./installed-paths.ts";
 
 async function editsSince(project: Project, tree: string): Promise<{ now: string; changes: Change[] }> {

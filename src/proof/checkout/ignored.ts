@@ -1,7 +1,7 @@
 /** What a checkout holds besides its content: installed dependencies, and other ignored files such as build output. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { gitList, type Repo } from "../../system/git.ts";
+import { gitList, type Repo } from "../../system/git/git.ts";
 import type { Project } from "../../system/project.ts";
 import { type Layout, repositoryAt } from "./repositories.ts";
 import { foldersAbove } from "./source.ts";

@@ -1,5 +1,5 @@
 /** Which installed files name the folder that they were installed in, and how each reads in a copy. Pure. */
-import { quoteShell } from "../../system/shell-syntax.ts";
+import { quoteShell } from "../../system/shell/syntax.ts";
 
 const NAMES_PATHS = [
   // Shims and scripts: npm, pnpm, a virtual environment, Bundler and Composer.

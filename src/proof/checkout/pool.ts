@@ -6,12 +6,12 @@ import { chmodSync, existsSync, mkdirSync, mkdtempSync, renameSync, statSync, wr
 import { hostname, tmpdir, userInfo } from "node:os";
 import { dirname, join } from "node:path";
 import { Type } from "typebox";
-import { readCache, writeCache } from "../../system/cache-file.ts";
 import { digest } from "../../system/digest.ts";
 import { errorCode, Fault } from "../../system/fault.ts";
-import { listFolder } from "../../system/files.ts";
-import { birthOf, isAlive } from "../../system/lock.ts";
 import type { Project } from "../../system/project.ts";
+import { readCache, writeCache } from "../../system/storage/cache-file.ts";
+import { listFolder } from "../../system/storage/files.ts";
+import { birthOf, isAlive } from "../../system/storage/lock.ts";
 import { isInside, realPath } from "./relocation.ts";
 import { remove } from "./remove.ts";
 

@@ -3,7 +3,7 @@ import { execFile } from "node:child_process";
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import { promisify } from "node:util";
-import { listFolder } from "../../system/files.ts";
+import { listFolder } from "../../system/storage/files.ts";
 import { isVirtualEnvironment } from "./ignored.ts";
 import { namesPaths } from "./installed-paths.ts";
 import { type Relocation, realPath } from "./relocation.ts";

@@ -1,10 +1,10 @@
 /** The repositories that a tree is made of, and the checkout's own stand-ins for them, which only borrow objects. */
 import { appendFileSync, copyFileSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
-import { listFolder } from "../../system/files.ts";
-import { git, gitList, type Repo, tryGit } from "../../system/git.ts";
+import { git, gitList, type Repo, tryGit } from "../../system/git/git.ts";
 import type { Project } from "../../system/project.ts";
-import { privateStore } from "../trees.ts";
+import { listFolder } from "../../system/storage/files.ts";
+import { privateStore } from "../snapshot/trees.ts";
 import { remove } from "./remove.ts";
 
 /** The project's repository, a submodule or a nested repository. */

@@ -1,13 +1,13 @@
 /** Checks on other content than the working tree's. */
 import { join } from "node:path";
 import { Type } from "typebox";
-import { readCache, writeCache } from "../../system/cache-file.ts";
 import { digest } from "../../system/digest.ts";
 import type { Project } from "../../system/project.ts";
-import type { Check } from "../../system/settings-schema.ts";
-import { listOf } from "../../system/wording.ts";
-import { checkKey, isSameFailure, type Result, saveResult } from "../results.ts";
-import { runCheck, type Watcher } from "../run-checks.ts";
+import type { Check } from "../../system/settings/schema.ts";
+import { readCache, writeCache } from "../../system/storage/cache-file.ts";
+import { listOf } from "../../system/text/wording.ts";
+import { checkKey, isSameFailure, type Result, saveResult } from "../checks/results.ts";
+import { runCheck, type Watcher } from "../checks/run.ts";
 import { type Checkout, doubtAbout, withCheckout } from "./checkout.ts";
 import { changedDependencies, firstEditTime } from "./edits.ts";
 import { isNamed, lendOutput, missingOutput } from "./missing-output.ts";

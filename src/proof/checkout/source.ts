@@ -12,8 +12,8 @@ import {
 } from "node:fs";
 import { dirname, isAbsolute, join, posix } from "node:path";
 import { digest } from "../../system/digest.ts";
-import { listFolder } from "../../system/files.ts";
-import { git } from "../../system/git.ts";
+import { git } from "../../system/git/git.ts";
+import { listFolder } from "../../system/storage/files.ts";
 import { isEnvFile } from "./installed-paths.ts";
 import type { Relocation } from "./relocation.ts";
 import { remove } from "./remove.ts";

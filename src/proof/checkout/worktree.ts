@@ -2,10 +2,10 @@
 
 import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
-import { listFolder } from "../../system/files.ts";
-import { gitList } from "../../system/git.ts";
+import { gitList } from "../../system/git/git.ts";
 import type { Project } from "../../system/project.ts";
-import { markAsCopied } from "../copied-in.ts";
+import { listFolder } from "../../system/storage/files.ts";
+import { markAsCopied } from "../snapshot/copied-in.ts";
 import { missingSubmodules } from "./checkout.ts";
 import { copyAll } from "./copy.ts";
 import {

@@ -3,10 +3,10 @@
 import { digest } from "../../system/digest.ts";
 import { Fault, unlessFault } from "../../system/fault.ts";
 import { type Project, SETTINGS_PATH } from "../../system/project.ts";
-import { parseSettings } from "../../system/settings.ts";
-import type { Check, SettingsFile } from "../../system/settings-schema.ts";
-import { isOwnFile } from "../own-files.ts";
-import { type Change, diffTrees, readTexts } from "../trees.ts";
+import type { Check, SettingsFile } from "../../system/settings/schema.ts";
+import { parseSettings } from "../../system/settings/settings.ts";
+import { isOwnFile } from "../snapshot/own-files.ts";
+import { type Change, diffTrees, readTexts } from "../snapshot/trees.ts";
 import { type Flag, findFlags } from "./find.ts";
 import { raise } from "./flag.ts";
 

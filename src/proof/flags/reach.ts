@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
-import { parseShell } from "../../system/shell-syntax.ts";
+import { parseShell } from "../../system/shell/syntax.ts";
 import { resolve, type Use, usesOf } from "./invocation.ts";
 import { makeUse } from "./makefile.ts";
 import { isRecord, json, parseJson, pick, type View, whole } from "./views.ts";

@@ -1,5 +1,5 @@
 /** Node lists a suite with nothing in it just as it lists a test. Its count shows that it did, and the source shows which. */
-import { tryGit } from "../../system/git.ts";
+import { tryGit } from "../../system/git/git.ts";
 import type { TestRun } from "./read.ts";
 import { SEPARATOR, titleOf } from "./test-case.ts";
 

@@ -1,8 +1,8 @@
 /** The common runners name their passing tests only when asked, so Belay asks. Nothing else in a command changes. */
 import { join } from "node:path";
 import { Fault } from "../../system/fault.ts";
-import { listFolder, readOptional } from "../../system/files.ts";
-import { quoteShell } from "../../system/shell-syntax.ts";
+import { quoteShell } from "../../system/shell/syntax.ts";
+import { listFolder, readOptional } from "../../system/storage/files.ts";
 
 const MAX_BYTES = 1024 * 1024;
 const LAUNCHER =

@@ -5,7 +5,7 @@ import { isDeepStrictEqual } from "node:util";
 import which from "which";
 import { Fault } from "../../system/fault.ts";
 import type { Project } from "../../system/project.ts";
-import { listOf } from "../../system/wording.ts";
+import { listOf } from "../../system/text/wording.ts";
 import type { Placed, Site } from "../contents.ts";
 import type { Ailment } from "../health.ts";
 import { parseObject } from "../json-text.ts";

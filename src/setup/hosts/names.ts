@@ -2,7 +2,7 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { Fault } from "../../system/fault.ts";
-import { listFolder } from "../../system/files.ts";
+import { listFolder } from "../../system/storage/files.ts";
 
 export const HOSTS = ["claude", "claude-desktop", "opencode", "codex", "cursor"] as const;
 export type Host = (typeof HOSTS)[number];

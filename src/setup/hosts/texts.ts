@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { PACKAGE_ROOT } from "../../system/package.ts";
 import { prompt } from "../../system/prompts.ts";
-import { quoteShell } from "../../system/shell-sketch.ts";
+import { quoteShell } from "../../system/shell/sketch.ts";
 
 export interface Skill {
   name: string;

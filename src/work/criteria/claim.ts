@@ -1,15 +1,15 @@
 /** Reads what is needed to tell one work's `C1` from another's. */
 import { join } from "node:path";
-import { privateStore } from "../../proof/trees.ts";
+import { idPattern } from "../../plan/named-tests.ts";
+import { idKey } from "../../plan/normalise.ts";
+import type { Plan } from "../../plan/schema.ts";
+import { PLAN_LIMITS } from "../../plan/validate.ts";
+import { privateStore } from "../../proof/snapshot/trees.ts";
 import { Fault, unlessFault } from "../../system/fault.ts";
-import { readOptional } from "../../system/files.ts";
-import { git } from "../../system/git.ts";
+import { git } from "../../system/git/git.ts";
 import type { Project } from "../../system/project.ts";
-import { idKey } from "../plan/normalise.ts";
-import type { Plan } from "../plan/schema.ts";
-import { PLAN_LIMITS } from "../plan/validate.ts";
+import { readOptional } from "../../system/storage/files.ts";
 import type { Claim } from "./judge.ts";
-import { idPattern } from "./naming.ts";
 import { type Recorded, workFolders } from "./record.ts";
 
 /** For each word, a few of the works whose plan holds it. Parsing every plan would cost far more, and a doubt only asks for better evidence. */

@@ -1,10 +1,10 @@
 /** Which of the tests that ran belong to a criterion, and whether they let it through. These rules are pure. */
 
+import { declares, idPattern, testsBearing, testsCalled, testsNamedIn } from "../../plan/named-tests.ts";
+import { idKey } from "../../plan/normalise.ts";
+import type { Criterion, Slice } from "../../plan/schema.ts";
 import type { TestCase } from "../../proof/tests/test-case.ts";
-import { redact } from "../../system/redact.ts";
-import { idKey } from "../plan/normalise.ts";
-import type { Criterion, Slice } from "../plan/schema.ts";
-import { declares, idPattern, testsBearing, testsCalled, testsNamedIn } from "./naming.ts";
+import { redact } from "../../system/secrets/redact.ts";
 import { asRecorded, type Recorded } from "./record.ts";
 
 export interface Claim {

@@ -1,9 +1,10 @@
 /** The flags that two runs of one check raise between them. These rules are pure. */
+
+import { idPattern, testsBearing, testsTitled } from "../../plan/named-tests.ts";
 import { type Flag, raise } from "../../proof/flags/flag.ts";
 import type { TestRun } from "../../proof/tests/read.ts";
 import { type TestCase, titleOf } from "../../proof/tests/test-case.ts";
-import { listOf, plural } from "../../system/wording.ts";
-import { idPattern, testsBearing, testsTitled } from "./naming.ts";
+import { listOf, plural } from "../../system/text/wording.ts";
 import type { Recorded } from "./record.ts";
 
 export interface Runs {

@@ -7,10 +7,10 @@ import { join } from "node:path";
 import { bodyOf, entriesOf } from "../../memory/entries.ts";
 import { ARCHIVE_FOLDER, WORK_FOLDER } from "../../memory/places.ts";
 import { readSources } from "../../memory/reading.ts";
-import { listFolder } from "../../system/files.ts";
-import { codeSpan } from "../../system/markdown.ts";
 import type { Project } from "../../system/project.ts";
-import { redact } from "../../system/redact.ts";
+import { redact } from "../../system/secrets/redact.ts";
+import { listFolder } from "../../system/storage/files.ts";
+import { codeSpan } from "../../system/text/markdown.ts";
 
 export interface Witness {
   criterion: string;

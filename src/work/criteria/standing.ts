@@ -1,19 +1,19 @@
 /** What the tests that have run say of the open slice's criteria, and of those that were proven earlier. */
 
-import { type DueCheck, isFailing } from "../../proof/due-checks.ts";
+import { testsBearing, testsCalled, testsNamedIn } from "../../plan/named-tests.ts";
+import type { Criterion, Slice } from "../../plan/schema.ts";
+import { type DueCheck, isFailing } from "../../proof/checks/due.ts";
+import { runOf, testsOf } from "../../proof/checks/results.ts";
 import { isTestFile } from "../../proof/file-kinds.ts";
 import type { Flag } from "../../proof/flags/flag.ts";
-import { runOf, testsOf } from "../../proof/results.ts";
+import type { Change } from "../../proof/snapshot/trees.ts";
 import type { TestCase } from "../../proof/tests/test-case.ts";
-import type { Change } from "../../proof/trees.ts";
 import { digest } from "../../system/digest.ts";
 import type { Project } from "../../system/project.ts";
-import type { Criterion, Slice } from "../plan/schema.ts";
-import { remainingSlices, type Work } from "../state.ts";
+import { remainingSlices, type Work } from "../journal/work.ts";
 import { claimOf } from "./claim.ts";
 import { faultsOf, judge } from "./judge.ts";
 import { flagsOfRuns, type Runs } from "./losses.ts";
-import { testsBearing, testsCalled, testsNamedIn } from "./naming.ts";
 import { type Recorded, readRecords, type Witness } from "./record.ts";
 
 export interface Standing {

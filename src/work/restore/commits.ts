@@ -1,11 +1,12 @@
 /** Whether a rewind may move the branch, and how far. */
-import { isOwnFile } from "../../proof/own-files.ts";
-import type { Snapshot } from "../../proof/snapshot.ts";
-import { belayCommits } from "../../proof/trailers.ts";
-import { git, gitList, isAncestor, resolveCommit } from "../../system/git.ts";
+
+import { belayCommits } from "../../proof/commit/trailers.ts";
+import { isOwnFile } from "../../proof/snapshot/own-files.ts";
+import type { Snapshot } from "../../proof/snapshot/snapshot.ts";
+import { git, gitList, isAncestor, resolveCommit } from "../../system/git/git.ts";
 import { holding } from "../../system/globs.ts";
 import { type Project, toProjectPath } from "../../system/project.ts";
-import { quoteShell } from "../../system/shell-syntax.ts";
+import { quoteShell } from "../../system/shell/syntax.ts";
 import { type Point, pathsOf } from "./points.ts";
 
 export interface Commits {

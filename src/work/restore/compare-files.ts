@@ -1,5 +1,5 @@
 /** Which files differ between two sights, and whose doing that is. */
-import { isOwnFile } from "../../proof/own-files.ts";
+import { isOwnFile } from "../../proof/snapshot/own-files.ts";
 import { foldersOf } from "../../system/globs.ts";
 import type { Project } from "../../system/project.ts";
 import { movedFromIgnored, type Span, usersIgnored } from "./ignored-files.ts";

@@ -1,6 +1,6 @@
 /** Restore points and rewinds, in words and as JSON. */
-import { isOwnFile } from "../../proof/own-files.ts";
-import { bullets, listOf, plural, shorten } from "../../system/wording.ts";
+import { isOwnFile } from "../../proof/snapshot/own-files.ts";
+import { bullets, listOf, plural, shorten } from "../../system/text/wording.ts";
 import { type Point, pathsOf } from "./points.ts";
 import type { Rewind } from "./rewind.ts";
 

@@ -1,8 +1,8 @@
 /** Whose an ignored file is. No snapshot holds one, so its times have to tell. */
 import { join } from "node:path";
 import { filesUnder } from "../../proof/checkout/missing-output.ts";
-import { identityOf, statOf } from "../../proof/file-content.ts";
 import { isLitter } from "../../proof/file-kinds.ts";
+import { identityOf, statOf } from "../../proof/snapshot/file-content.ts";
 import { foldersOf } from "../../system/globs.ts";
 import type { Project } from "../../system/project.ts";
 import type { LastSeen, Sight } from "./last-seen.ts";

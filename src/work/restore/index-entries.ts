@@ -1,7 +1,7 @@
 /** What a rewind does to the index. An entry is `<mode> <object id>`, or null where the index agrees with HEAD. */
-import { unstage } from "../../proof/commit.ts";
-import type { Snapshot } from "../../proof/snapshot.ts";
-import { git } from "../../system/git.ts";
+import { unstage } from "../../proof/commit/commit.ts";
+import type { Snapshot } from "../../proof/snapshot/snapshot.ts";
+import { git } from "../../system/git/git.ts";
 import { type Project, toRepoPath } from "../../system/project.ts";
 import type { Edits } from "./points.ts";
 import { copyObjects } from "./versions.ts";

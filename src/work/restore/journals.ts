@@ -2,8 +2,8 @@
 import { mkdirSync, rmSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Project } from "../../system/project.ts";
-import { writeWhole } from "../../system/whole-writes.ts";
-import { journalIds, journalLines, journalPath, readWork } from "../store.ts";
+import { writeWhole } from "../../system/storage/whole-writes.ts";
+import { journalIds, journalLines, journalPath, readWork } from "../journal/store.ts";
 import type { SavedJournal, Start } from "./points.ts";
 
 type Found = SavedJournal & { openedAt: string };

@@ -3,12 +3,12 @@
 import { join } from "node:path";
 import { type Static, Type } from "typebox";
 import { logPath } from "../../memory/places.ts";
-import { describeFile, type FileContent, identityOf, stampOf, statOf } from "../../proof/file-content.ts";
-import { filesIn, type Snapshot } from "../../proof/snapshot.ts";
-import { readCache, writeCache } from "../../system/cache-file.ts";
-import { gitList } from "../../system/git.ts";
+import { describeFile, type FileContent, identityOf, stampOf, statOf } from "../../proof/snapshot/file-content.ts";
+import { filesIn, type Snapshot } from "../../proof/snapshot/snapshot.ts";
+import { gitList } from "../../system/git/git.ts";
 import type { Project } from "../../system/project.ts";
-import { planPath, restoreFolder } from "../places.ts";
+import { readCache, writeCache } from "../../system/storage/cache-file.ts";
+import { planPath, restoreFolder } from "../journal/places.ts";
 import { Commit, StartSchema, type Stash, StashSchema } from "./points.ts";
 import { saveVersions, type Version, VersionSchema } from "./versions.ts";
 

@@ -1,10 +1,10 @@
 /** Where restore points are kept: one journal for each request that changed anything, and one for each rewind. */
 import { join } from "node:path";
 import { type Static, Type } from "typebox";
-import { listFolder } from "../../system/files.ts";
-import { appendToJournal, type EventOf, readJournal } from "../../system/journal.ts";
 import type { Project } from "../../system/project.ts";
-import { restoreFolder } from "../places.ts";
+import { listFolder } from "../../system/storage/files.ts";
+import { appendToJournal, type EventOf, readJournal } from "../../system/storage/journal.ts";
+import { restoreFolder } from "../journal/places.ts";
 import { ObjectId, VersionSchema } from "./versions.ts";
 
 const Text = Type.String();

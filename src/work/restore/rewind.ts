@@ -1,14 +1,14 @@
 /** `belay rewind`: takes back what the agent did since a restore point. A rewind is itself a point, which `--redo` takes back. */
 
 import { join } from "node:path";
-import { filesIn } from "../../proof/snapshot.ts";
-import { isAlive, withLock } from "../../system/lock.ts";
+import { filesIn } from "../../proof/snapshot/snapshot.ts";
 import type { Project } from "../../system/project.ts";
-import { restoreFolder } from "../places.ts";
-import { showProgress } from "../plan-file.ts";
-import { isBlank, type Position, positionLocked } from "../position.ts";
-import { discardLocked } from "../store.ts";
-import { readWriter } from "../writer.ts";
+import { isAlive, withLock } from "../../system/storage/lock.ts";
+import { readWriter } from "../authors/writer.ts";
+import { restoreFolder } from "../journal/places.ts";
+import { discardLocked } from "../journal/store.ts";
+import { isBlank, type Position, positionLocked } from "../journal/sync.ts";
+import { showProgress } from "../records/plan-file.ts";
 import { commitsToRewind, moveHead, otherBranch } from "./commits.ts";
 import { stagedBlobs, undoStaging, writeIndex } from "./index-entries.ts";
 import { journalAt, journalsSince, replaceJournalsLocked } from "./journals.ts";

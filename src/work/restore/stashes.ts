@@ -1,6 +1,6 @@
 /** Stashes that have gone: which were popped, and how to put one back. */
-import { privateStore } from "../../proof/trees.ts";
-import { tryGit } from "../../system/git.ts";
+import { privateStore } from "../../proof/snapshot/trees.ts";
+import { tryGit } from "../../system/git/git.ts";
 import { type Project, toProjectPath } from "../../system/project.ts";
 import type { Edits, Stash } from "./points.ts";
 import { copyObjects } from "./versions.ts";

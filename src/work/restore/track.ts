@@ -3,19 +3,19 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { pendingOperation } from "../../proof/commit.ts";
-import { renewObject } from "../../proof/large-files.ts";
-import { isOwnFile } from "../../proof/own-files.ts";
-import { MAX_DIRTY_FILES, type Snapshot } from "../../proof/snapshot.ts";
-import { belayCommits } from "../../proof/trailers.ts";
+import { pendingOperation } from "../../proof/commit/commit.ts";
+import { belayCommits } from "../../proof/commit/trailers.ts";
+import { renewObject } from "../../proof/snapshot/large-files.ts";
+import { isOwnFile } from "../../proof/snapshot/own-files.ts";
+import { MAX_DIRTY_FILES, type Snapshot } from "../../proof/snapshot/snapshot.ts";
 import { Fault, unlessFault } from "../../system/fault.ts";
 import { holding } from "../../system/globs.ts";
 import { lazily } from "../../system/lazily.ts";
 import type { Project } from "../../system/project.ts";
 import { isLane } from "../../system/project.ts";
-import { shorten } from "../../system/wording.ts";
-import type { Work } from "../state.ts";
-import { journalLines, recordLocked } from "../store.ts";
+import { shorten } from "../../system/text/wording.ts";
+import { journalLines, recordLocked } from "../journal/store.ts";
+import type { Work } from "../journal/work.ts";
 import { type Authorship, compareFiles, type FileChanges } from "./compare-files.ts";
 import { ignoredMadeByAgent, type Span, withSpan } from "./ignored-files.ts";
 import { stagedBlobs } from "./index-entries.ts";
@@ -88,7 +88,7 @@ export async function beginPointLocked(
     work: work?.id,
     merging,
   });
-  const { redact } = await lazily(() => import("../../system/redact.ts"));
+  const { redact } = await lazily(() => import("../../system/secrets/redact.ts"));
   const start: Start = {
     request: shorten(
       redact(said.slice(0, 20 * MAX_REQUEST_CHARS))

@@ -2,9 +2,9 @@
 import { randomUUID } from "node:crypto";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { readBlobs } from "../../proof/blobs.ts";
-import { MAX_FILE_BYTES } from "../../proof/file-content.ts";
-import { tryGit } from "../../system/git.ts";
+import { readBlobs } from "../../proof/snapshot/blobs.ts";
+import { MAX_FILE_BYTES } from "../../proof/snapshot/file-content.ts";
+import { tryGit } from "../../system/git/git.ts";
 import type { Project } from "../../system/project.ts";
 import type { Edits } from "./points.ts";
 import { isSameVersion, ownStore, type SavedVersion, saveCommitted, saveVersions, type Version } from "./versions.ts";

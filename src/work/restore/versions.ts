@@ -3,11 +3,11 @@ import { randomUUID } from "node:crypto";
 import { mkdirSync, readlinkSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { type Static, Type } from "typebox";
-import { hashFiles } from "../../proof/blobs.ts";
-import { MAX_FILE_BYTES, stampOf, statOf } from "../../proof/file-content.ts";
-import { privateStore, withIndex } from "../../proof/trees.ts";
+import { hashFiles } from "../../proof/snapshot/blobs.ts";
+import { MAX_FILE_BYTES, stampOf, statOf } from "../../proof/snapshot/file-content.ts";
+import { privateStore, withIndex } from "../../proof/snapshot/trees.ts";
 import { Fault, unlessFault } from "../../system/fault.ts";
-import { git, gitList, type Repo } from "../../system/git.ts";
+import { git, gitList, type Repo } from "../../system/git/git.ts";
 import { findProject, type Project, toProjectPath, toRepoPath } from "../../system/project.ts";
 
 export const ObjectId = Type.String({ pattern: "^[0-9a-f]{40,64}$" });

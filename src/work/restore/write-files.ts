@@ -1,8 +1,8 @@
 /** Puts saved versions in the working tree. */
 import { chmodSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { readBlobs } from "../../proof/blobs.ts";
-import { MAX_FILE_BYTES, statOf } from "../../proof/file-content.ts";
+import { readBlobs } from "../../proof/snapshot/blobs.ts";
+import { MAX_FILE_BYTES, statOf } from "../../proof/snapshot/file-content.ts";
 import { foldersOf } from "../../system/globs.ts";
 import type { Project } from "../../system/project.ts";
 import type { Clash } from "./undo-edits.ts";

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { expect, test } from "vitest";
-import { isAlive } from "../../../src/system/lock.ts";
+import { isAlive } from "../../../src/system/storage/lock.ts";
 import { BROKEN, commits, committed, GOOD, runs, SUM, shop, status, TEST, twoSlices } from "../../scenarios/shop.ts";
 import { BELAY_BIN } from "../../support/environment.ts";
 import { ask, delegate, finish, note, plan, submit, verify } from "../../support/steps.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { findProject } from "../../../src/system/project.ts";
-import { readSpending } from "../../../src/work/spending.ts";
+import { readSpending } from "../../../src/work/records/spending.ts";
 import { ring, shop, start, status, twoSlices } from "../../scenarios/shop.ts";
 import { finish, plan } from "../../support/steps.ts";
 

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { chmodSync, mkdtempSync, readdirSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { tokensOf } from "../../../src/system/wording.ts";
+import { tokensOf } from "../../../src/system/text/wording.ts";
 import { commit, finding, LEDGER, seedShelf } from "../../review/stage.ts";
 import { BELAY_BIN } from "../../support/environment.ts";
 import { child, HANG } from "../../support/scripted-model.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { scopeCompletions } from "../../../src/hosts/pi/scope-command.ts";
+import { scopeCompletions } from "../../../src/hosts/pi/commands/scope-command.ts";
 import { commits, committed, good, picking, shop, status, twoSlices } from "../../scenarios/shop.ts";
 import { bash, finish, plan, write } from "../../support/steps.ts";
 

@@ -1,9 +1,9 @@
 import { readdirSync, statSync, truncateSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { MAX_FILE_BYTES } from "../../../src/proof/file-content.ts";
-import { finish } from "../../../src/work/finish.ts";
-import { restoreFolder } from "../../../src/work/places.ts";
+import { MAX_FILE_BYTES } from "../../../src/proof/snapshot/file-content.ts";
+import { finish } from "../../../src/work/finish/finish.ts";
+import { restoreFolder } from "../../../src/work/journal/places.ts";
 import { livePoints, pathsOf } from "../../../src/work/restore/points.ts";
 import { listPoints, rewind } from "../../../src/work/restore/rewind.ts";
 import { commits, GOOD, SUM, shop, twoSlices } from "../../scenarios/shop.ts";

@@ -1,0 +1,21 @@
+/** The roles, for an agent that is not Pi. They read on Pi's own models, and none builds. */
+
+import type { Crew } from "../../roles/role-agents.ts";
+import { Team } from "../../roles/team.ts";
+import { Fault } from "../../system/fault.ts";
+import type { Project } from "../../system/project.ts";
+import { prompt } from "../../system/prompts.ts";
+import { piModels } from "../pi/agents/reader-models.ts";
+import { standaloneModels } from "../pi/agents/standalone.ts";
+
+export async function standaloneCrew(project: Project): Promise<Crew & { close(): Promise<void> }> {
+  const { registry, main } = await standaloneModels(project.root);
+  const team = new Team(project);
+  const crew = team.crew(
+    piModels(registry, main, () => {}),
+    () => {
+      throw new Fault(prompt("guest-no-worker"));
+    },
+  );
+  return { ...crew, close: () => team.close() };
+}

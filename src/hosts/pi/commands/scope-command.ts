@@ -1,0 +1,61 @@
+import { join } from "node:path";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { AutocompleteItem } from "@earendil-works/pi-tui";
+import { findingsOf } from "../../../scope/declared.ts";
+import { splitWords } from "../../../scope/patterns.ts";
+import { actOnScope, SCOPE_VERBS } from "../../../session/scope-acts.ts";
+import { errorText, Fault } from "../../../system/fault.ts";
+import { lazily } from "../../../system/lazily.ts";
+import { inModelShell } from "../../../system/package.ts";
+import { listFolder } from "../../../system/storage/files.ts";
+import type { Desk } from "../session/pi-session.ts";
+
+export async function runScope(desk: Desk, line: string, ctx: ExtensionContext): Promise<void> {
+  try {
+    if (inModelShell()) throw new Fault("Only a person sets the scope.");
+    const { dialog } = desk.actor("person", ctx);
+    const told = await actOnScope(desk.project, desk.scoping, splitWords(line), dialog, async (view) =>
+      (await lazily(() => import("../../../wishlist/improve.ts"))).improvementTask(view),
+    );
+    desk.tell(ctx, told);
+  } catch (cause) {
+    desk.tell(ctx, errorText(cause), "error");
+    if (!ctx.hasUI) process.exitCode = 2;
+  }
+  await desk.refresh(ctx);
+}
+
+/** Pi replaces everything after the command with an item's value. */
+export function scopeCompletions(typed: string, desk: Desk | undefined): AutocompleteItem[] | null {
+  const [verbs, root, scope] = [SCOPE_VERBS, desk?.project.root ?? process.cwd(), desk?.scoping.scope];
+  const [, before = "", last = ""] = /^(.*\s)?(\S*)$/s.exec(typed) ?? [];
+  const [verb = ""] = before.trim().split(/\s+/);
+  const choices = !verb
+    ? Object.keys(verbs)
+    : verb === "accept"
+      ? findingsOf(scope)
+      : verb === "remove"
+        ? (scope?.patterns ?? [])
+        : verb === "set" || verb === "add"
+          ? namesBeside(root, last)
+          : [];
+  const items = choices
+    .filter((choice) => choice.startsWith(last) && choice !== last)
+    .slice(0, 100)
+    .map((label) => ({
+      value: before + (/[\s,]/.test(label) ? `"${label}"` : label),
+      label,
+      description: verb ? undefined : verbs[label],
+    }));
+  return items.length > 0 ? items : null;
+}
+
+function namesBeside(root: string, partial: string): string[] {
+  const folder = partial.slice(0, partial.lastIndexOf("/") + 1);
+  try {
+    return listFolder(join(root, folder)).flatMap((name) => (name === ".git" ? [] : folder + name));
+  } catch (cause) {
+    if (cause instanceof Fault) return [];
+    throw cause;
+  }
+}

@@ -1,0 +1,162 @@
+/** Runs the use case behind each of Belay's tools, and words its result. */
+
+import type { AgentToolResult, AgentToolUpdateCallback, ExtensionToolContext } from "@earendil-works/pi-coding-agent";
+import type { NoteInput } from "../../../memory/note-schema.ts";
+import type { PlanInput } from "../../../plan/schema.ts";
+import { ask } from "../../../session/tools/ask.ts";
+import type { Delegation } from "../../../session/tools/delegate.ts";
+import { errorText } from "../../../system/fault.ts";
+import { lazily } from "../../../system/lazily.ts";
+import { isUnattended, workerSlice } from "../../../system/package.ts";
+import { prompt } from "../../../system/prompts.ts";
+import type { Role } from "../../../system/settings/roles.ts";
+import { DEFAULT_TIMEOUT_SECONDS } from "../../../system/settings/schema.ts";
+import { quoteShell } from "../../../system/shell/syntax.ts";
+import { printable } from "../../../system/text/wording.ts";
+import { type Actor, type Admission, done, type Outcome, refused } from "../../../work/actor.ts";
+import type { AskInput } from "../../../work/approval/form.ts";
+import { proposePlan } from "../../../work/approval/propose-plan.ts";
+import type { CommitRequest } from "../../../work/finish/commit-request.ts";
+import { finish } from "../../../work/finish/finish.ts";
+import { verify } from "../../../work/finish/verify.ts";
+import { footer, workerMove } from "../../../work/status/describe.ts";
+import type { Status } from "../../../work/status/status.ts";
+import { textOf } from "./messages.ts";
+import type { MannerKeeper } from "./pairing.ts";
+import type { Desk } from "./pi-session.ts";
+
+export interface ToolCall {
+  id: string;
+  signal: AbortSignal | undefined;
+  update: AgentToolUpdateCallback<unknown> | undefined;
+  ctx: ExtensionToolContext;
+}
+
+type Result = Promise<AgentToolResult<Status | undefined>>;
+
+export class ToolRuns {
+  readonly #desk: Desk;
+  readonly #manner: MannerKeeper;
+  /** The calls whose nested command has really run. Pi sends no `tool_result` for one that was blocked. */
+  readonly #ranNested = new Set<string>();
+
+  #delegation: Delegation | undefined;
+  /** The slice that `belay run` started this process for is finished, so nothing here needs another look. */
+  handedBack = false;
+  /** Set for the run that `/commit` or `/push` started, in which the model only reads until the user speaks. */
+  errand: { command: "commit" | "push"; commit?: CommitRequest; interrupted?: true } | undefined;
+
+  constructor(desk: Desk, manner: MannerKeeper) {
+    this.#desk = desk;
+    this.#manner = manner;
+  }
+
+  plan(call: ToolCall, input: PlanInput): Result {
+    return this.#run(call, async (actor) =>
+      workerSlice() ? refused(prompt("worker-plan")) : proposePlan(this.#desk.project, actor, input),
+    );
+  }
+
+  verify(call: ToolCall): Result {
+    return this.#run(call, (actor) => verify(this.#desk.project, actor));
+  }
+
+  finish(call: ToolCall, { summary, message }: { summary: string; message: string }): Result {
+    if (workerSlice()) return this.verify(call);
+    return this.#run(call, async (actor) => {
+      const request = this.errand?.commit;
+      const order = { summary, message };
+      const outcome = await (request && !request.committed
+        ? request.finish(actor, order)
+        : finish(this.#desk.project, actor, order));
+      if (outcome.sealed) this.#desk.finished(call.ctx, outcome.sealed);
+      this.handedBack = outcome.sealed !== undefined && isUnattended(this.#desk.project);
+      return outcome;
+    });
+  }
+
+  ask(call: ToolCall, input: AskInput): Result {
+    // The process that started a worker reads its question from this call, and brings the answer.
+    if (workerSlice()) return this.#run(call, async () => ({ ...done("The main agent will answer."), waits: true }));
+    return this.#run(call, async (actor) => {
+      const asked = await ask(this.#desk.project, actor, input);
+      if (asked.answer) this.#manner.answered(call.ctx, input.question, asked.answer);
+      return asked;
+    });
+  }
+
+  delegate(call: ToolCall, { role, task }: { role: Role; task: string }): Result {
+    return this.#run(call, async (actor) => {
+      const { Delegation } = await lazily(() => import("../../../session/tools/delegate.ts"));
+      this.#delegation ??= new Delegation(this.#desk.watch);
+      return this.#delegation.delegate(actor, role, task);
+    });
+  }
+
+  forgetQuestions(): void {
+    this.#delegation?.forget();
+  }
+
+  note(call: ToolCall, input: NoteInput): Result {
+    const needsConsent = this.#manner.noteNeedsConsent(call.ctx, input.type);
+    return this.#run(call, async (actor) =>
+      (await lazily(() => import("../../../session/tools/note.ts"))).note(
+        this.#desk.project,
+        actor,
+        input,
+        needsConsent,
+      ),
+    );
+  }
+
+  /** For a tool that the workflow has no part in. Its result still ends with the state. */
+  other(call: ToolCall, job: () => Promise<string>): Result {
+    return this.#run(call, async () => done(await job()));
+  }
+
+  noteNestedResult(parentId: string): void {
+    this.#ranNested.add(parentId);
+  }
+
+  async #run(call: ToolCall, useCase: (actor: Actor) => Promise<Outcome & { waits?: true }>): Result {
+    const desk = this.#desk;
+    const actor = desk.actor("model", call.ctx, call.signal, (line) =>
+      call.update?.({ content: [{ type: "text", text: printable(line) }], details: undefined }),
+    );
+    const wasParked = desk.parked;
+    const outcome = await useCase({ ...actor, admit: (command) => this.#admit(call, command) }).catch(
+      (cause): Outcome & { waits?: true } => ({ ok: false, text: errorText(cause) }),
+    );
+    // `terminate` alone holds only when every call of the message says so.
+    if (this.handedBack) {
+      call.ctx.abort();
+      return { content: [{ type: "text", text: outcome.text }], details: undefined, terminate: true };
+    }
+    const report = await desk.refresh(call.ctx);
+    if (workerSlice()) report.move = workerMove(report);
+    if (this.errand?.commit?.ending) report.move = prompt("commit-next");
+    const over = isUnattended(desk.project) && desk.parked;
+    if (over) call.ctx.abort();
+    return {
+      content: [{ type: "text", text: `${outcome.text}\n\n${footer(report, outcome.covers)}` }],
+      details: report.status,
+      isError: !outcome.ok,
+      // A model that was told to stop and calls again would otherwise never end.
+      terminate: over || outcome.waits || (wasParked && !outcome.ok && desk.parked),
+    };
+  }
+
+  /** The command goes to the `bash` tool as nearly as possible as written, so that permission rules match it. */
+  async #admit({ id, ctx }: ToolCall, check: string): Promise<Admission> {
+    const { root } = this.#desk.project;
+    const setUp = [
+      ...(ctx.cwd === root ? [] : [`cd ${quoteShell(root)}`]),
+      ...(/[^|]\|[^|]/.test(check) ? ["set -o pipefail"] : []),
+    ];
+    this.#ranNested.delete(id);
+    const command = [...setUp, check].join("\n");
+    const { result, isError } = await ctx.executeTool("bash", { command, timeout: DEFAULT_TIMEOUT_SECONDS });
+    if (this.#ranNested.delete(id)) return { ran: true, passed: !isError };
+    return { ran: false, reason: textOf(result.content).slice(0, 1000) };
+  }
+}

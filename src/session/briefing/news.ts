@@ -1,0 +1,92 @@
+/** Tells one conversation of another agent what it does not know yet: memory, rules, the state and module notes. */
+import { type Static, Type } from "typebox";
+import { openNotes } from "../../context/notes.ts";
+import { offerNotes } from "../../context/offer.ts";
+import { notesFolder } from "../../context/places.ts";
+import { mayHaveMemory } from "../../memory/places.ts";
+import { errorText } from "../../system/fault.ts";
+import { lazily } from "../../system/lazily.ts";
+import type { Project } from "../../system/project.ts";
+import { prompt } from "../../system/prompts.ts";
+import type { View } from "../../work/status/work-state.ts";
+import { guidanceFor } from "../guards/pairing.ts";
+import { briefingOf, rulesOf } from "./state.ts";
+
+/** Claude Code puts anything over 10,000 characters in a file, and shows the model only its beginning. */
+const NOTE_TOKENS = 2_000;
+
+export const HeardSchema = Type.Object({
+  memory: Type.Object({ digest: Type.Optional(Type.String()), decisions: Type.Array(Type.String()) }),
+  notes: Type.Array(Type.String()),
+  rules: Type.String(),
+  state: Type.String(),
+  manner: Type.String(),
+});
+
+export type Heard = Static<typeof HeardSchema>;
+
+export function nothingHeard(): Heard {
+  return { memory: { decisions: [] }, notes: [], rules: "", state: "", manner: "" };
+}
+
+export interface Occasion {
+  task: string;
+  /** The conversation has been away, so memory may have changed. */
+  resumed: boolean;
+  trivial: boolean;
+  present: boolean;
+  pairing: boolean;
+  confirmed: boolean;
+}
+
+/** Adds what it says to `heard`. */
+export async function brief(view: View, heard: Heard, occasion: Occasion): Promise<string[]> {
+  const { task, trivial, present, pairing, confirmed } = occasion;
+  const news = (key: "rules" | "state" | "manner", text: string, lapsed: string): string => {
+    const changed = heard[key] !== text;
+    heard[key] = text;
+    return changed ? text || prompt(lapsed) : "";
+  };
+  const state = news("state", briefingOf(view, present), "on");
+  const hints = state && view.on && view.slice && (await lazily(() => import("../../work/records/plan-hints.ts")));
+  return [
+    await memoryFor(view.project, heard, task, occasion.resumed),
+    news("rules", rulesOf(view, undefined, trivial), "unbound"),
+    hints ? await hints.adviceForSlice(view, { kind: "model" }) : "",
+    state,
+    news("manner", guidanceFor({ discussing: false, pairing, confirmed, echo: "" }), "drive"),
+    view.on ? await notesFor(view.project, heard, []) : "",
+  ];
+}
+
+async function memoryFor(project: Project, heard: Heard, task: string, resumed: boolean): Promise<string> {
+  if (!mayHaveMemory(project)) return "";
+  try {
+    const { recall } = await lazily(() => import("../../work/records/recall.ts"));
+    const found = await recall(project, task, heard.memory, resumed);
+    if (!found) return "";
+    const { digest = heard.memory.digest, decisions } = found.told;
+    heard.memory = { ...(digest && { digest }), decisions: [...heard.memory.decisions, ...decisions] };
+    return [found.text, ...found.problems.map((problem) => `Belay's memory was not read: ${problem}`)].join("\n");
+  } catch (fault) {
+    return `Belay's memory was not read: ${errorText(fault)}`;
+  }
+}
+
+/** The index or a pointer to it and, in inject mode, the notes on the modules that hold these paths. */
+export async function notesFor(project: Project, heard: Heard, touched: readonly string[]): Promise<string> {
+  try {
+    const notes = notesFolder(project) && openNotes(project);
+    if (!notes) return "";
+    const stale = async (): Promise<string[]> =>
+      (await lazily(() => import("../../context/staleness.ts"))).staleModules(project, notes);
+    const offer = await offerNotes(notes, { told: heard.notes, touched, stale, tokens: NOTE_TOKENS });
+    heard.notes.push(...(offer?.told ?? []));
+    return offer?.text ?? "";
+  } catch (fault) {
+    const text = `The module notes were not read: ${errorText(fault)}`;
+    if (heard.notes.includes(text)) return "";
+    heard.notes.push(text);
+    return text;
+  }
+}

@@ -1,0 +1,41 @@
+import { recordTrust } from "../../proof/trust.ts";
+import type { Check } from "../../system/settings/schema.ts";
+import type { Actor } from "../actor.ts";
+import { awaitsTrust, type View } from "../status/work-state.ts";
+
+export function listChecks(checks: readonly Check[]): string {
+  return (
+    checks.map(({ name, run, when }) => `  ${name}: ${run}${when === "end" ? "  (at the end)" : ""}`).join("\n") ||
+    "  (none)"
+  );
+}
+
+/** Has new or changed project checks confirmed, by a person or by policy. Returns whether that happened. */
+export async function confirmChecks(view: View, actor: Actor): Promise<boolean> {
+  const checks = view.proposedChecks;
+  if (!checks) return false;
+  if (!actor.auto) {
+    const first = awaitsTrust(view);
+    const answer = await actor.dialog?.choose({
+      title: first ? "Let Belay run this project's checks?" : "The project's checks changed. Use the new ones?",
+      body: first
+        ? listChecks(checks)
+        : `Confirmed:\n${listChecks(view.confirmedChecks ?? [])}\nNow:\n${listChecks(checks)}`,
+      options: { yes: "Yes, and remember", no: first ? "Not now" : "Keep the confirmed ones" },
+    });
+    if (answer !== "yes") return false;
+  }
+  await recordTrust(view.project, {
+    type: "checks-confirmed",
+    checks: [...checks],
+    by: actor.auto ? "policy" : "person",
+  });
+  return true;
+}
+
+/** Said with every result that rests on older definitions than the settings or the project now give. */
+export function staleTrustNote(view: View): string {
+  return view.proposedChecks && !awaitsTrust(view)
+    ? "The project's checks have changed. The confirmed ones were used; `belay trust` confirms the new ones."
+    : "";
+}

@@ -1,0 +1,137 @@
+/** The one question that finishing asks. A single answer covers the commit, the flags and the user's own edits. */
+
+import { WORK_FOLDER } from "../../memory/places.ts";
+import { describeCheck } from "../../proof/checks/due.ts";
+import { describeFlag } from "../../proof/flags/flag.ts";
+import { isOwnFile } from "../../proof/snapshot/own-files.ts";
+import { changedPaths, treeOfCommit } from "../../proof/snapshot/trees.ts";
+import { pathMatcher } from "../../system/globs.ts";
+import { bullets, listOf } from "../../system/text/wording.ts";
+import type { Actor } from "../actor.ts";
+import { describeWayBack, namesOf } from "../authors/record.ts";
+import type { WorkEvent } from "../journal/events.ts";
+import { BY_HAND } from "../status/blocker-rules.ts";
+import type { Blocker } from "../status/blockers.ts";
+import { describeReview, listFindings, reviewOf } from "../status/review.ts";
+import { isWaived } from "../status/waivers.ts";
+import { commits, omittedFiles, type View } from "../status/work-state.ts";
+import { commitPathsOf } from "./commit.ts";
+
+export interface FinishOrder {
+  summary?: string | undefined;
+  message?: string | undefined;
+  /** From a person's command line: answer the prompt with yes, record a manual check, or commit nothing. */
+  yes?: boolean | undefined;
+  manual?: boolean | undefined;
+  commit?: boolean | undefined;
+  /** The person has chosen the files, so no more of theirs are adopted. */
+  listed?: boolean | undefined;
+}
+
+export type Consent =
+  | { kind: "go"; commit: boolean; message: string; events: WorkEvent[] }
+  | { kind: "back"; reason: string }
+  /** The user's own edits to these files are to be in the change too. */
+  | { kind: "add"; paths: string[] }
+  | { kind: "wait" };
+
+/** `open` are the blockers that bind this finish, and that a person can settle here. */
+export async function seekConsent(
+  view: View,
+  actor: Actor,
+  order: FinishOrder,
+  message: string,
+  open: readonly Blocker[],
+): Promise<Consent> {
+  const needs = [
+    ...new Set([...open.flatMap(({ rule }) => rule.consent ?? []), ...((await isUnbuilt(view)) ? [BY_HAND] : [])]),
+  ];
+  const shared = open.some(({ code }) => code === "shared");
+  const byPerson = actor.kind === "person";
+  const declined = !byPerson && view.shared.some((path) => isWaived(view.work, "uncommitted", path));
+  const mayCommit = commits(view) && order.commit !== false && !declined;
+  const go = (commit: boolean, text: string): Consent => {
+    return { kind: "go", commit, message: text, events: needs.flatMap(({ events }) => events(view, commit)) };
+  };
+
+  const given = { finishing: byPerson, yes: !!order.yes, manual: !!order.manual, answer: false };
+  const settled = needs.every(({ by }) => given[by]) && (byPerson || !isEmptyClaim(view));
+  const authorised = !mayCommit || (byPerson ? !actor.dialog : actor.auto || view.settings.commit === "on");
+  if (settled && (order.yes || authorised)) return go(mayCommit, message);
+  if (!actor.dialog) return { kind: "wait" };
+
+  const vouch = needs.map(({ words }) => words).join("");
+  const addable = mayCommit && !order.listed ? usersEditsInReach(view) : [];
+  for (let text = message; ; ) {
+    const answer = await actor.dialog.choose({
+      title: `${mayCommit ? "Commit" : "Finish"} ${view.slice ? `slice ${view.slice.id}` : "this change"}?`,
+      body: describeCommit(view, mayCommit ? text : undefined, shared),
+      options: {
+        ...(mayCommit && { commit: `Commit${shared ? " all of it" : ""}${vouch}`, reword: "Edit the message" }),
+        keep: `Finish without a commit${vouch}`,
+        ...(addable.length > 0 && { add: `Add my own edits to ${listOf(addable, 3)}` }),
+        back: byPerson ? "Cancel" : "Send it back, with a reason",
+      },
+    });
+    if (answer === undefined || (answer === "back" && byPerson)) return { kind: "wait" };
+    if (answer === "commit" || answer === "keep") return go(answer === "commit", text);
+    if (answer === "add") return { kind: "add", paths: addable };
+    if (answer === "reword") text = (await actor.dialog.edit("Commit message", text))?.trim() || text;
+    else {
+      const reason = await actor.dialog.input("What should change?");
+      if (reason !== undefined) return { kind: "back", reason };
+    }
+  }
+}
+
+/** A slice with no changes is done only on a person's word, or when a check of its own shows something new. */
+export function isEmptyClaim({ changes, checks }: View): boolean {
+  return changes.length === 0 && !checks.some(({ owner, regressionOnly }) => owner === "slice" && !regressionOnly);
+}
+
+/** Nothing has changed for the slice, in the working tree or in a commit, so there is nothing that checks could prove. */
+export async function isUnbuilt(view: View): Promise<boolean> {
+  const { project, work, slice, content } = view;
+  if (!work || !slice || !isEmptyClaim(view)) return false;
+  const began = work.finished.findLast(({ commit }) => commit)?.commit ?? work.firstHead;
+  const [from, to] = [await treeOfCommit(project, began), await treeOfCommit(project, content.snapshot.head)];
+  return !(await changedPaths(project, from, to)).some(pathMatcher(slice.files));
+}
+
+/** The user's uncommitted files that this commit could take as well. */
+function usersEditsInReach(view: View): string[] {
+  const [committable, covered] = [new Set(view.uncommitted), view.slice ? pathMatcher(view.slice.files) : () => true];
+  return omittedFiles(view).filter((path) => committable.has(path) && covered(path));
+}
+
+function describeCommit(view: View, message: string | undefined, shared: boolean): string {
+  const lines = message?.split("\n") ?? [];
+  const both = new Set(view.work?.step.bothEdited);
+  const files = view.changes.map(
+    ({ path, kind, added, deleted }) =>
+      `${path} (${kind === "deleted" ? "deleted" : `+${added} -${deleted}`}${both.has(path) ? ", with edits of yours" : ""})`,
+  );
+  const own =
+    message === undefined ? [] : besidesTheWork(view.work?.id, commitPathsOf(view, view.content.snapshot.own));
+  const lost = view.work?.step.lost;
+  const omitted = omittedFiles(view);
+  const review = reviewOf(view);
+  return [
+    lines.length > 0 && `${[...lines.slice(0, 6), ...(lines.length > 6 ? ["…"] : [])].join("\n")}\n`,
+    `Files: ${listOf(files, 20) || "none changed"}`,
+    own.length > 0 && `Belay's own files: ${listOf(own)}`,
+    lost && `Your uncommitted work is gone from ${listOf(namesOf(lost))}. ${describeWayBack(lost)}`,
+    `Checks: ${view.checks.map(describeCheck).join(", ") || "none ran, so this is not proven"}`,
+    review && `Review: ${describeReview(review)}\n${listFindings(review, 6)}`.trim(),
+    message && omitted.length > 0 && `Left out, though the checks saw them: ${listOf(omitted)}`,
+    message && shared && `Your own uncommitted changes are in: ${listOf(view.shared)}`,
+    view.flags.length > 0 && `Flags:\n${bullets(view.flags.map(describeFlag))}`,
+  ]
+    .filter(Boolean)
+    .join("\n");
+}
+
+/** Of a commit's files, Belay's own other than this work's plan and log: notes, say, or a plan that was abandoned. */
+export function besidesTheWork(work: string | undefined, paths: readonly string[]): string[] {
+  return paths.filter((path) => isOwnFile(path) && /\.md$/.test(path) && !path.startsWith(`${WORK_FOLDER}/${work}/`));
+}

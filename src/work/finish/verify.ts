@@ -1,0 +1,140 @@
+import { whyUnknown } from "../../proof/checkout/run-on-tree.ts";
+import type { ChecksRun } from "../../proof/checks/bind-results.ts";
+import { type DueCheck, describeResults, isFailing } from "../../proof/checks/due.ts";
+import { type Claim, prove } from "../../proof/prover.ts";
+import { isSameState } from "../../proof/snapshot/snapshot.ts";
+import { recordTrust } from "../../proof/trust.ts";
+import { includesWaiver, waivedFailure } from "../../proof/waiver.ts";
+import type { Project } from "../../system/project.ts";
+import { listOf } from "../../system/text/wording.ts";
+import { type Actor, type Outcome, refused } from "../actor.ts";
+import { reviewAndOpen } from "../approval/accept-plan.ts";
+import { confirmChecks, staleTrustNote } from "../approval/confirm-checks.ts";
+import { deciderOf } from "../approval/take-up.ts";
+import { adopt, lookFor } from "../authors/ownership.ts";
+import type { WorkEvent } from "../journal/events.ts";
+import { record } from "../journal/store.ts";
+import { describeUnmet, hasNoChecks } from "../status/blocker-rules.ts";
+import { blockerOf, refusedBy } from "../status/blockers.ts";
+import { unadmittedChecks } from "../status/owed.ts";
+import { awaitsTrust, reload, type View } from "../status/work-state.ts";
+import { baselineFor } from "./baseline-runs.ts";
+import { placeWrites } from "./check-writes.ts";
+import { admitChecks } from "./open-slice.ts";
+
+export interface Proving extends Outcome {
+  view: View;
+  /** The change is at fault, so it counts as a failed attempt. */
+  blame: boolean;
+  unconfirmed?: true;
+}
+
+/** `belay_verify` and `belay verify`. */
+export async function verify(project: Project, actor: Actor, { all = false } = {}): Promise<Outcome> {
+  if (actor.kind === "person") await adopt(project);
+  const view = await lookFor(project, actor, all);
+  const blocker = blockerOf(view, "verify", actor.kind);
+  if (blocker) return refusedBy(blocker);
+  if (actor.kind === "person" || !view.planWaits) return proveWork(view, actor);
+  const verdict = await reviewAndOpen(view, deciderOf(view, actor));
+  if (!verdict.ok || view.changes.length === 0) return verdict;
+  const proving = await proveWork(await lookFor(project, actor), actor);
+  return { ok: proving.ok, covers: proving.covers, text: `${verdict.text}\n\n${proving.text}` };
+}
+
+/** Brings every due check to a result for the present content. */
+export async function proveWork(start: View, actor: Actor): Promise<Proving> {
+  const { project } = start;
+  const synced = (): Promise<View> => lookFor(project, actor, start.all);
+  let view = (await confirmChecks(start, actor)) ? await synced() : start;
+  if (awaitsTrust(view) && view.checks.length > 0) {
+    const text = "The project's checks have not been confirmed on this machine.";
+    const hint = view.changes.length === 0 ? " A person confirms them with `belay trust`." : "";
+    return { ...refused(text + hint), covers: ["untrusted"], view, blame: false, unconfirmed: true };
+  }
+  if (actor.kind === "model" && unadmittedChecks(view).length > 0) {
+    const refusal = await admitChecks(view, actor);
+    if (refusal) return { ...refusal, view, blame: false };
+    view = await synced();
+  }
+
+  const afterWrites = async (run: ChecksRun): Promise<Claim> => {
+    await placeWrites(view, actor, run);
+    view = await synced();
+    return claimOf(view, actor);
+  };
+  const place = { kind: "working-tree", content: view.content, again: view.all, afterWrites } as const;
+  const { after, doubt } = await prove(project, claimOf(view, actor), place, actor);
+  const calm = after && isSameState(view.content.snapshot, after.content.snapshot);
+  view = await (calm ? reload(view, after.content) : synced());
+  if (doubt?.kind === "restless") {
+    const text = `${listOf(doubt.paths)} changed while the checks ran, twice running, so no result describes the content. If the checks write these files, ignore them in .gitignore or make the checks leave them alone.`;
+    return { ...refused(text), view, blame: true };
+  }
+  if (await decideInherited(view, actor)) view = await synced();
+  await remember(view);
+  return outcomeOf(view);
+}
+
+function claimOf({ project, work, slice, changes, content, claim }: View, { dialog }: Actor): Claim {
+  const explained = !!claim.history.removesTests;
+  const facts = work && { project, work, slice, changes, tree: content.tree, explained };
+  return { ...claim, baseline: facts && baselineFor(facts, dialog) };
+}
+
+function outcomeOf(view: View): Proving {
+  const failing = view.checks.filter(isFailing);
+  const none = hasNoChecks(view) ? "The project has no checks." : "No check covers the changed files.";
+  const unmet = view.tests.faults.length > 0 ? describeUnmet(view) : "";
+  const unknown = failing.flatMap(({ check, baseline }) => {
+    const why = view.work && !baseline && whyUnknown(view.project, view.work.baseline, check);
+    return why ? `Whether ${check.name} failed before the first edit is unknown: ${why}.` : [];
+  });
+  const text = [describeResults(view.checks) || none, ...unknown, unmet, staleTrustNote(view)]
+    .filter(Boolean)
+    .join("\n");
+  const blame = !!unmet || failing.some(({ inherited }) => !inherited);
+  return { ok: failing.length === 0 && !unmet, text, covers: ["failed", "criteria"], view, blame };
+}
+
+async function decideInherited({ project, work, changes, checks }: View, actor: Actor): Promise<boolean> {
+  if (!work || changes.length === 0) return false;
+  let decided = false;
+  for (const due of checks.filter(({ inherited }) => inherited)) {
+    const answer = await actor.dialog?.choose({
+      title: `${due.check.name} failed in the same way before the first edit.`,
+      body: due.result?.excerpt.split("\n").slice(-12).join("\n") ?? "",
+      options: {
+        later: "I will fix it, or narrow the check",
+        waive: "Waive this failure, and remember that",
+        ...(actor.kind === "model" && { assign: "Have the agent fix it" }),
+      },
+    });
+    if (answer === "waive") await rememberWaiver(project, due);
+    if (answer === "assign") await record(project, work, { type: "check-assigned", check: due.key });
+    decided ||= answer === "waive" || answer === "assign";
+  }
+  return decided;
+}
+
+async function rememberWaiver(project: Project, { key, result }: DueCheck): Promise<void> {
+  if (result) await recordTrust(project, waivedFailure(key, result));
+}
+
+async function remember({ project, work, checks, changes, waivers, tests }: View): Promise<void> {
+  const mended = checks.filter(({ key, state }) => state === "passed" && includesWaiver(waivers, "failed", key));
+  if (mended.length > 0)
+    await recordTrust(project, ...mended.map(({ key }) => ({ type: "waiver-ended", check: key }) as const));
+  if (!work) return;
+  const events: WorkEvent[] = checks
+    .filter(({ flaky, key }) => flaky && !work.step.flaky.includes(key))
+    .map(({ key }) => ({ type: "check-flaky", check: key }));
+  for (const due of changes.length > 0 ? checks : []) {
+    const { run } = due.check;
+    if (due.owner === "slice" && isFailing(due) && !work.step.failed.includes(run))
+      events.push({ type: "check-failed", run });
+  }
+  if (changes.length > 0 && work.step.parked && !checks.some(isFailing) && tests.faults.length === 0)
+    events.push({ type: "attempt-passed" });
+  if (events.length > 0) await record(project, work, ...events);
+}

@@ -1,0 +1,211 @@
+/** The state of the work, as `belay status --json` gives it. */
+
+import { type CheckState, isFailing } from "../../proof/checks/due.ts";
+import type { FlagKind } from "../../proof/flags/find.ts";
+import type { Role } from "../../system/settings/roles.ts";
+import { listOf } from "../../system/text/wording.ts";
+import type { ProofLabel } from "../journal/events.ts";
+import { heldSlices, remainingSlices, standingHold } from "../journal/work.ts";
+import { hasNoChecks } from "./blocker-rules.ts";
+import { type Blocker, type BlockerCode, blockerFrom, blockersOf } from "./blockers.ts";
+import { type Review, reviewOf } from "./review.ts";
+import { strictNeed } from "./strict.ts";
+import { isCheckedByHand } from "./waivers.ts";
+import { omittedFiles, type View } from "./work-state.ts";
+
+export type State = "idle" | "working" | "unproven" | "failed" | "proven" | "waiting" | "parked";
+export type ExitCode = 0 | 1 | 2 | 3;
+
+export interface Status {
+  state: State;
+  work: WorkStatus | null;
+  proof: ProofStatus | null;
+  /** Null while no verifier is wanted. */
+  review: Review | null;
+  drift: string[];
+  flags: { kind: FlagKind; path: string; detail: string }[];
+  /** What a person would do next. */
+  next: string;
+  /** What stands in the way of finishing, first things first. */
+  obstacles: { code: BlockerCode; reason: string }[];
+  on: boolean;
+}
+
+export interface WorkStatus {
+  id: string;
+  title: string | null;
+  branch: string | null;
+  plan: string | null;
+  slice: string | null;
+  slices: { id: string; title: string; state: "done" | "open" | "todo"; ticked: boolean; commit: string | null }[];
+  changed: string[];
+  attempts: string[];
+  /** The slices that `belay run` left in their worktrees. `account` says where, why, and what to do. */
+  held: { slice: string; state: "parked" | "waiting"; account: string }[];
+  /** The latest run or stand-in of each role. */
+  roles: { role: Role; outcome: "completed" | "failed" | "fallback"; model: string | null; reason: string | null }[];
+}
+
+export interface ProofStatus {
+  label: ProofLabel | "unproven" | "failed";
+  checks: {
+    name: string;
+    run: string;
+    result: CheckState;
+    flaky: boolean;
+    regressionOnly: boolean;
+    log: string | null;
+  }[];
+  /** Files that were there when the checks ran, and that the commit leaves out. */
+  omitted: string[];
+}
+
+export interface Report {
+  status: Status;
+  exitCode: ExitCode;
+  blockers: readonly Blocker[];
+  /** What the model should do next. */
+  move: string;
+}
+
+export function proofOf(view: View): ProofStatus {
+  const omitted = omittedFiles(view);
+  const checks = view.checks.map(({ check, state, flaky, regressionOnly, result }) => {
+    return { name: check.name, run: check.run, result: state, flaky, regressionOnly, log: result?.log ?? null };
+  });
+  return { label: labelOf(view, omitted), checks, omitted };
+}
+
+function labelOf(view: View, omitted: readonly string[]): ProofStatus["label"] {
+  const has = (wanted: CheckState): boolean => view.checks.some(({ state }) => state === wanted);
+  if (view.checks.some(isFailing) || view.tests.faults.length > 0) return "failed";
+  if (has("pending")) return "unproven";
+  if (has("waived")) return "waived";
+  if (view.changes.length === 0 && isCheckedByHand(view)) return "manual";
+  if (has("passed")) return omitted.length === 0 && view.project.hasGit ? "exact" : "local";
+  if (!hasNoChecks(view)) return "unchecked";
+  return isCheckedByHand(view) ? "manual" : "unproven";
+}
+
+/** A `guest` is another agent than Pi. */
+export function reportOf(view: View, { guest = false } = {}): Report {
+  const blockers = blockersOf(view);
+  const { work, changes, content } = view;
+  const requested = work?.step.request?.tree === content.tree;
+  const proof = changes.length > 0 || requested ? proofOf(view) : null;
+  const [first] = blockers;
+  const lead = first ?? clearWay(view, proof !== null, requested);
+  const state = stateOf(view, blockers, proof, !!lead.waits);
+
+  const slicesRemain = work !== undefined && remainingSlices(work).length > (proof ? 1 : 0);
+  const broken = first?.clearedBy === "set-up";
+  const exitCode = !view.on ? 0 : broken ? 2 : state === "waiting" ? 3 : first || slicesRemain ? 1 : 0;
+  const status: Status = {
+    state,
+    work: workOf(view),
+    proof,
+    review: reviewOf(view) ?? null,
+    drift: [...new Set([...view.drift, ...view.strayed])],
+    flags: view.flags.map(({ kind, path, detail }) => ({ kind, path, detail })),
+    next: guest ? lead.person : personsMove(lead),
+    obstacles: blockers.map(({ code, reason }) => ({ code, reason })),
+    on: view.on,
+  };
+  return { status, exitCode, blockers, move: lead.model };
+}
+
+/** With the command that sends a reply from the shell. */
+export function personsMove({ person, reply }: Pick<Blocker, "person" | "reply">): string {
+  return reply ? `${person.slice(0, -1)}, for example \`belay -c -p "${reply}"\`.` : person;
+}
+
+function stateOf(view: View, blockers: readonly Blocker[], proof: ProofStatus | null, waits: boolean): State {
+  const giving = (state: State): Blocker[] => blockers.filter(({ rule }) => rule.state === state);
+  if (giving("failed").some(({ clearedBy }) => clearedBy === "set-up")) return "failed";
+  if (giving("parked").length > 0) return "parked";
+  if (waits) return "waiting";
+  if (!proof) return view.slice || giving("working").length > 0 ? "working" : "idle";
+  if (giving("failed").length > 0) return "failed";
+  if (proof.label === "failed" || proof.label === "unproven") return proof.label;
+  return (proof.label === "exact" || proof.label === "local") && giving("working").length === 0 ? "proven" : "working";
+}
+
+function clearWay(
+  view: View,
+  changed: boolean,
+  requested: boolean,
+): Pick<Blocker, "model" | "person"> & { waits?: boolean } {
+  if (requested) {
+    const model = "The commit waits for the user. Stop, and tell them that `belay finish` makes it.";
+    return { model, person: "Run `belay finish` to commit.", waits: true };
+  }
+  if (changed) return { model: "Call belay_finish.", person: "Run `belay finish`." };
+  if (view.slice) {
+    const { id } = view.slice;
+    return {
+      model: `Build slice ${id}, then call belay_finish.`,
+      person: view.work?.ran
+        ? "Run `belay run` to go on, unless it is running. What it has begun is in its worktrees."
+        : `Ask the agent to continue, or build slice ${id} yourself and run \`belay finish\`.`,
+    };
+  }
+  const yours = view.project.hasGit && view.uncommitted.length > 0;
+  const resting =
+    view.resting.length > 0
+      ? ` Or take up a plan that rests, with \`belay approve <work>\`: ${listOf(view.resting, 5)}.`
+      : "";
+  const need = view.work && strictNeed(view);
+  return {
+    model: need
+      ? `Reply to the user if nothing has to change. Otherwise: ${need.move}`
+      : "Nothing is open. Go on with the request, or reply to the user if it is done.",
+    person: `Give the agent a task.${resting}${yours ? " To check and commit your own changes, run `belay verify` or `belay finish`." : ""}`,
+  };
+}
+
+function workOf(view: View): WorkStatus | null {
+  const work = view.work ?? view.away;
+  const file = view.planFile?.ok ? view.planFile : undefined;
+  const plan = work?.accepted?.plan ?? file?.plan;
+  if (
+    !work ||
+    (!plan && !view.planFile && !view.away && view.changes.length === 0 && !work.question && !work.step.lost)
+  )
+    return null;
+  const slices = (plan?.slices ?? []).map(({ id, title }) => {
+    const finish = work.finished.find(({ slice }) => slice === id);
+    const state = finish ? "done" : id === view.slice?.id ? "open" : "todo";
+    return { id, title, state, ticked: file?.ticked.includes(id) ?? false, commit: finish?.commit ?? null } as const;
+  });
+  return {
+    id: work.id,
+    title: plan?.title ?? null,
+    branch: work.branch,
+    plan: view.planFile?.path ?? null,
+    slice: view.slice?.id ?? null,
+    slices,
+    changed: view.changes.map(({ path }) => path),
+    attempts: [...(standingHold(work) ?? work.step).attempts],
+    held: heldSlices(work).map(({ slice, waits, account }) => ({
+      slice,
+      state: waits ? "waiting" : "parked",
+      account,
+    })),
+    roles: [...new Map(work.consulted.map((run) => [run.role, run])).values()].map(
+      ({ role, outcome, model, reason }) => ({ role, outcome, model: model ?? null, reason: reason ?? null }),
+    ),
+  };
+}
+
+/** What status says when Belay cannot read its own state or take a snapshot. */
+export function faultReport(reason: string): Report {
+  const next = "Put that right, then run `belay status`. `belay doctor` looks for causes.";
+  const move = "Nothing can be proven until this is put right. Reading still works. Tell the user.";
+  const obstacles = [{ code: "problem", reason } as const];
+  return {
+    status: { state: "failed", work: null, proof: null, review: null, drift: [], flags: [], next, obstacles, on: true },
+    exitCode: 2,
+    blockers: [blockerFrom("problem", { reason, model: move, person: next })],
+    move,
+  };
+}

@@ -1,0 +1,45 @@
+/** The waivers that a work goes by. */
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import type { RememberedWaiver } from "../../proof/checks/due.ts";
+import type { LastingWaiver } from "../../proof/trust.ts";
+import { includesWaiver } from "../../proof/waiver.ts";
+import { Fault } from "../../system/fault.ts";
+import { isLane, type Project } from "../../system/project.ts";
+import { journalIds, journalPath, readWork } from "../journal/store.ts";
+import type { Work } from "../journal/work.ts";
+
+/** The remembered waivers, each marked if some other work than this one has gone on since it was given. */
+export function waiversFor(
+  project: Project,
+  waivers: readonly LastingWaiver[],
+  work: Work | undefined,
+): RememberedWaiver[] {
+  // A slice of a run has a copy of the waivers, and no journal but its own.
+  const home = isLane(project) ? { ...project, local: join(project.commonDir, "belay") } : project;
+  const servedOtherWork = (since: string): boolean =>
+    (["open", "closed"] as const).some((shelf) =>
+      journalIds(home, shelf).some((id) => {
+        const written = statSync(journalPath(home, id, shelf), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+        // A file's time is coarse, and only spares reading the old journals.
+        if (id === work?.id || written < Date.parse(since) - 2_000) return false;
+        try {
+          const other = readWork(home, id, shelf);
+          return other?.prefix === project.prefix && other.updatedAt >= since;
+        } catch (cause) {
+          if (cause instanceof Fault) return true;
+          throw cause;
+        }
+      }),
+    );
+  return waivers.map((waiver) => ({ ...waiver, servedOtherWork: !!waiver.failure && servedOtherWork(waiver.at) }));
+}
+
+/** For the open slice or small change. */
+export function isWaived(work: Work | undefined, of: string, key: string): boolean {
+  return includesWaiver(work?.step.waivers ?? [], of, key);
+}
+
+export function isCheckedByHand({ work, content }: { work: Work | undefined; content: { tree: string } }): boolean {
+  return isWaived(work, "no-checks", content.tree);
+}
