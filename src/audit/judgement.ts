@@ -28,12 +28,12 @@ export async function judge(
   watcher: Watcher,
 ): Promise<{ deep: Judgement; findings: Finding[] }> {
   const known = leads.map(({ kind, path, line, message }) => shorten(`${path}:${line} ${kind}: ${message}`, 300));
-  const task = prompt("audit-task", {
+  const task = prompt("audit/task", {
     which: base === undefined ? "the project's source files" : `the files that this branch changes from ${base}`,
     files: bullets(paths, MAX_FILES),
     leads: bullets(known, MAX_LEADS) || "Nothing.",
   });
-  const instructions = prompt("audit-reader");
+  const instructions = prompt("audit/reader");
   const submission = new FindingsSubmission(project, "verifier");
   const result = await readers.read({ name: "audit", instructions, task, submission }, watcher);
   if (result.ended === "cancelled") throw new Fault("Cancelled.");

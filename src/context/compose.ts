@@ -79,7 +79,7 @@ function indexOf({ notes, read }: Material, modules: readonly Module[]): { text:
   const text = read(notes.indexPath);
   const old = text?.trim()
     ? { text, marks: notes.manifest.belay?.index ?? "" }
-    : { text: `${prompt("context-index-page")}\n`, marks: "" };
+    : { text: `${prompt("context/index-page")}\n`, marks: "" };
   const theirs = handLines(old.text, old.marks).join("\n");
   const lines = modules.flatMap(({ name, summary, match }) => {
     const link = posix.relative(`/${posix.dirname(notes.indexPath)}`, `/${notes.docs.get(name)}`);

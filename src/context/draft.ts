@@ -36,7 +36,7 @@ export const draftSubmission: Submission<Draft> = {
       (key) => draft[key].length > MAX_ITEMS || draft[key].some(({ length }) => length > MAX_ITEM_CHARS),
     );
     return isLong && mayReturn
-      ? { again: prompt("context-shorter", { items: MAX_ITEMS, chars: MAX_ITEM_CHARS }) }
+      ? { again: prompt("context/shorter", { items: MAX_ITEMS, chars: MAX_ITEM_CHARS }) }
       : { value: draft };
   },
 };

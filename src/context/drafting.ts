@@ -59,7 +59,7 @@ export async function draftNotes(
     const task = taskOf(job, Math.min(MAX_OLD_CHARS, readers.window / 2));
     const errand = {
       name: `note ${job.name}`,
-      instructions: prompt("context-note"),
+      instructions: prompt("context/note"),
       task,
       submission: draftSubmission,
     };
@@ -92,14 +92,14 @@ function taskOf({ name, files, uses, usedBy, old }: Job, room: number): string {
   const kept = old ? handLines(old.text, old.marks) : [];
   const quoted = (text: string): string => shorten(text, room).replace(/<(?=\/(?:note|kept)\s*>)/gi, "<\\");
   return [
-    prompt("context-task", {
+    prompt("context/task", {
       name,
       files: bullets(listed, MAX_LISTED),
       uses: listOf(uses, 30) || "none found",
       usedBy: listOf(usedBy, 30) || "none found",
     }),
-    old && prompt("context-revise", { note: quoted(old.text.trim()), changed: listOf(old.changed, 40) || "not known" }),
-    kept.length > 0 && prompt("context-kept", { lines: quoted(kept.join("\n")) }),
+    old && prompt("context/revise", { note: quoted(old.text.trim()), changed: listOf(old.changed, 40) || "not known" }),
+    kept.length > 0 && prompt("context/kept", { lines: quoted(kept.join("\n")) }),
   ]
     .filter(Boolean)
     .join("\n\n");

@@ -33,11 +33,11 @@ export async function offerNotes(notes: Notes, occasion: Occasion): Promise<Offe
   const index = notes.index();
   if (modeOf(notes.manifest) === "advisory")
     return index && isNew(notes.indexPath)
-      ? { text: prompt("context-pointer", { index: notes.indexPath }), told }
+      ? { text: prompt("context/pointer", { index: notes.indexPath }), told }
       : undefined;
 
   const parts =
-    index && isNew(notes.indexPath, index) ? [prompt("context-index"), blockOf(notes.indexPath, index)] : [];
+    index && isNew(notes.indexPath, index) ? [prompt("context/index"), blockOf(notes.indexPath, index)] : [];
   const owners = (occasion.touched ?? []).flatMap((path) => {
     const asFile = notes.route(path);
     // A prefix ends in a slash, and the name of a folder does not.
@@ -55,9 +55,9 @@ export async function offerNotes(notes: Notes, occasion: Occasion): Promise<Offe
   const leftOut: string[] = [];
   const { tokens = MESSAGE_TOKENS } = occasion;
   let room = tokens;
-  parts.push(prompt("context-touched"));
+  parts.push(prompt("context/touched"));
   for (const { name, path, text } of due) {
-    const block = blockOf(path, text, stale.has(name) ? prompt("context-stale") : "");
+    const block = blockOf(path, text, stale.has(name) ? prompt("context/stale") : "");
     // What finds no room is not counted as told, so it comes when its module is touched again.
     if (tokensOf(block) > room && room < tokens) leftOut.push(path);
     else if (isNew(path, text)) {
@@ -65,7 +65,7 @@ export async function offerNotes(notes: Notes, occasion: Occasion): Promise<Offe
       parts.push(block);
     }
   }
-  if (leftOut.length > 0) parts.push(prompt("context-left-out", { paths: bullets(leftOut) }));
+  if (leftOut.length > 0) parts.push(prompt("context/left-out", { paths: bullets(leftOut) }));
   return { text: parts.join("\n\n"), told };
 }
 

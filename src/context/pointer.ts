@@ -24,7 +24,7 @@ export async function settlePointer(
   dialog?: Dialog,
 ): Promise<string> {
   const declined = join(localFolder(project), "pointer-declined.json");
-  const body = prompt("context-agents", { index: notes.indexPath });
+  const body = prompt("context/agents", { index: notes.indexPath });
   if (wanted === undefined) {
     const text = await unlessFault(() => readInside(project, FILE) ?? "");
     if (text instanceof Fault || text.includes(notes.indexPath) || text.includes(START)) return "";

@@ -54,9 +54,9 @@ export function offerMap(project: Project, task: string, talk: Conversation, cor
   const unseen = leading.filter((path) => !Object.hasOwn(talk.shown, path));
   const outdated = correcting && leading.some((path) => !current.has(path) && !unseen.includes(path));
   if (!outdated && !unseen.includes(best.path) && unseen.length < 2) return undefined;
-  const { text, paths } = renderSurvey(found, tokens - tokensOf(prompt("map", { files: "" })), current);
+  const { text, paths } = renderSurvey(found, tokens - tokensOf(prompt("map/map", { files: "" })), current);
   const files = Object.fromEntries(paths.map((path) => [path, outlines.get(path) ?? ""]));
-  return paths.length > 0 ? { text: prompt("map", { files: text }), files } : undefined;
+  return paths.length > 0 ? { text: prompt("map/map", { files: text }), files } : undefined;
 }
 
 /** Within a conversation one word makes a new task only when the best file, or something in it, is named by it. */

@@ -63,13 +63,13 @@ export async function briefsFor(modules: readonly Module[], setting: Setting): P
     const parts = splitIntoParts(module.files, evidence.flags, budget - tokensOf(background));
     for (const [index, part] of parts.entries()) {
       const label = parts.length > 1 ? `${module.name}, part ${index + 1} of ${parts.length}` : module.name;
-      const depth = part.risk === "medium" ? "" : prompt(part.risk === "high" ? "review-deep" : "review-brief");
+      const depth = part.risk === "medium" ? "" : prompt(part.risk === "high" ? "review/deep" : "review/brief");
       const values = { part: `module ${label}`, description: subject.description, depth, background, files: part.text };
       briefs.push({
         ...part,
         module: module.name,
         label,
-        task: prompt("review-part", values).replace(/ ?\n{2,}(?=##|<)/, "\n\n"),
+        task: prompt("review/part", values).replace(/ ?\n{2,}(?=##|<)/, "\n\n"),
       });
     }
   }

@@ -38,7 +38,7 @@ export interface Reviewed {
 }
 
 export function reviewerInstructions(): string {
-  return `${prompt("review")}\n\n${prompt("role-findings")}`;
+  return `${prompt("review/reviewer")}\n\n${prompt("roles/findings")}`;
 }
 
 export async function reviewPart(readers: Readers, scene: Scene, brief: Brief, watcher: Watcher): Promise<Reviewed> {

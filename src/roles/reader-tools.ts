@@ -42,7 +42,7 @@ export class ReaderTools {
   with({ documents, checkout: project = this.#project }: Sight = {}, redactor = this.redactor()): Tool[] {
     const map: Tool = {
       name: "belay_map",
-      description: prompt("tool-map"),
+      description: prompt("session/tools/map"),
       parameters: Type.Object({
         query: Type.Optional(Type.String()),
         paths: Type.Optional(Type.Array(Type.String(), { maxItems: MAX_MAP_PATHS })),

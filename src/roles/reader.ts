@@ -50,11 +50,11 @@ export class Reader<T> implements Runner<T> {
     this.#submission = submission;
     this.#say = [task];
     const all = [...tools, this.#submit(), ...(mayAsk ? [this.#ask()] : [])].map((tool) => this.#shown(tool));
-    this.#conversation = models.converse(name, `${instructions}\n\n${prompt("role-reader")}`, all);
+    this.#conversation = models.converse(name, `${instructions}\n\n${prompt("roles/reader")}`, all);
   }
 
   hear(answer: string): void {
-    this.#say.push(prompt("role-answer", { answer }));
+    this.#say.push(prompt("roles/answer", { answer }));
   }
 
   salvage(): T | undefined {
@@ -85,13 +85,13 @@ export class Reader<T> implements Runner<T> {
       warned ||= warn;
       const turn = await this.#conversation.turn(
         choice,
-        warn ? [...this.#say, prompt("role-last-turn")] : this.#say,
+        warn ? [...this.#say, prompt("roles/last-turn")] : this.#say,
         meter,
       );
       const result = this.#result;
       this.#result = undefined;
       if ("error" in turn) return { ended: "faltered", reason: `failed: ${turn.error}`, transient: turn.transient };
-      this.#say = turn.usedTools ? [] : [prompt("role-reminder")];
+      this.#say = turn.usedTools ? [] : [prompt("roles/reminder")];
       if (result) return result;
       if (this.#misfits.length >= MAX_MISFITS)
         return { ended: "faltered", reason: `kept submitting what does not fit: ${this.#misfits.at(-1)}` };

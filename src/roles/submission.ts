@@ -93,7 +93,7 @@ export class FindingsSubmission implements Submission<Report> {
     };
     if (mayReturn && dropped.length > 0) {
       this.#returned = value;
-      return { again: prompt("role-citations", { problems: bullets(dropped, MAX_FINDINGS) }) };
+      return { again: prompt("roles/citations", { problems: bullets(dropped, MAX_FINDINGS) }) };
     }
     if (given.length > kept.length)
       dropped.push(`${given.length - kept.length} more, over the limit of ${MAX_FINDINGS}`);

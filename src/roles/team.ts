@@ -67,7 +67,7 @@ export class Team {
   }
 
   #readerFor(models: Models, { role, task, mayAsk, documents }: Assignment): Reader<Report> {
-    const instructions = `${prompt(`role-${role}`)}\n\n${prompt("role-findings")}`;
+    const instructions = `${prompt(`roles/${role}`)}\n\n${prompt("roles/findings")}`;
     const submission = new FindingsSubmission(this.#project, role, documents);
     return new Reader(models, {
       name: role,

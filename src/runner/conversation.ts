@@ -29,7 +29,7 @@ export async function converse(run: Run, builder: Builder, slice: string, order:
   const name = `${encodeURIComponent(slice)}-${new Date().toISOString().replace(/\D/g, "")}.jsonl`;
   const session = join(runFolder(run.project, run.work), "sessions", name);
   mkdirSync(dirname(session), { recursive: true });
-  for (let waits = 0, text = order.prompt; ; waits++, text = prompt("run-again")) {
+  for (let waits = 0, text = order.prompt; ; waits++, text = prompt("runner/again")) {
     const before = spendOf(run.ledger.of(slice)).tokens;
     const { breakdown, cut } = await metered(run, builder, slice, { ...order, prompt: text, session });
     if (cut || !breakdown) return !cut;

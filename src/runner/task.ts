@@ -21,15 +21,15 @@ export function taskOf(work: Work, plan: Plan, slice: Slice, failedMerge: string
   const { earlier, attempts, notes } = work.step;
   const tried = [...earlier, ...attempts].slice(-10);
   return [
-    prompt("run-slice", {
+    prompt("runner/slice", {
       id: slice.id,
       title: plan.title,
       slice: slice.title,
       context: context.filter(Boolean).join("\n"),
     }),
-    failedMerge && prompt("run-merge", { reason: failedMerge }),
-    tried.length > 0 && prompt("run-attempts", { attempts: bullets(tried) }),
-    notes.length > 0 && prompt("run-notes", { notes: notes.join("\n\n") }),
+    failedMerge && prompt("runner/merge", { reason: failedMerge }),
+    tried.length > 0 && prompt("runner/attempts", { attempts: bullets(tried) }),
+    notes.length > 0 && prompt("runner/notes", { notes: notes.join("\n\n") }),
   ]
     .filter(Boolean)
     .join("\n\n");

@@ -52,7 +52,7 @@ export function widened(scope: Scope | undefined, patterns: readonly string[]): 
 
 /** What the model is told. */
 export function scopeRule({ patterns }: Scope): string {
-  return prompt("scope", { paths: listOf(patterns, 100) });
+  return prompt("scope/scope", { paths: listOf(patterns, 100) });
 }
 
 export function describeScope(scope: Scope | undefined, taskIsStale: boolean): string {

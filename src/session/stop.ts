@@ -27,7 +27,9 @@ export function shouldVerifyOnStop(view: View, personPresent: boolean): boolean 
 export function reminderToFinish(view: View): string | undefined {
   const report = reportOf(view);
   const { state } = report.status;
-  return state === "parked" || state === "waiting" ? undefined : prompt("run-unfinished", { footer: footer(report) });
+  return state === "parked" || state === "waiting"
+    ? undefined
+    : prompt("runner/unfinished", { footer: footer(report) });
 }
 
 /** Runs the checks. Returns the message that sends the model back, unless they passed or the work is now parked. */
@@ -41,5 +43,5 @@ export async function verifyOnStop(view: View, actor: Actor, claim: string): Pro
   const count = await failAttempt(proving.view, claim, proving.text);
   const after = await reload(proving.view);
   if (after.work?.step.parked) return undefined;
-  return prompt("sent-back", { results: proving.text, count, footer: footer(reportOf(after), proving.covers) });
+  return prompt("session/sent-back", { results: proving.text, count, footer: footer(reportOf(after), proving.covers) });
 }

@@ -50,7 +50,7 @@ export function belayParts(site: Site): Placed[] {
   // A copy inside the project has the same relative path in every clone.
   const isInside = place.local && !within.startsWith("..") && !isAbsolute(within);
   const source = isInside ? `../${relativePosix(place.root, root)}` : root;
-  const agreement = prompt("agreement").replace(/\s*\n/g, "\n");
+  const agreement = prompt("setup/agreement").replace(/\s*\n/g, "\n");
   return [
     { path: place.settings, part: { kind: "package", owner: BELAY, at: [ownManifest().name], value: source } },
     { path: instructionsFile(site), part: { kind: "block", owner: BELAY, at: MARKERS, value: agreement } },

@@ -54,12 +54,12 @@ export async function equipSlice(project: Project, { work, slice }: OpenSlice, m
     );
   const guide = join(BUNDLED_FOLDER, "skill-creator", SKILL_FILE);
   return [
-    read.length > 0 && prompt("skills-read", { skills: list(read) }),
+    read.length > 0 && prompt("skills/read", { skills: list(read) }),
     ...namesOf("create").map((name) =>
-      prompt("skills-create", { name, guide, path: join(project.root, SKILLS_FOLDER, name, SKILL_FILE) }),
+      prompt("skills/create", { name, guide, path: join(project.root, SKILLS_FOLDER, name, SKILL_FILE) }),
     ),
-    namesOf("without").length > 0 && prompt("skills-without", { names: namesOf("without").join(", ") }),
-    suggested.length > 0 && prompt("skills-suggested", { skills: list(suggested) }),
+    namesOf("without").length > 0 && prompt("skills/without", { names: namesOf("without").join(", ") }),
+    suggested.length > 0 && prompt("skills/suggested", { skills: list(suggested) }),
   ]
     .filter(Boolean)
     .join("\n");

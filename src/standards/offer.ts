@@ -81,12 +81,12 @@ export function offerRules(all: readonly Rule[], occasion: Occasion): Offer | un
     ) + (rules.length > MAX_POINTERS ? "; `belay standards` lists them" : "");
   const byTouch = touched.length > 0 && told.every(({ scope }) => scope.startsWith("for "));
   const text = [
-    prompt(byTouch ? "standards-touched" : "standards-opening"),
-    stale.size > 0 && prompt("standards-stale", { paths: listOf([...stale], MAX_POINTERS) }),
+    prompt(byTouch ? "standards/touched" : "standards/opening"),
+    stale.size > 0 && prompt("standards/stale", { paths: listOf([...stale], MAX_POINTERS) }),
     ...blocks,
-    leftOut.length > 0 && prompt("standards-left-out", { rules: pointers(leftOut, scopeOf) }),
+    leftOut.length > 0 && prompt("standards/left-out", { rules: pointers(leftOut, scopeOf) }),
     described.length > 0 &&
-      prompt("standards-choice", { rules: pointers(described, (rule) => rule.description ?? "") }),
+      prompt("standards/choice", { rules: pointers(described, (rule) => rule.description ?? "") }),
   ];
   return { text: text.filter(Boolean).join("\n\n"), told, leftOut: leftOut.map(pathOf) };
 }

@@ -71,8 +71,8 @@ export async function pickGap(project: Project, dialog: Dialog | undefined, word
     decideLocked(folder, { action: "select", canonicalKey: gap.id, selection: id });
     refreshSummary(folder);
   });
-  const bounds = prompt(`improvement-${venue}`, { paths: HARNESS.join(", ") });
-  return prompt("improvement", { gap: gap.id, evidence: describeEvidence(gap), bounds });
+  const bounds = prompt(`wishlist/improvement-${venue}`, { paths: HARNESS.join(", ") });
+  return prompt("wishlist/improvement", { gap: gap.id, evidence: describeEvidence(gap), bounds });
 }
 
 /** Why a plan cannot be the contract of the picked gap. One that does not name the gap is other work, unless `owed`. */
@@ -91,7 +91,7 @@ export function refusePlan(project: Project, input: PlanInput, owed: boolean): s
     ],
   };
   const faults = contractFaults(whole, selection.gap, selection.venue).map((fault) => `It ${fault}.`);
-  return faults.length > 0 ? prompt("improvement-refused", { faults: bullets(faults) }) : undefined;
+  return faults.length > 0 ? prompt("wishlist/improvement-refused", { faults: bullets(faults) }) : undefined;
 }
 
 /** For `/scope task`: all the paths of the open work, if that is an improvement. */

@@ -46,7 +46,7 @@ export class AgentConversation implements Conversation {
 
   constructor(hire: Hire, instructions: string, tools: readonly Tool[]) {
     this.#hire = hire;
-    this.#instructions = `${instructions}\n\n${prompt("role-agent", { server: SERVER })}`;
+    this.#instructions = `${instructions}\n\n${prompt("roles/agent", { server: SERVER })}`;
     this.#tools = tools;
   }
 
@@ -71,7 +71,7 @@ export class AgentConversation implements Conversation {
     const { error, said = "", spent } = ending;
     listener.replied(spent?.dollars ?? 0);
     if (error !== undefined) return { error, transient: false };
-    this.#history.push(prompt("role-restart", { said: shorten(said, MAX_SAID_CHARS) }));
+    this.#history.push(prompt("roles/restart", { said: shorten(said, MAX_SAID_CHARS) }));
     return { said, usedTools: false };
   }
 
@@ -81,7 +81,7 @@ export class AgentConversation implements Conversation {
     if (!run) return;
     const finishes = completed && this.#hire.driver.countsOnlyAtTheEnd;
     if (finishes) {
-      release(run, [prompt("role-over")]);
+      release(run, [prompt("roles/over")]);
       run.wake = () => run.stop.abort();
     }
     const timer = setTimeout(() => run.stop.abort(), finishes ? FINISH_MS : 0);

@@ -118,7 +118,7 @@ export class Visit {
     const { pairing, confirmed } = talk;
     const [task, resumed, present] = [event.prompt ?? "", event.source === "resume", !!this.#attended];
     const news = await brief(view, talk.heard, { task, resumed, present, pairing, confirmed, ...request });
-    const greeting = view.on && !talk.greeted ? prompt("guest-hooked") : "";
+    const greeting = view.on && !talk.greeted ? prompt("hosts/guests/hooked") : "";
     talk.greeted ||= view.on;
     const text = [greeting, ...notes, ...news].filter(Boolean).join("\n\n");
     return { context: text && `Belay:\n${text}` };
@@ -186,7 +186,7 @@ export class Visit {
         back = await verifyOnStop(view, { ...MODEL, signal, admit: admitByApproval(project, { signal }) }, claim);
         // `claude -p` prints the model's last words and no notice, so those words must not be the false claim.
         const mute = this.#host === "claude" && this.#attended === false;
-        if (!back && mute && (await watch.look()).work?.step.parked) back = prompt("guest-parked");
+        if (!back && mute && (await watch.look()).work?.step.parked) back = prompt("hosts/guests/parked");
       }
       if (back) return { back };
       const { status } = reportOf(await watch.look(), { guest: true });

@@ -71,6 +71,6 @@ export class Judge {
     if (this.#host === "claude") return {};
     const fresh = paths.filter((path) => !this.#warned.has(path));
     for (const path of fresh) this.#warned.add(path);
-    return fresh.length > 0 ? { deny: prompt("guest-outside", { paths: fresh.join(", "), where }) } : {};
+    return fresh.length > 0 ? { deny: prompt("hosts/guests/outside", { paths: fresh.join(", "), where }) } : {};
   }
 }

@@ -74,7 +74,7 @@ export class Stay {
       ? before.changes.map(({ path }) => path).filter((path) => !view.changes.some((change) => change.path === path))
       : await changedPaths(project, earlier ?? view.content.tree, view.content.tree);
     const theirs = changed.filter((path) => view.content.snapshot.dirty.has(path));
-    return theirs.length > 0 ? [...notes, prompt("guest-theirs", { paths: listOf(theirs) })] : notes;
+    return theirs.length > 0 ? [...notes, prompt("hosts/guests/theirs", { paths: listOf(theirs) })] : notes;
   }
 
   /** Takes in the edits made since the last call. Returns the reason for refusing this one, if any. */

@@ -30,7 +30,7 @@ export async function getPrompt(project: Project, name: PromptName, words: strin
 }
 
 function mannerText(name: "discuss" | "pair", words: string): string {
-  if (/^(?:off|end|stop|done)$/i.test(words)) return prompt("drive");
+  if (/^(?:off|end|stop|done)$/i.test(words)) return prompt("session/briefing/drive");
   const guidance = guidanceFor({
     discussing: name === "discuss",
     pairing: name === "pair",

@@ -14,7 +14,7 @@ export async function standaloneCrew(project: Project): Promise<Crew & { close()
   const crew = team.crew(
     piModels(registry, main, () => {}),
     () => {
-      throw new Fault(prompt("guest-no-worker"));
+      throw new Fault(prompt("hosts/guests/no-worker"));
     },
   );
   return { ...crew, close: () => team.close() };

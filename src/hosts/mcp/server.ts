@@ -54,7 +54,10 @@ export async function serveMcp({ cwd, root, auto, signal }: ServeOptions): Promi
   const arrival = known && (await checkIn(known, auto));
   const server = new Server(
     { name: "belay", version: packageVersions().belay },
-    { capabilities: { tools: {}, prompts: {} }, instructions: `${prompt("system")}\n${prompt("guest-rules")}` },
+    {
+      capabilities: { tools: {}, prompts: {} },
+      instructions: `${prompt("session/system")}\n${prompt("hosts/guests/rules")}`,
+    },
   );
 
   const serving = (project: Project, since?: Arrival): Served => {

@@ -83,7 +83,7 @@ export class ToolRuns {
       entry(TOOLS.note, (actor, input) => note(project, actor, input, settingsIfOn(project)?.style === "pair")),
       entry(TOOLS.map, (actor, input) => this.#map(actor, input)),
       entry(TOOLS.delegate, async (actor, { role, task }) =>
-        role === "worker" ? refused(prompt("guest-no-worker")) : delegation.delegate(actor, role, task),
+        role === "worker" ? refused(prompt("hosts/guests/no-worker")) : delegation.delegate(actor, role, task),
       ),
       entry(STATUS, (_, { request = "" }) => this.#status(request)),
     ];
@@ -120,9 +120,9 @@ export class ToolRuns {
   /** Here the person has no status line, and hears of their move only from the model. */
   #wayBack({ status, blockers, move }: Report): string {
     if (blockers.some(({ clearedBy }) => clearedBy === "reply"))
-      return this.#stay.hooked ? "" : `\n${prompt("guest-resume")}`;
+      return this.#stay.hooked ? "" : `\n${prompt("hosts/guests/resume")}`;
     const untold = status.state === "waiting" && !move.includes("`belay ");
-    return untold ? `\n${prompt("guest-waits", { next: status.next })}` : "";
+    return untold ? `\n${prompt("hosts/guests/waits", { next: status.next })}` : "";
   }
 
   /** One server outlives many conversations, so it tells all. */

@@ -45,7 +45,7 @@ const VERIFY_KEY = "alt+k";
 export default function belay(pi: ExtensionAPI): void {
   if (!claimPi(pi)) return;
   const auto = takeAuto();
-  const system = prompt("system");
+  const system = prompt("session/system");
   let project: Promise<Project> | undefined;
   let loading: Promise<Runtime> | undefined;
   let loaded: Runtime | undefined;
@@ -102,7 +102,7 @@ export default function belay(pi: ExtensionAPI): void {
         "warning",
       );
     if (!ctx.hasUI) return;
-    if (ctx.modelRegistry.getAvailable().length === 0) ctx.ui.notify(prompt("welcome"), "info");
+    if (ctx.modelRegistry.getAvailable().length === 0) ctx.ui.notify(prompt("hosts/pi/welcome"), "info");
     showStatus(ctx, "idle", "idle");
     loadIfNeeded(ctx)
       .then((runtime) => runtime?.start(ctx))

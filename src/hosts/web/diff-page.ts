@@ -102,7 +102,7 @@ export function describeFeedback(description: string, { note, comments }: Feedba
   const entries = comments.map((comment, at) =>
     [`${at + 1}. ${placeOf(comment)}`, comment.side && fenced(comment.quote), comment.text].filter(Boolean).join("\n"),
   );
-  return prompt("diff-feedback", { description, comments: [note, ...entries].filter(Boolean).join("\n\n") });
+  return prompt("hosts/web/diff-feedback", { description, comments: [note, ...entries].filter(Boolean).join("\n\n") });
 }
 
 function placeOf({ path, oldPath, line, endLine, side }: Comment): string {

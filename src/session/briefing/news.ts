@@ -45,7 +45,7 @@ export async function brief(view: View, heard: Heard, occasion: Occasion): Promi
   const news = (key: "rules" | "state" | "manner", text: string, lapsed: string): string => {
     const changed = heard[key] !== text;
     heard[key] = text;
-    return changed ? text || prompt(lapsed) : "";
+    return changed ? text || prompt(`session/briefing/${lapsed}`) : "";
   };
   const state = news("state", briefingOf(view, present), "on");
   const hints = state && view.on && view.slice && (await lazily(() => import("../../work/records/plan-hints.ts")));

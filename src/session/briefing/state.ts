@@ -38,7 +38,7 @@ export async function resumeWork(
   const begun = eventsOfRequest(view, trivial);
   if (begun.length > 0) await record(project, work, ...begun);
   const notes: string[] = [];
-  if (work.step.parked) notes.push(prompt("resumed", { attempts: bullets(work.step.attempts) }));
+  if (work.step.parked) notes.push(prompt("session/briefing/resumed", { attempts: bullets(work.step.attempts) }));
   if (work.rejection !== undefined) notes.push(describeRejection(work.rejection, work.accepted !== undefined));
   if (notes.length > 0 || work.paused || work.question !== undefined || work.spent.files > 0)
     await record(project, work, { type: "resumed" });
@@ -72,16 +72,16 @@ export async function claimTheirs(before: View, announces: boolean): Promise<Vie
 
 /** Empty when there is nothing that the model could not assume. */
 export function briefingOf(view: View, personPresent: boolean): string {
-  if (!view.on) return prompt("off");
+  if (!view.on) return prompt("session/briefing/off");
   const report = reportOf(view);
   if (isUnclaimedPlan(view.work) && view.planWaits)
-    return prompt("plan-unclaimed", { path: view.planFile?.path ?? "" });
+    return prompt("session/briefing/plan-unclaimed", { path: view.planFile?.path ?? "" });
   if (view.away && view.content.snapshot.branch !== null) {
     return `${report.blockers[0]?.reason} Changes made here start separate work.`;
   }
   const due = view.checks.filter(({ state }) => state !== "deferred").map(({ check }) => check);
   const ms = lastDuration(view.project, due) ?? 0;
-  const slow = personPresent && !view.slice && ms >= SHORT_RUN_MS ? prompt("slow-checks") : "";
+  const slow = personPresent && !view.slice && ms >= SHORT_RUN_MS ? prompt("session/briefing/slow-checks") : "";
   if (report.status.state === "idle") return slow;
   const changed =
     view.changes.length > 0 ? `Changed and not finished: ${listOf(view.changes.map(({ path }) => path))}` : "";
@@ -91,7 +91,8 @@ export function briefingOf(view: View, personPresent: boolean): string {
 
 /** What binds the model beyond the usual. Empty when nothing does. */
 export function rulesOf({ on, settings, work }: View, scope: Scope | undefined, trivial: boolean): string {
-  const strict = settings.strict && (trivial || work?.trivial ? prompt("trivial") : strictGuide(settings.roles));
+  const strict =
+    settings.strict && (trivial || work?.trivial ? prompt("session/briefing/trivial") : strictGuide(settings.roles));
   return on ? [strict, scope && scopeRule(scope)].filter(Boolean).join("\n\n") : "";
 }
 
@@ -104,7 +105,7 @@ function strictGuide(roles: RolesSettings): string {
     "belay_plan. Edit nothing until it is accepted.",
     "belay_finish for each slice, which has the change reviewed.",
   ].filter(Boolean);
-  return prompt("strict", {
+  return prompt("session/briefing/strict", {
     steps: steps.map((step, index) => `${index + 1}. ${step}`).join("\n"),
     question: explorer ? "only the first step, and only to read source" : "none of this",
   });

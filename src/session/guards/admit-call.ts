@@ -94,7 +94,7 @@ export async function admitCall(watch: Watch, actor: Actor, call: Call): Promise
   const refusal = target?.kind === "project" ? await refuseWrite(view, actor, target.path) : undefined;
   if (refusal) return refusal;
   const discards = (verdict?.kind === "run" && verdict.discards) || [];
-  if (isLane(project) && altersSharedRepository(project, discards)) return prompt("run-shared");
+  if (isLane(project) && altersSharedRepository(project, discards)) return prompt("runner/shared");
   const risk = discards.length > 0 ? await usersWorkAtRisk(view, discards) : undefined;
   if (risk && call.kind === "shell") {
     const objection = await refuseDiscard(actor, call.command, risk);
@@ -124,7 +124,10 @@ async function refuseDiscard({ dialog }: Actor, command: string, risk: AtRisk): 
   });
   return answer === "yes"
     ? undefined
-    : prompt("discard-refused", { names, why: dialog ? "They did not allow it." : "Nobody is here to allow that." });
+    : prompt("session/guards/discard-refused", {
+        names,
+        why: dialog ? "They did not allow it." : "Nobody is here to allow that.",
+      });
 }
 
 /** Under `strict`, source is read only after the explorer has been. */

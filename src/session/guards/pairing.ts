@@ -24,8 +24,13 @@ export const MEMORY_HELD =
 
 /** Empty when the model works as usual. */
 export function guidanceFor({ discussing, pairing, confirmed }: Manner): string {
-  const pair = pairing ? [prompt("pair"), prompt(confirmed ? "pair-confirmed" : "pair-echo")] : [];
-  return [...pair, ...(discussing ? [prompt("discuss")] : [])].join("\n\n");
+  const pair = pairing
+    ? [
+        prompt("session/briefing/pair"),
+        prompt(confirmed ? "session/briefing/pair-confirmed" : "session/briefing/pair-echo"),
+      ]
+    : [];
+  return [...pair, ...(discussing ? [prompt("session/workflows/discuss")] : [])].join("\n\n");
 }
 
 const YES =
@@ -101,7 +106,7 @@ async function confirmEcho(echo: string, deed: string, dialog: Dialog | undefine
     }));
   if (answer === "yes") return { change: { confirmed: true } };
   return {
-    reason: prompt("pair-held"),
+    reason: prompt("session/guards/pair-held"),
     waits:
       "no edit is made until you confirm the agent's account of the project. Answer in a new message, for example `belay -c -p yes`.",
   };

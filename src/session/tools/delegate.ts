@@ -73,7 +73,7 @@ export class Delegation {
         return done(describeRun(role, run) + kept);
       case "asked":
         this.#waiting.push({ role, id: run.id, view });
-        return done(prompt("delegate-question", { role, id: run.id, question: run.question }));
+        return done(prompt("session/tools/delegate-question", { role, id: run.id, question: run.question }));
       case "failed":
         return refused(`The ${role} could not finish, so this counts for nothing: ${run.reason}${kept}`);
       case "cancelled":

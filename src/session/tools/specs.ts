@@ -14,7 +14,7 @@ export interface ToolSpec<P extends TObject = TObject> {
 
 export function toolSpec<P extends TObject>(label: string, parameters: P): ToolSpec<P> {
   const word = label.toLowerCase();
-  return { name: `belay_${word}`, label, description: prompt(`tool-${word}`), parameters };
+  return { name: `belay_${word}`, label, description: prompt(`session/tools/${word}`), parameters };
 }
 
 const OPTIONS = Type.Optional(Type.Array(Type.String()));

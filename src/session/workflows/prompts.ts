@@ -40,11 +40,15 @@ export async function promptFor(
       return { task: `${body}${words && `\n\nThe task: ${words}`}` };
     }
     case "checkpoint":
-      return { task: prompt("checkpoint", { said }).trim() };
+      return { task: prompt("session/workflows/checkpoint", { said }).trim() };
     case "new-project":
-      return { task: prompt("new-project", { path: here(PROJECT_FILE), more: more([PROJECT_FILE]) }).trim() };
+      return {
+        task: prompt("session/workflows/new-project", { path: here(PROJECT_FILE), more: more([PROJECT_FILE]) }).trim(),
+      };
     case "map-codebase":
-      return { task: prompt("map-codebase", { folder: here(".belay"), more: more(REFERENCE_FILES) }).trim() };
+      return {
+        task: prompt("session/workflows/map-codebase", { folder: here(".belay"), more: more(REFERENCE_FILES) }).trim(),
+      };
     case "housekeeping": {
       const { keepHouse } = await lazily(() => import("../../work/records/housekeeping.ts"));
       const { report, task } = await keepHouse(project, person);

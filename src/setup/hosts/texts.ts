@@ -55,7 +55,11 @@ export const pairing = (): Skill => ({
   description:
     "Pair with the user, who drives: one agreed step at a time. For the main conversation, not for delegating.",
   hidden: true,
-  body: prompt("host-pair", { pair: prompt("pair"), echo: prompt("pair-echo"), rules: prompt("system") }),
+  body: prompt("setup/pair", {
+    pair: prompt("session/briefing/pair"),
+    echo: prompt("session/briefing/pair-echo"),
+    rules: prompt("session/system"),
+  }),
 });
 
 /** For a host that does not offer an MCP server's prompts. */
@@ -74,7 +78,12 @@ export function workflows(): Skill[] {
     "new-project": "Interview the user, and write down what the project is.",
     "map-codebase": "Draft the project's architecture, patterns and glossary.",
     housekeeping: "Retire outdated decisions and inbox items, with the user.",
-  }).map(([name, description]) => ({ name, description, hidden: true, body: prompt(name, values) }));
+  }).map(([name, description]) => ({
+    name,
+    description,
+    hidden: true,
+    body: prompt(`session/workflows/${name}`, values),
+  }));
 }
 
 export const skills = (): Skill[] => PORTABLE.map(bundled);
@@ -88,9 +97,9 @@ export function documentOf(skill: Skill, fields: Record<string, string | boolean
   );
   const body = portable(skill.body).trim().replaceAll("\r\n", "\n");
   const notes = [
-    ...(body.includes("belay_") ? [prompt("host-tools")] : []),
+    ...(body.includes("belay_") ? [prompt("setup/tools")] : []),
     ...(command.length > 1 && body.includes("`belay ")
-      ? [prompt("host-command", { command: command.map(quoteShell).join(" ") })]
+      ? [prompt("setup/command", { command: command.map(quoteShell).join(" ") })]
       : []),
   ];
   return `---\nname: ${nameOf(skill)}\n${head.join("\n")}\n---\n\n${[body, ...notes].join("\n\n")}\n`;

@@ -28,7 +28,7 @@ export async function proposePlan(project: Project, actor: Actor, input: PlanInp
 
   const plan = withFinishedSlices(normalisePlan(input), view);
   if (view.work?.lane && !onlyWidens(plan, view.work))
-    return refused(prompt("run-plan", { slice: view.work.lane.slice }));
+    return refused(prompt("runner/plan", { slice: view.work.lane.slice }));
   const invalid = validatePlan(plan).map(({ cause }) => cause);
   const objections = invalid.length > 0 ? invalid : objectionsTo(plan, view);
   if (objections.length > 0) {

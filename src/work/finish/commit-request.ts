@@ -155,13 +155,13 @@ async function taskOf(view: View, paths: readonly string[], checks: string, word
   const share = Math.max(MAX_FILE_CHARS, MAX_PATCH_CHARS / parts.length);
   const cut = (text: string, most: number): string =>
     text.length > most ? `${shorten(text, most)}\n[Cut here. Read the rest from the files.]\n` : text;
-  return prompt("commit", {
+  return prompt("work/commit", {
     files: bullets(
       changes.map(({ path, kind, added, deleted }) => `${path} (${kind}, +${added} -${deleted})`),
       MAX_LISTED,
     ),
     checks: slice ? `${checks}\nThis commit finishes slice ${slice.id}. Do not begin the next.` : checks,
-    style: prompt(isConventional(subjects) ? "commit-conventional" : "commit-own-style"),
+    style: prompt(isConventional(subjects) ? "work/commit-conventional" : "work/commit-own-style"),
     subjects: redact(bullets(subjects, 12)) || "(none yet)",
     patch: cut(parts.map((part) => cut(part, share)).join(""), MAX_PATCH_CHARS + 1_000),
     said: words && `The user adds: ${words}`,

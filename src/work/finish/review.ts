@@ -19,7 +19,7 @@ export async function reviewForFinish(view: View, actor: Actor, claim: string): 
   if (!isEnabled(roles, "verifier")) {
     if (actor.kind === "person") return undefined;
     await recordStandIn(view, "verifier");
-    return refused(prompt("stand-in-verifier", { reason: whyDisabled(roles, "verifier") }));
+    return refused(prompt("work/stand-in-verifier", { reason: whyDisabled(roles, "verifier") }));
   }
   const run = await consult(view, actor, "verifier", claim);
   if (run.ended === "cancelled") return refused("The review was stopped, and nothing was committed.");

@@ -25,7 +25,8 @@ export async function keepHouse(project: Project, actor: Actor): Promise<{ repor
     ...part("Open blockers", "the logs", open("BLOCKER")),
     ...part("Open inbox items", INBOX_FILE, open("INBOX")),
   ];
-  if (lines.length > 0) return { report, task: prompt("housekeeping", { entries: lines.join("\n") }) };
+  if (lines.length > 0)
+    return { report, task: prompt("session/workflows/housekeeping", { entries: lines.join("\n") }) };
   return {
     report: `${report}\nNo decision, blocker or inbox item is open, so there is nothing to go through.`.trim(),
     task: undefined,

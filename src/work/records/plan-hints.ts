@@ -40,7 +40,7 @@ export function describeCompanions({ project, work }: View, plan: Plan): string 
       }
     }
   });
-  return hints.size > 0 ? prompt("companions", { files: bullets([...hints.values()], MAX_HINTS) }) : "";
+  return hints.size > 0 ? prompt("work/companions", { files: bullets([...hints.values()], MAX_HINTS) }) : "";
 }
 
 /** What the model should know as it starts on the open slice: its tests and its skills. */

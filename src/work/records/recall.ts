@@ -50,14 +50,16 @@ export async function recall(
     [...new Set(notes.map(({ source }) => source))].map(({ text }) => text.length),
   ]);
   if (told.digest === undefined || (resumed && told.digest !== now)) {
-    const { text, decisions } = composeBriefing(known, task, tokens - tokensOf(prompt("memory", { memory: "" })));
-    return text ? { text: prompt("memory", { memory: text }), told: { digest: now, decisions }, problems } : undefined;
+    const { text, decisions } = composeBriefing(known, task, tokens - tokensOf(prompt("work/memory", { memory: "" })));
+    return text
+      ? { text: prompt("work/memory", { memory: text }), told: { digest: now, decisions }, problems }
+      : undefined;
   }
   const met = bearingOn(task, standingDecisions(notes), asEdited)
     .slice(0, LATER_DECISIONS)
     .filter((note) => !told.decisions.includes(nameOf(note)));
   if (met.length === 0) return undefined;
-  const text = prompt("memory-more", { decisions: printable(met.map((note) => describeNote(note)).join("\n")) });
+  const text = prompt("work/memory-more", { decisions: printable(met.map((note) => describeNote(note)).join("\n")) });
   return { text, told: { decisions: met.map(nameOf) }, problems: [] };
 }
 

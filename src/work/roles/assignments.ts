@@ -39,7 +39,7 @@ export async function assignmentFor(
   // A worker is a whole Belay, and briefs itself.
   if (role === "worker") {
     const scope = actor.scoping?.scope;
-    const parts = [prompt("assign-worker", { slice: slice?.id ?? "", task }), scope && scopeRule(scope)];
+    const parts = [prompt("work/roles/worker", { slice: slice?.id ?? "", task }), scope && scopeRule(scope)];
     return { ...base, slice: slice?.id, scoped: !!scope, task: parts.filter(Boolean).join("\n\n") };
   }
 
@@ -81,7 +81,7 @@ async function describeChange(view: View, claim: string): Promise<string> {
       `An earlier round found these. Report each again unless it is fixed:\n${bullets(earlier.map(describeFinding))}`,
     whole.length > MAX_PATCH_CHARS && "The diff is cut short. Read the remaining files yourself.",
   ];
-  return prompt("assign-verifier", {
+  return prompt("work/roles/verifier", {
     claim: claim || "(nothing)",
     checks: checks.map(describeCheck).join(", ") || "none",
     files: listOf(

@@ -94,7 +94,7 @@ export function describeSlice({ work, slice, checks, planFile }: View): string {
     .map(
       ({ check, regressionOnly }) => `\`${check.run}\`${regressionOnly ? " (regression-only: it passes already)" : ""}`,
     );
-  return prompt("slice", {
+  return prompt("work/slice", {
     id: slice.id,
     title: slice.title,
     place: `${work.finished.length + 1} of ${plan.slices.length}`,

@@ -34,7 +34,7 @@ export class Worker implements Runner<Report> {
   }
 
   hear(answer: string): void {
-    this.#unsent = prompt("role-answer", { answer });
+    this.#unsent = prompt("roles/answer", { answer });
   }
 
   close(): void {
@@ -44,7 +44,7 @@ export class Worker implements Runner<Report> {
   async run(choice: Choice, meter: Meter): Promise<Leg<Report>> {
     const { task, slice = "slice", scoped = false, mayAsk } = this.#assignment;
     mkdirSync(dirname(this.#session), { recursive: true });
-    const say = this.#unsent ?? prompt("role-resume");
+    const say = this.#unsent ?? prompt("roles/resume");
     const shift = new Shift(choice, meter, this.#bill);
     meter.progress(`starting on ${choice.model}`);
     const exit = await runPi({

@@ -86,9 +86,13 @@ async function push(runtime: Runtime, words: string, ctx: ExtensionContext): Pro
   const keepCode = (): void => {
     if (!ctx.hasUI) process.exitCode = pushed.code;
   };
-  await runErrand(runtime, ctx, { command: "push" }, prompt("push-explain", { report: pushed.text }), keepCode).catch(
-    (cause) => desk.tell(ctx, errorText(cause), "warning"),
-  );
+  await runErrand(
+    runtime,
+    ctx,
+    { command: "push" },
+    prompt("hosts/pi/push-explain", { report: pushed.text }),
+    keepCode,
+  ).catch((cause) => desk.tell(ctx, errorText(cause), "warning"));
 }
 
 /** One run on the command's own model. However the run ends, the model is given back and `conclude` is called. */

@@ -60,7 +60,7 @@ export class MannerKeeper {
   /** What the model must be told of it, if that has changed. */
   news(ctx: ExtensionContext): string {
     const ever = this.now(ctx) !== USUAL;
-    const guidance = guidanceFor({ ...this.now(ctx), echo: "" }) || (ever ? prompt("drive") : "");
+    const guidance = guidanceFor({ ...this.now(ctx), echo: "" }) || (ever ? prompt("session/briefing/drive") : "");
     const fresh = guidance === this.#told ? "" : guidance;
     this.#told = guidance;
     return fresh;

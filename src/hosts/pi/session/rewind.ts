@@ -33,7 +33,7 @@ export async function afterRewind(
     });
     if (answer === "yes" && !(await ctx.navigateTree(entry)).cancelled) return;
   }
-  const content = prompt("rewound", { what: text.replace(/\n`belay rewind --redo`.*$/, "") });
+  const content = prompt("hosts/pi/rewound", { what: text.replace(/\n`belay rewind --redo`.*$/, "") });
   desk.pi.sendMessage({ customType: MESSAGE_TYPE, content, display: false });
 }
 

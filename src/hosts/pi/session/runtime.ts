@@ -112,8 +112,8 @@ export class Runtime {
       "fault" in view || workerSlice() || isUnattended(desk.project)
         ? told
         : rulesOf(view, desk.scoping.scope, desk.watch.request.trivial);
-    const rules = this.#rules === told ? "" : this.#rules || prompt("unbound");
-    const state = this.#briefing === before ? "" : this.#briefing || prompt("on");
+    const rules = this.#rules === told ? "" : this.#rules || prompt("session/briefing/unbound");
+    const state = this.#briefing === before ? "" : this.#briefing || prompt("session/briefing/on");
     const opens = state && !("fault" in view) && view.on && view.slice;
     const advice =
       opens &&
@@ -148,13 +148,13 @@ export class Runtime {
       const call = callOf(desk.pi, event, ctx.cwd);
       const { errand } = this.tools;
       if (errand && !errand.interrupted && call?.kind === "write")
-        return { block: true, reason: prompt("commit-no-edits", { command: `/${errand.command}` }) };
+        return { block: true, reason: prompt("hosts/pi/commit-no-edits", { command: `/${errand.command}` }) };
       // A person who types /commit has asked for the finish, also while pairing or discussing.
       const asked = errand?.commit && event.toolName === "belay_finish";
       const held = call && !asked && (await this.manner.hold(ctx, call));
       if (held) return { block: true, reason: held };
       if (event.toolName === "belay_finish" && this.#failed.size > 0)
-        return { block: true, reason: prompt("finish-after-failure", { failed: listOf([...this.#failed]) }) };
+        return { block: true, reason: prompt("hosts/pi/finish-after-failure", { failed: listOf([...this.#failed]) }) };
       if (call && !desk.watch.writing)
         Object.assign(desk.watch.request, errand ? { said: `/${errand.command}` } : lastRequest(ctx));
       if (call) await desk.scoping.betweenCalls();
@@ -224,7 +224,7 @@ export class Runtime {
       let content: string | undefined;
       if (verifies && unadmittedChecks(view).length > 0) {
         // A model-written check can first run only inside a tool call.
-        content = this.#run.reminded ? undefined : prompt("unadmitted");
+        content = this.#run.reminded ? undefined : prompt("hosts/pi/unadmitted");
         this.#run.reminded = true;
       } else if (verifies) {
         content = await desk.cancellable(ctx, (signal) =>

@@ -53,7 +53,7 @@ export class ToolRuns {
 
   plan(call: ToolCall, input: PlanInput): Result {
     return this.#run(call, async (actor) =>
-      workerSlice() ? refused(prompt("worker-plan")) : proposePlan(this.#desk.project, actor, input),
+      workerSlice() ? refused(prompt("hosts/pi/worker-plan")) : proposePlan(this.#desk.project, actor, input),
     );
   }
 
@@ -134,7 +134,7 @@ export class ToolRuns {
     }
     const report = await desk.refresh(call.ctx);
     if (workerSlice()) report.move = workerMove(report);
-    if (this.errand?.commit?.ending) report.move = prompt("commit-next");
+    if (this.errand?.commit?.ending) report.move = prompt("hosts/pi/commit-next");
     const over = isUnattended(desk.project) && desk.parked;
     if (over) call.ctx.abort();
     return {

@@ -46,7 +46,7 @@ export class WishlistSession {
     pi.registerTool({
       name: TOOL,
       label: "Gap",
-      description: prompt("tool-gap"),
+      description: prompt("session/tools/gap"),
       parameters: Type.Object({
         capability: Type.String({ description: "What was missing, in a few general words" }),
         scenario: Type.String(),
@@ -57,7 +57,7 @@ export class WishlistSession {
       }),
       execute: async (_id, report, _signal, _update, ctx) => {
         const [event] = await this.#record(ctx, { report, task: this.#task });
-        const text = event ? prompt("wishlist-recorded", { gap: event.canonicalKey }) : prompt("wishlist-known");
+        const text = event ? prompt("wishlist/recorded", { gap: event.canonicalKey }) : prompt("wishlist/known");
         return { content: [{ type: "text", text }], details: undefined };
       },
     });
