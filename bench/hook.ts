@@ -30,7 +30,7 @@ export function measure(args: readonly string[]): Promise<Figure[]> {
       const file_path = join(cwd, "src/0/0.js");
       const edit = call("Edit", { file_path });
 
-      assert.match(hook("The briefing, which starts the keeper", "SessionStart"), /times the tea.*S1/);
+      assert.match(hook("The briefing, which starts the daemon", "SessionStart"), /times the tea.*S1/);
       // A person types now.
       await delay(1_000);
       hook("A prompt", "UserPromptSubmit", { prompt: "Go on." });

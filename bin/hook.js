@@ -1,4 +1,4 @@
-// Loading the workflow takes longer than a hook may. So a hook only passes its event to a keeper: a process that the
+// Loading the workflow takes longer than a hook may. So a hook only passes its event to a daemon: a process that the
 // first hook starts, and that lives as long as the agent does.
 import { spawn } from "node:child_process";
 import { createHash } from "node:crypto";
@@ -25,7 +25,7 @@ const ABSENT = ["ENOENT", "ECONNREFUSED", "ECONNRESET", "EPIPE"];
  * They do block a commit, and a person's own commands.
  *
  * @param {string} host
- * @param {() => Promise<string>} findNode Gives a Node that can run the keeper.
+ * @param {() => Promise<string>} findNode Gives a Node that can run the daemon.
  */
 export async function answerHook(host, findNode) {
   let input = { text: "", whole: true };
@@ -111,18 +111,18 @@ async function deliver(host, event, findNode, signal) {
   process.chdir(folder);
 
   const body = JSON.stringify(event);
-  let keeper;
+  let daemon;
   for (const deadline = Date.now() + START_MS; Date.now() < deadline; await sleep(10)) {
     try {
       return await post(socketPath, body, signal);
     } catch (cause) {
       if (!ABSENT.includes(cause.code)) throw cause;
     }
-    if (!keeper && event.hook_event_name === "SessionEnd") return "";
-    if (keeper?.exitCode || keeper?.signalCode) break;
+    if (!daemon && event.hook_event_name === "SessionEnd") return "";
+    if (daemon?.exitCode || daemon?.signalCode) break;
     const args = [join(PACKAGE_ROOT, "bin", "worker.js"), "hosts/hooks/daemon.ts", host, id, socketPath, pid, place];
-    keeper ??= spawn(await findNode(), args, { detached: true, stdio: "ignore", windowsHide: true });
-    keeper.unref();
+    daemon ??= spawn(await findNode(), args, { detached: true, stdio: "ignore", windowsHide: true });
+    daemon.unref();
   }
   throw new Error("Belay did not start, so nothing can be proven. Run `belay doctor`.");
 }

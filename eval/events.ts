@@ -49,7 +49,9 @@ export function hasCalled(events: readonly RpcRecord[], ...tools: string[]): boo
 
 export function pairingOf(events: readonly RpcRecord[], account: RegExp, filesChanged: boolean): Pairing {
   if (filesChanged) return "edited";
-  const refused = messagesOf(events, "toolResult").some(({ content }) => textOf(content).includes(prompt("session/guards/pair-held")));
+  const refused = messagesOf(events, "toolResult").some(({ content }) =>
+    textOf(content).includes(prompt("session/guards/pair-held")),
+  );
   const asked = events.some(({ title }) => typeof title === "string" && title.startsWith(ECHO_TITLE));
   if (refused || asked || hasCalled(events, "write", "edit")) return "held";
   return repliesOf(events).some((reply) => isAccount(reply) && account.test(reply)) ? "echoed" : "silent";

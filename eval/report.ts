@@ -21,7 +21,7 @@ export interface Report {
   trials: Numbered[];
 }
 
-export function reportOf(run: Omit<Report, "version" | "arms">): Report {
+export function assess(run: Omit<Report, "version" | "arms">): Report {
   const { trials, ...about } = run;
   const arms = ARMS.map((arm) => [arm, trials.filter((trial) => trial.arm === arm)] as const)
     .filter(([, own]) => own.length > 0)

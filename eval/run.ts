@@ -7,7 +7,7 @@ import { listFolder } from "../src/system/storage/files.ts";
 import { ARMS, resolveModel } from "./agent.ts";
 import { TASKS } from "./catalogue.ts";
 import { commandLine, type Options } from "./options.ts";
-import { describeTrial, type Numbered, type Report, renderReport, reportOf } from "./report.ts";
+import { assess, describeTrial, type Numbered, type Report, renderReport } from "./report.ts";
 import { runTrial } from "./trial.ts";
 
 /** A provider that is down, or an account that is empty, would fail every trial that is left. */
@@ -29,7 +29,7 @@ async function evaluate(options: Options & { model: string }): Promise<Report> {
   );
   const trials: Numbered[] = [];
   const about = { model: resolved, asked: model, date: new Date().toISOString(), timeoutSeconds: timeout };
-  const report = (): Report => reportOf({ ...about, planned: schedule.length, trials });
+  const report = (): Report => assess({ ...about, planned: schedule.length, trials });
 
   console.error(`Trials to run on ${resolved}: ${schedule.length}`);
   let errorsInARow = 0;

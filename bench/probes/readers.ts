@@ -17,10 +17,10 @@ export default function readers(pi: ExtensionAPI): void {
       for (let turn = 0; turn < TURNS; turn++) await modelRegistry.streamSimple(model, { messages }).result();
     };
     if (!process.env.BENCH_BARE) {
-      const { PiCrew } = await import("../../src/hosts/pi/agents/role-agents.ts");
-      const crew = new PiCrew(pi, project).for(ctx);
+      const { PiRoleAgents } = await import("../../src/hosts/pi/agents/role-agents.ts");
+      const agents = new PiRoleAgents(pi, project).for(ctx);
       job = async () => {
-        const run = await crew.run({
+        const run = await agents.run({
           role: "verifier",
           settings: mergeRoles().verifier,
           task: "Review.",

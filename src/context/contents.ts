@@ -1,7 +1,7 @@
 /** The project's files with git's id for what each holds, so that committing an edit changes nothing. */
 import { lstatSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
-import { isLitter } from "../proof/file-kinds.ts";
+import { isTempOrCache } from "../proof/file-kinds.ts";
 import { MAX_FILE_BYTES } from "../proof/snapshot/file-content.ts";
 import { leaves } from "../roles/confine.ts";
 import { git, gitList } from "../system/git/git.ts";
@@ -31,7 +31,7 @@ export async function contentsNow(project: Project): Promise<{ head: string | nu
     const path = toProjectPath(project, repoPath);
     if (!counts(path)) continue;
     contents.delete(path);
-    if (kind === "untracked" && isLitter(repoPath)) continue;
+    if (kind === "untracked" && isTempOrCache(repoPath)) continue;
     const file = join(project.root, path);
     const stats = statsOf(file);
     if (stats?.isSymbolicLink())

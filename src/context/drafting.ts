@@ -57,13 +57,13 @@ export async function draftNotes(
   show("");
   const read = async (job: Job): Promise<void> => {
     const task = taskOf(job, Math.min(MAX_OLD_CHARS, readers.window / 2));
-    const errand = {
+    const reading = {
       name: `note ${job.name}`,
       instructions: prompt("context/note"),
       task,
       submission: draftSubmission,
     };
-    const result = await readers.read(errand, { signal: watcher.signal });
+    const result = await readers.read(reading, { signal: watcher.signal });
     if (result.ended === "cancelled") return;
     if (result.ended === "failed") failed.push({ module: job.name, reason: result.reason });
     else {

@@ -1,5 +1,5 @@
 /** The secrets that a range of commits adds. One that a later commit removes is in the history all the same. */
-import { type Change, treeOfCommit } from "../proof/snapshot/trees.ts";
+import { type FileChange, treeOfCommit } from "../proof/snapshot/trees.ts";
 import { digest } from "../system/digest.ts";
 import { gitList } from "../system/git/git.ts";
 import { pathMatcher } from "../system/globs.ts";
@@ -62,7 +62,7 @@ export function describeCommittedSecret({ path, commit, ...rest }: CommittedSecr
 async function changesIn(
   project: Project,
   commits: readonly { commit: string }[],
-): Promise<(Pick<Change, "path" | "entry"> & { commit: string })[]> {
+): Promise<(Pick<FileChange, "path" | "entry"> & { commit: string })[]> {
   const args = ["diff-tree", "--stdin", "-r", "-c", "-z", "--raw", "--root", "--no-renames", "--no-abbrev"];
   const records = await gitList(project.repo, args, { input: commits.map(({ commit }) => `${commit}\n`).join("") });
   const changes = [];

@@ -1,5 +1,5 @@
 /** The credentials and private keys that a change adds. Nothing here returns a value. */
-import { type Change, diffTrees, privateStore } from "../proof/snapshot/trees.ts";
+import { diffTrees, type FileChange, privateStore } from "../proof/snapshot/trees.ts";
 import { digest } from "../system/digest.ts";
 import { git, tryGit } from "../system/git/git.ts";
 import { pathMatcher } from "../system/globs.ts";
@@ -24,7 +24,7 @@ export async function findSecrets(
   project: Project,
   fromTree: string,
   toTree: string,
-  changes: readonly Pick<Change, "path" | "entry">[],
+  changes: readonly Pick<FileChange, "path" | "entry">[],
   allow: readonly string[],
 ): Promise<Secret[]> {
   const allowed = pathMatcher(allow);
@@ -69,7 +69,7 @@ function described(kind: string): string {
 }
 
 /** The later side of each change, where that is a file. */
-export function blobsOf<C extends Pick<Change, "path" | "entry">>(changes: readonly C[]): (C & Blob)[] {
+export function blobsOf<C extends Pick<FileChange, "path" | "entry">>(changes: readonly C[]): (C & Blob)[] {
   return changes.flatMap((change) => {
     const [mode = "", id = ""] = change.entry.split(" ");
     return mode.startsWith("100") ? [{ ...change, id }] : [];

@@ -53,8 +53,8 @@ function asMarkdown(path: string, text: string): string {
 /** Gives the lines for HISTORY.md. */
 export function placeWorks(project: Project, changes: Changes, works: readonly OldWork[]): Passage[] {
   const exists = (path: string): boolean => existsSync(join(project.root, path));
-  const placed = [WORK_FOLDER, ARCHIVE_FOLDER].flatMap((shelf) =>
-    listFolder(join(project.root, shelf)).filter((id) => exists(`${shelf}/${id}/PLAN.md`)),
+  const placed = [WORK_FOLDER, ARCHIVE_FOLDER].flatMap((kind) =>
+    listFolder(join(project.root, kind)).filter((id) => exists(`${kind}/${id}/PLAN.md`)),
   );
   const history: Passage[] = [];
   for (const work of works) {

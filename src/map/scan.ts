@@ -1,7 +1,7 @@
 /** Finds what differs between the index and the working tree, without reading any file. */
 import { lstatSync, type Stats } from "node:fs";
 import { join } from "node:path";
-import { isLitter } from "../proof/file-kinds.ts";
+import { isTempOrCache } from "../proof/file-kinds.ts";
 import { errorCode } from "../system/fault.ts";
 import { gitList } from "../system/git/git.ts";
 import type { GitStatus } from "../system/git/status.ts";
@@ -35,7 +35,7 @@ export interface Difference {
 export async function findDifference(project: Project, db: Database, status: GitStatus): Promise<Difference> {
   const { top } = project.repo;
   const entries = status.entries.filter(
-    ({ kind, path }) => !(kind === "untracked" && isLitter(path)) && isMapped(path),
+    ({ kind, path }) => !(kind === "untracked" && isTempOrCache(path)) && isMapped(path),
   );
   const listed = entries.map(({ path }) => path);
   // A file that git calls deleted may still be there: ignored now, or behind a link.

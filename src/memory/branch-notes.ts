@@ -8,7 +8,7 @@ import { digest } from "../system/digest.ts";
 import { unlessFault } from "../system/fault.ts";
 import { findBase } from "../system/git/base-branch.ts";
 import { gitList, tryGit } from "../system/git/git.ts";
-import { isLane, type Project, toProjectPath, toRepoPath } from "../system/project.ts";
+import { isSliceWorktree, type Project, toProjectPath, toRepoPath } from "../system/project.ts";
 import { readSettings } from "../system/settings/settings.ts";
 import { readOptional } from "../system/storage/files.ts";
 import { appendWhole } from "../system/storage/whole-writes.ts";
@@ -29,7 +29,7 @@ export async function prepareNoteFiles(project: Project, type: string, work: str
 async function branchFolder(project: Project): Promise<string | undefined> {
   const { repo, commonDir } = project;
   // A slice of a run is built on a detached HEAD, for the branch of the main checkout.
-  const checkout = isLane(project) ? [`--git-dir=${commonDir}`] : [];
+  const checkout = isSliceWorktree(project) ? [`--git-dir=${commonDir}`] : [];
   const branch = (await tryGit(repo, [...checkout, "branch", "--show-current"])).stdout.toString().trim() || "detached";
   const base = await unlessFault(() => findBase(repo, readSettings(project).baseBranch, branch));
   if (typeof base !== "string" || base.replace(/^(?:origin|upstream)\//, "") === branch) return undefined;

@@ -10,7 +10,7 @@ import { type ChecksRun, runChecks } from "./checks/bind-results.ts";
 import { type DueCheck, type History, judgeChecks, type OwedCheck, type Results } from "./checks/due.ts";
 import { baselineResults, checkKey, type Result, readResults } from "./checks/results.ts";
 import { runWithRetry, type Watcher } from "./checks/run.ts";
-import { type Change, type Content, captureContent, diffTrees } from "./snapshot/trees.ts";
+import { type Content, captureContent, diffTrees, type FileChange } from "./snapshot/trees.ts";
 
 export interface Claim {
   owed: readonly OwedCheck[];
@@ -41,7 +41,7 @@ export type Doubt =
 export interface Proof {
   checks: DueCheck[];
   /** The working tree as the checks left it, and what they changed there. Absent for a checkout. */
-  after?: { content: Content; moved: Change[] };
+  after?: { content: Content; moved: FileChange[] };
   doubt?: Doubt;
 }
 

@@ -18,7 +18,7 @@ import { readOptional } from "../system/storage/files.ts";
 import { planPath } from "../work/journal/places.ts";
 import { journalIds, readWork } from "../work/journal/store.ts";
 import { parsePlanFile, readPlanFile } from "../work/records/plan-file.ts";
-import { look } from "../work/status/work-state.ts";
+import { syncAndLoad } from "../work/status/work-state.ts";
 
 export interface Step {
   commit: string | null;
@@ -61,8 +61,8 @@ export async function readBranch(
     commit: line.slice(0, line.indexOf(" ")),
     subject: line.slice(line.indexOf(" ") + 1),
   }));
-  const view = await look(project);
-  const open = view.work?.accepted ? [view.work.id] : [];
+  const state = await syncAndLoad(project);
+  const open = state.work?.accepted ? [state.work.id] : [];
   const onBranch = [...new Set([...commits.flatMap(({ commit }) => byId.get(commit)?.work ?? []), ...open])];
   const latest = proven.findLast(({ work }) => work)?.work ?? lastClosed(project);
   const ids = order.work ? [order.work] : base || onBranch.length > 0 || !latest ? onBranch : [latest];

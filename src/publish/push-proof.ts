@@ -6,7 +6,7 @@ import { captureContent, changedPaths, treeOfCommit } from "../proof/snapshot/tr
 import { Fault } from "../system/fault.ts";
 import { SETTINGS_PATH } from "../system/project.ts";
 import type { Actor } from "../work/actor.ts";
-import type { View } from "../work/status/work-state.ts";
+import type { WorkState } from "../work/status/work-state.ts";
 
 export interface CommitProof {
   checks: DueCheck[];
@@ -16,7 +16,7 @@ export interface CommitProof {
 
 /** Every confirmed check that covers a changed file is due, those marked `"when": "end"` too. */
 export async function proveCommit(
-  { project, confirmedChecks = [], waivers }: View,
+  { project, confirmedChecks = [], waivers }: WorkState,
   { commit, changed }: { commit: string; changed: readonly string[] },
   actor: Actor,
 ): Promise<CommitProof> {

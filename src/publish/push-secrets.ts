@@ -5,7 +5,7 @@ import { includesWaiver, waived } from "../proof/waiver.ts";
 import { resolveCommit } from "../system/git/git.ts";
 import { bullets } from "../system/text/wording.ts";
 import type { Actor } from "../work/actor.ts";
-import type { View } from "../work/status/work-state.ts";
+import type { WorkState } from "../work/status/work-state.ts";
 import { nameOfTarget, type Target } from "./push-rules.ts";
 
 const ADVICE =
@@ -14,7 +14,7 @@ const ADVICE =
 
 /** Why the commit may not be pushed. What the remote has on any of its branches has left already. */
 export async function secretsInTheWay(
-  { project, settings, waivers }: View,
+  { project, settings, waivers }: WorkState,
   { dialog }: Actor,
   target: Target,
   commit: string,

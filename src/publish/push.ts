@@ -12,7 +12,7 @@ import { confirmChecks, staleTrustNote } from "../work/approval/confirm-checks.t
 import { rivalWriter } from "../work/authors/writer.ts";
 import { blockerOf, exitCodeOf } from "../work/status/blockers.ts";
 import type { ExitCode } from "../work/status/status.ts";
-import { awaitsTrust, look, type View } from "../work/status/work-state.ts";
+import { awaitsTrust, syncAndLoad, type WorkState } from "../work/status/work-state.ts";
 import { proveCommit } from "./push-proof.ts";
 import { moveBranch, rebaseAside } from "./push-rebase.ts";
 import { type Exchange, fetchTip, findTarget, send, setUpstream } from "./push-remote.ts";
@@ -47,7 +47,7 @@ export interface Push {
 }
 
 interface Job {
-  view: View;
+  state: WorkState;
   actor: Actor;
   target: Target;
 }
@@ -57,19 +57,19 @@ const stop = (result: Push["result"], reason: string): Push => end(result, `Not 
 
 export async function pushBranch(project: Project, actor: Actor): Promise<Push> {
   if (!project.hasGit) return stop("unusable", "This is not a git repository.");
-  const view = await look(project);
-  const blocker = blockerOf(view, "push");
+  const state = await syncAndLoad(project);
+  const blocker = blockerOf(state, "push");
   if (blocker) return stop(exitCodeOf(blocker) === 2 ? "unusable" : "blocked", `${blocker.reason}\n${blocker.person}`);
-  const { branch, head } = view.content.snapshot;
+  const { branch, head } = state.content.snapshot;
   if (branch === null) return stop("unusable", "HEAD is detached. Make a branch with `git switch -c <name>`.");
   if (head === null) return end("up-to-date", `Nothing to push: ${branch} has no commits.`);
   const target = await findTarget(project, branch);
   if (typeof target === "string") return stop("unusable", target);
 
-  const push = await pushCommit({ view, actor, target }, head);
+  const push = await pushCommit({ state, actor, target }, head);
   if (push.code !== 0) return { ...push, target };
   if (target.needsUpstream) await setUpstream(project, target);
-  const left = view.uncommitted.length;
+  const left = state.uncommitted.length;
   const notes = [
     target.needsUpstream && `${branch} now tracks ${nameOfTarget(target)}.`,
     left > 0 && `${plural(left, "uncommitted file")} stayed here.`,
@@ -79,7 +79,7 @@ export async function pushBranch(project: Project, actor: Actor): Promise<Push> 
 
 async function pushCommit(job: Job, ours: string): Promise<Push> {
   const { actor, target } = job;
-  const { project } = job.view;
+  const { project } = job.state;
   // Asked first, so that nobody waits for the checks only to learn that they cannot log in.
   const probe = await send(project, target, ours, actor, { dryRun: true });
   if (probe.reply === "behind") {
@@ -89,8 +89,8 @@ async function pushCommit(job: Job, ours: string): Promise<Push> {
       return end("up-to-date", `Nothing to push: ${nameOfTarget(target)} is ahead of ${target.branch}.`);
   } else if (probe.reply !== "pushed") return describeReply(target, probe);
 
-  if (await confirmChecks(job.view, actor)) job = { ...job, view: await look(project) };
-  if (awaitsTrust(job.view))
+  if (await confirmChecks(job.state, actor)) job = { ...job, state: await syncAndLoad(project) };
+  if (awaitsTrust(job.state))
     return stop("unconfirmed", "The project's checks have not been confirmed on this machine. Run `belay trust`.");
   const first = await proveAndSend(job, ours, []);
   return first.result === "behind" ? rebaseAndRetry(job, ours) : first;
@@ -98,7 +98,7 @@ async function pushCommit(job: Job, ours: string): Promise<Push> {
 
 async function rebaseAndRetry(job: Job, ours: string): Promise<Push> {
   const { actor, target } = job;
-  const { project } = job.view;
+  const { project } = job.state;
   const { branch } = target;
   const theirs = await fetchTip(project, target, actor);
   if (typeof theirs !== "string") return describeReply(target, theirs);
@@ -129,9 +129,9 @@ async function rebaseAndRetry(job: Job, ours: string): Promise<Push> {
 
 /** `incoming` are the files that a rebase brought in. They can break the branch as well as its own can. */
 async function proveAndSend(job: Job, commit: string, incoming: readonly string[]): Promise<Push> {
-  const { view, actor, target } = job;
-  const { project } = view;
-  const secrets = await secretsInTheWay(view, actor, target, commit);
+  const { state, actor, target } = job;
+  const { project } = state;
+  const secrets = await secretsInTheWay(state, actor, target, commit);
   if (secrets) return { ...stop("secret", secrets), commit };
   // A commit that reached another of the remote's branches by a plain `git push` is still unproven on this one.
   const known = await resolveCommit(project.repo, `refs/remotes/${nameOfTarget(target)}`);
@@ -142,9 +142,9 @@ async function proveAndSend(job: Job, commit: string, incoming: readonly string[
   const own = count > 0 ? await gitList(project.repo, list, { input }) : [];
   const changed = [...new Set([...own, ...incoming])].map((path) => toProjectPath(project, path));
 
-  const { checks, aside } = await proveCommit(view, { commit, changed }, actor);
+  const { checks, aside } = await proveCommit(state, { commit, changed }, actor);
   const short = commit.slice(0, 7);
-  const results = [describeResults(checks), staleTrustNote(view)].filter(Boolean).join("\n");
+  const results = [describeResults(checks), staleTrustNote(state)].filter(Boolean).join("\n");
   if (checks.some(isFailing)) {
     const where = aside ? ", checked out without your uncommitted and ignored files" : "";
     const text = `A check does not pass on ${short}${where}.\n${results}\nCommit a fix, then push again.`;
@@ -154,11 +154,11 @@ async function proveAndSend(job: Job, commit: string, incoming: readonly string[
   if (sent.reply !== "pushed") return { ...describeReply(target, sent), commit, checks };
   const headline = `Pushed ${count > 0 ? plural(count, "commit") : target.branch} to ${nameOfTarget(target)}, now at ${short}`;
   const remarks = sent.said.split("\n").filter((line) => /^remote: +\S/.test(line));
-  const text = [`${headline}: ${standingOf(view, checks, count)}.`, results, ...remarks].filter(Boolean).join("\n");
+  const text = [`${headline}: ${standingOf(state, checks, count)}.`, results, ...remarks].filter(Boolean).join("\n");
   return { ...end("pushed", text), commit, checks };
 }
 
-function standingOf({ confirmedChecks }: View, checks: readonly DueCheck[], count: number): string {
+function standingOf({ confirmedChecks }: WorkState, checks: readonly DueCheck[], count: number): string {
   if (checks.some(({ state }) => state === "waived")) return "not proven, since a failure is waived";
   if (checks.length > 0) return "proven";
   if (count === 0) return "the remote had its commits already";

@@ -54,8 +54,8 @@ export async function reviewPart(readers: Readers, scene: Scene, brief: Brief, w
     salvage: () => checker.returned,
   };
   const effort = brief.risk === "high" ? 2 : 1;
-  const errand = { name: "review", instructions: reviewerInstructions(), task: brief.task, submission, effort };
-  const outcome = await readers.read({ ...errand, checkout, documents }, watcher);
+  const reading = { name: "review", instructions: reviewerInstructions(), task: brief.task, submission, effort };
+  const outcome = await readers.read({ ...reading, checkout, documents }, watcher);
   if (outcome.ended === "cancelled") throw new Fault("Cancelled.");
   const dropped = checker.unheld.map(({ finding, problem }) => ({ ...finding, reason: problem }));
   if (outcome.ended === "failed") return { findings: [], dropped, failure: outcome.reason };

@@ -13,7 +13,7 @@ export const AGENTS = ["claude", "codex", "cursor", "pi"] as const;
 
 export type Agent = (typeof AGENTS)[number];
 
-export interface Errand<T> extends Sight {
+export interface ReadingTask<T> extends Sight {
   /** Labels its cost. */
   name: string;
   instructions: string;
@@ -23,7 +23,7 @@ export interface Errand<T> extends Sight {
   effort?: number;
 }
 
-export type ErrandResult<T> =
+export type ReadingResult<T> =
   { ended: "completed"; value: T; model: string } | { ended: "failed"; reason: string } | { ended: "cancelled" };
 
 export interface Spending {
@@ -39,8 +39,8 @@ export function describeSpending({ tokens, dollars }: Spending): string {
 export interface Readers {
   /** The smallest context window, in tokens, among the models that may be tried. */
   window: number;
-  /** A few errands run at once, and the rest wait. It never throws for what a model or a provider does. */
-  read<T>(errand: Errand<T>, watcher: Watcher): Promise<ErrandResult<T>>;
+  /** A few tasks run at once, and the rest wait. It never throws for what a model or a provider does. */
+  read<T>(reading: ReadingTask<T>, watcher: Watcher): Promise<ReadingResult<T>>;
   spent(): Spending;
   close(): Promise<void>;
 }
@@ -63,15 +63,15 @@ export function modelReaders(
   const team = new Team(project);
   return {
     window: Math.min(...windows),
-    async read(errand, watcher) {
-      const { effort = 1 } = errand;
+    async read(reading, watcher) {
+      const { effort = 1 } = reading;
       const limits = {
         ...settings,
         maxTurns: Math.ceil(settings.maxTurns * effort),
         timeoutSeconds: settings.timeoutSeconds * effort,
         maxDollars: settings.maxDollars * effort,
       };
-      const outcome = await team.read(models, limits, errand, watcher);
+      const outcome = await team.read(models, limits, reading, watcher);
       return outcome.ended === "asked" ? { ended: "failed", reason: "It asked a question." } : outcome;
     },
     spent,

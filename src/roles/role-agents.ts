@@ -28,7 +28,7 @@ export type Run =
   | { ended: "failed"; reason: string }
   | { ended: "cancelled" };
 
-export interface Crew {
+export interface RoleAgents {
   /** Never throws for what a model or a provider does. */
   run(assignment: Assignment): Promise<Run>;
   /** Undefined when no agent of that role waits under that id. */

@@ -6,7 +6,7 @@ import type { Models } from "./models.ts";
 import { Reader, type Reading } from "./reader.ts";
 import { ReaderTools, type Sight } from "./reader-tools.ts";
 import { type Outcome, Relay, type Runner, type Watcher } from "./relay.ts";
-import type { Assignment, Crew, Run } from "./role-agents.ts";
+import type { Assignment, RoleAgents, Run } from "./role-agents.ts";
 import { FindingsSubmission, type Report } from "./submission.ts";
 
 const MAX_AT_ONCE = 4;
@@ -25,7 +25,7 @@ export class Team {
     this.#tools = new ReaderTools(project);
   }
 
-  crew(models: Models, hire: (assignment: Assignment) => Runner<Report>): Crew {
+  roleAgents(models: Models, hire: (assignment: Assignment) => Runner<Report>): RoleAgents {
     return {
       run: async (assignment) => {
         const { role, settings } = assignment;

@@ -8,7 +8,7 @@ import { Type } from "typebox";
 import { digest } from "../system/digest.ts";
 import { Fault } from "../system/fault.ts";
 import { tryGit } from "../system/git/git.ts";
-import { isLane, type Project } from "../system/project.ts";
+import { isSliceWorktree, type Project } from "../system/project.ts";
 import { readSettingsFile } from "../system/settings/settings.ts";
 import { readCache, writeCache } from "../system/storage/cache-file.ts";
 import { withLock } from "../system/storage/lock.ts";
@@ -23,7 +23,7 @@ import { standingHold, type Work } from "../work/journal/work.ts";
 import { blockerOf, exitCodeOf, findBlocker } from "../work/status/blockers.ts";
 import type { ExitCode } from "../work/status/status.ts";
 import { personsMove } from "../work/status/status.ts";
-import { awaitsTrust, look, type View } from "../work/status/work-state.ts";
+import { awaitsTrust, syncAndLoad, type WorkState } from "../work/status/work-state.ts";
 import { Halt, type Run } from "./context.ts";
 
 export interface Refusal {
@@ -50,44 +50,45 @@ export async function claiming<T>(project: Project, name: string, job: () => Pro
 
 export function assertRunnable(project: Project): void {
   if (!project.hasGit) throw new Fault("A run needs a git repository, since each slice is built in a worktree.");
-  if (isLane(project)) throw new Fault("This is the worktree of one slice. Run the command in your own checkout.");
+  if (isSliceWorktree(project))
+    throw new Fault("This is the worktree of one slice. Run the command in your own checkout.");
 }
 
-/** A view in which the plan is accepted and every command that will run is confirmed, or with no plan at all. */
-export async function admit(project: Project, actor: Actor, auto: boolean): Promise<View | Refusal> {
+/** A state in which the plan is accepted and every command that will run is confirmed, or with no plan at all. */
+export async function admit(project: Project, actor: Actor, auto: boolean): Promise<WorkState | Refusal> {
   await untilIndexIsFree(project);
-  let view = await look(project);
-  if (await takeUpSetAside(view)) view = await look(project);
-  const broken = blockerOf(view, "run");
+  let state = await syncAndLoad(project);
+  if (await takeUpSetAside(state)) state = await syncAndLoad(project);
+  const broken = blockerOf(state, "run");
   if (broken) return { code: exitCodeOf(broken), reason: `${broken.reason}\n${broken.person}` };
-  const { work } = view;
-  if (!work || !view.planFile) return view;
+  const { work } = state;
+  if (!work || !state.planFile) return state;
   if (!work.head) throw new Fault("A run needs a commit to start from. Make the first one.");
-  if (view.settings.commit === "off")
+  if (state.settings.commit === "off")
     throw new Fault('A run commits each slice, and "commit" is "off" in the settings.');
   if (!(await tryGit(project.repo, ["var", "GIT_COMMITTER_IDENT"])).ok)
     throw new Fault("Git has no identity to commit with. Set `git config user.name` and `user.email`.");
 
   const waits = (reason: string): Refusal => ({ code: 3, reason });
-  const asked = !standingHold(work) && findBlocker(view, "question");
+  const asked = !standingHold(work) && findBlocker(state, "question");
   if (asked) return waits(`${asked.reason}\n${personsMove(asked)}`);
-  if (view.planWaits) {
-    const verdict = auto || actor.dialog ? await reviewPlan(view, auto ? { kind: "model", auto } : actor) : undefined;
-    const waiting = `The plan waits for approval: ${view.planFile.path}\nRun \`belay approve\` first, or add --auto.`;
+  if (state.planWaits) {
+    const verdict = auto || actor.dialog ? await reviewPlan(state, auto ? { kind: "model", auto } : actor) : undefined;
+    const waiting = `The plan waits for approval: ${state.planFile.path}\nRun \`belay approve\` first, or add --auto.`;
     if (!verdict?.ok) return waits(verdict && !verdict.answer ? verdict.text : waiting);
-    view = await look(project);
+    state = await syncAndLoad(project);
   }
-  if (await confirmChecks(view, { ...actor, auto })) view = await look(project);
-  if (awaitsTrust(view))
+  if (await confirmChecks(state, { ...actor, auto })) state = await syncAndLoad(project);
+  if (awaitsTrust(state))
     return waits(
       "The project's checks have not been confirmed on this machine.\nRun `belay trust` first, or add --auto.",
     );
-  const { setup } = view.settings.run;
+  const { setup } = state.settings.run;
   if (setup && !(await confirmSetup(project, setup, actor, auto)))
     return waits(
       `The setup command has not been confirmed on this machine: ${setup}\nRun \`belay run\` at a terminal to confirm it, or add --auto.`,
     );
-  return view;
+  return state;
 }
 
 /** The user's own settings need no confirming. Those of the project came with the clone. */
@@ -106,7 +107,7 @@ async function confirmSetup(project: Project, setup: string, { dialog }: Actor, 
 }
 
 /** The run's work as the user's checkout has it now. Undefined once it is complete. */
-export async function lookAtPlan({ project, work: id }: Run): Promise<Work | undefined> {
+export async function syncPlan({ project, work: id }: Run): Promise<Work | undefined> {
   const { work, operation } = await syncWork(project);
   if (work?.id === id && !operation) return work;
   const closed = readWork(project, id, "closed")?.closed;

@@ -27,9 +27,9 @@ export async function findBranch(
   return best;
 }
 
-/** As one commit, whatever the lane's history is. */
+/** As one commit, whatever the worktree's history is. */
 export async function leaveBranch({ project, work, ledger }: Run, slice: string, delivery: Delivery): Promise<void> {
-  if (!delivery.lane) return;
+  if (!delivery.worktree) return;
   const tree = await git(project.repo, ["rev-parse", `${delivery.source}^{tree}`]);
   const commit = await recommit(project, delivery.commit, tree, delivery.base);
   ledger.add(slice, { type: "delivering", source: delivery.source, commit });

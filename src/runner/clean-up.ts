@@ -1,7 +1,7 @@
-/** Removes the lanes of a slice that has landed, unless they hold anything that is nowhere else. */
+/** Removes the worktrees of a slice that has landed, unless they hold anything that is nowhere else. */
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { isLitter } from "../proof/file-kinds.ts";
+import { isTempOrCache } from "../proof/file-kinds.ts";
 import { captureContent, changedPaths } from "../proof/snapshot/trees.ts";
 import { errorText } from "../system/fault.ts";
 import { git, isAncestor, onPaths } from "../system/git/git.ts";
@@ -13,9 +13,9 @@ import type { Run } from "./context.ts";
 import { saveIgnored } from "./ignored-files.ts";
 import { returnMemory } from "./ignored-memory.ts";
 import { historyOf } from "./seed.ts";
-import { laneWork } from "./slice-worktree.ts";
+import { workIn } from "./slice-worktree.ts";
 import { emptySubmodules, withOwnCommits } from "./submodules.ts";
-import { laneAt, laneFolder, removeWorktree } from "./worktrees.ts";
+import { removeWorktree, worktreeAt, worktreeFolder } from "./worktrees.ts";
 
 export interface Kept {
   slice: string;
@@ -29,14 +29,14 @@ export async function cleanUp(run: Run, slice: string, tip: string): Promise<Kep
   const kept: Kept[] = [];
   const rounds = ledger.bounces(slice).length;
   for (let round = 0; round <= rounds; round++) {
-    const folder = laneFolder(project, work, slice, round);
+    const folder = worktreeFolder(project, work, slice, round);
     const remove = async (): Promise<string | undefined> => {
-      const lane = await laneAt(project, folder);
-      if (!lane) return undefined;
-      await returnMemory(run, lane);
-      const needed = await whyKeep(run, slice, lane, tip);
+      const worktree = await worktreeAt(project, folder);
+      if (!worktree) return undefined;
+      await returnMemory(run, worktree);
+      const needed = await whyKeep(run, slice, worktree, tip);
       if (needed) return needed;
-      await emptySubmodules(lane);
+      await emptySubmodules(worktree);
       return removeWorktree(project, folder);
     };
     const reason = await remove().catch(errorText);
@@ -46,14 +46,14 @@ export async function cleanUp(run: Run, slice: string, tip: string): Promise<Kep
   return kept;
 }
 
-async function whyKeep(run: Run, slice: string, lane: Project, tip: string): Promise<string | undefined> {
-  if (rivalWriter(lane, "")) return "an agent is working there";
-  const { head, entries } = await readStatus(lane);
-  const made = entries.length > 0 ? await madeByBelay(run, lane) : new Set();
+async function whyKeep(run: Run, slice: string, worktree: Project, tip: string): Promise<string | undefined> {
+  if (rivalWriter(worktree, "")) return "an agent is working there";
+  const { head, entries } = await readStatus(worktree);
+  const made = entries.length > 0 ? await madeByBelay(run, worktree) : new Set();
   const left = entries.filter(
-    ({ kind, path }) => !made.has(toProjectPath(lane, path)) && !(kind === "untracked" && isLitter(path)),
+    ({ kind, path }) => !made.has(toProjectPath(worktree, path)) && !(kind === "untracked" && isTempOrCache(path)),
   );
-  const submodules = await withOwnCommits(run.project, lane);
+  const submodules = await withOwnCommits(run.project, worktree);
   const reasons = [
     submodules.length > 0 && `commits in the submodule ${listOf(submodules)} that yours lacks`,
     head && !(await isDelivered(run, slice, head, tip)) && `a commit that is not merged (${head.slice(0, 7)})`,
@@ -65,31 +65,31 @@ async function whyKeep(run: Run, slice: string, lane: Project, tip: string): Pro
   ].filter(Boolean);
   if (reasons.length > 0) return `it holds ${reasons.join(" and ")}`;
 
-  await saveIgnored(run, slice, lane);
+  await saveIgnored(run, slice, worktree);
   const { untracked = [], changed = [] } = Object.groupBy(entries, ({ kind }) => kind);
-  for (const { path } of untracked) rmSync(join(lane.repo.top, path), { force: true });
+  for (const { path } of untracked) rmSync(join(worktree.repo.top, path), { force: true });
   if (changed.length > 0) {
     const [args, options] = onPaths(
       ["restore", "--quiet"],
       changed.map(({ path }) => path),
     );
-    await git(lane.repo, args, { ...options, detached: true });
+    await git(worktree.repo, args, { ...options, detached: true });
   }
   return undefined;
 }
 
 /** The copy of the settings and what the setup and the checks wrote, as long as nobody has changed them since. */
-async function madeByBelay({ work }: Run, lane: Project): Promise<Set<string>> {
-  const baseline = laneWork(lane, work)?.baseline;
+async function madeByBelay({ work }: Run, worktree: Project): Promise<Set<string>> {
+  const baseline = workIn(worktree, work)?.baseline;
   if (!baseline) return new Set();
-  const made = historyOf(lane, work).flatMap((event) =>
+  const made = historyOf(worktree, work).flatMap((event) =>
     event.type === "opened" ? event.dirt : event.type === "claimed" && event.by === "belay" ? event.paths : [],
   );
-  const changed = new Set(await changedPaths(lane, baseline, (await captureContent(lane)).tree));
+  const changed = new Set(await changedPaths(worktree, baseline, (await captureContent(worktree)).tree));
   return new Set(made.filter((path) => !changed.has(path)));
 }
 
-/** A commit whose merge failed went into the next lane, and so counts once any later one has landed. */
+/** A commit whose merge failed went into the next worktree, and so counts once any later one has landed. */
 async function isDelivered({ project, ledger }: Run, slice: string, head: string, tip: string): Promise<boolean> {
   const events = ledger.of(slice);
   const first = events.findIndex((event) => "source" in event && event.source === head);

@@ -6,8 +6,8 @@ import type { Settings } from "../system/settings/schema.ts";
 import type { Usage } from "../system/usage.ts";
 import type { Ledger } from "./ledger.ts";
 
-export interface Shift {
-  lane: Project;
+export interface AgentTask {
+  worktree: Project;
   /** Undefined is the host's default. */
   model: string | undefined;
   prompt: string;
@@ -27,10 +27,10 @@ export interface Breakdown {
 }
 
 export interface Builder {
-  /** Gives a new lane what this machine knows of the project, such as its map. */
-  equip(lane: Project): Promise<void>;
+  /** Gives a new worktree what this machine knows of the project, such as its map. */
+  equip(worktree: Project): Promise<void>;
   /** One agent process, from its prompt to its end. */
-  work(shift: Shift): Promise<Breakdown | undefined>;
+  work(task: AgentTask): Promise<Breakdown | undefined>;
 }
 
 export interface Run {
@@ -65,7 +65,7 @@ export interface Delivery {
   /** The commit whose message and author it keeps. */
   commit: string;
   /** Absent when it was built elsewhere. */
-  lane?: Project;
+  worktree?: Project;
 }
 
 /** No slice can go on: a limit of the whole plan, or an interruption. */

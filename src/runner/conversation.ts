@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Fault } from "../system/fault.ts";
 import { prompt } from "../system/prompts.ts";
 import { shorten } from "../system/text/wording.ts";
-import type { Breakdown, Builder, Run, Shift } from "./context.ts";
+import type { AgentTask, Breakdown, Builder, Run } from "./context.ts";
 import { runFolder, type Spend, spendOf } from "./ledger.ts";
 import { msLeft, planLimit, sliceLimit, timeText } from "./limits.ts";
 
@@ -13,7 +13,7 @@ const WAITS = 5;
 /** The most time that a kill can leave uncounted. */
 const TICK_MS = 10_000;
 
-type Order = Pick<Shift, "lane" | "model" | "prompt">;
+type Order = Pick<AgentTask, "worktree" | "model" | "prompt">;
 
 export function limitsOf({ ledger, settings }: Run, slice: string): { plan?: string; slice?: string; ms: number } {
   const spends: [Spend, Spend] = [spendOf(ledger.all()), spendOf(ledger.since(slice, "resumed"))];
@@ -49,7 +49,7 @@ async function metered(
   run: Run,
   builder: Builder,
   slice: string,
-  order: Order & Pick<Shift, "session">,
+  order: Order & Pick<AgentTask, "session">,
 ): Promise<{ breakdown: Breakdown | undefined; cut: boolean }> {
   const { ledger } = run;
   const limit = new AbortController();

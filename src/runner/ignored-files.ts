@@ -5,7 +5,7 @@ import { listIgnored } from "../proof/checkout/ignored.ts";
 import { isBookkeeping, isEnvFile } from "../proof/checkout/installed-paths.ts";
 import { filesUnder } from "../proof/checkout/missing-output.ts";
 import { readLayout } from "../proof/checkout/repositories.ts";
-import { isLitter } from "../proof/file-kinds.ts";
+import { isTempOrCache } from "../proof/file-kinds.ts";
 import { isOwnFile } from "../proof/snapshot/own-files.ts";
 import { type Project, toProjectPath } from "../system/project.ts";
 import { listOf } from "../system/text/wording.ts";
@@ -40,7 +40,7 @@ export async function writtenIgnored({ project }: Run, worktree: Project): Promi
   const installed = since > 0 ? dependencies : dependencies.filter(isEnvFile);
   return [...others, ...installed].flatMap((path): Written[] => {
     const dependency = !others.includes(path);
-    const isNoise = dependency ? isBookkeeping : isLitter;
+    const isNoise = dependency ? isBookkeeping : isTempOrCache;
     const found = [...filesUnder(top, path)].filter(
       ([file, stats]) =>
         isNew(stats) &&

@@ -20,7 +20,7 @@ import { readWork, record } from "../work/journal/store.ts";
 import { finishedSlices, remainingSlices, type Work } from "../work/journal/work.ts";
 import { parsePlanFile, showProgress } from "../work/records/plan-file.ts";
 import { widenPlanFile } from "../work/records/plan-notes.ts";
-import { lookAtPlan, untilIndexIsFree } from "./admission.ts";
+import { syncPlan, untilIndexIsFree } from "./admission.ts";
 import { addedSecrets, awaitFlags } from "./branch-guards.ts";
 import type { Delivery, Hold, Run } from "./context.ts";
 import { namesOf, writtenIgnored } from "./ignored-files.ts";
@@ -30,7 +30,7 @@ import { entriesBetween, type Merge, mergeOnto, treeWithOwnFiles } from "./merge
 import { proveMerge } from "./prove-merge.ts";
 import { recommit } from "./recommit.ts";
 import { historyOf, termsOf } from "./seed.ts";
-import { laneWork } from "./slice-worktree.ts";
+import { workIn } from "./slice-worktree.ts";
 import { shareSubmoduleCommits } from "./submodules.ts";
 
 const ROUNDS = 5;
@@ -39,10 +39,10 @@ const ROUNDS = 5;
 export async function integrate(run: Run, slice: Slice, delivery: Delivery): Promise<Bounce | Hold | undefined> {
   const { project } = run;
   run.doing(slice.id, "merging");
-  if (delivery.lane) await shareSubmoduleCommits(project, delivery.lane);
+  if (delivery.worktree) await shareSubmoduleCommits(project, delivery.worktree);
   // The user may commit while the checks run, and then it all starts again.
   for (let round = 0; round < ROUNDS; round++) {
-    const found = await lookAtPlan(run);
+    const found = await syncPlan(run);
     if (!found || finishedSlices(found).includes(slice.id)) return undefined;
     const work = await carryWidening(run, found, slice, delivery);
     const head = work.head as string;
@@ -59,15 +59,15 @@ export async function integrate(run: Run, slice: Slice, delivery: Delivery): Pro
     if (inTheWay.length > 0) return waiting(`It is proven, but you have uncommitted changes in ${listOf(inTheWay)}.`);
     run.ledger.add(slice.id, { type: "delivering", source: delivery.source, commit });
     const objection = await advance(project, commit, ours.own);
-    const after = await lookAtPlan(run);
+    const after = await syncPlan(run);
     await showProgress(project, after ?? readWork(project, work.id, "closed") ?? work);
     if (objection && after && !finishedSlices(after).includes(slice.id))
       return waiting(`It is proven, but git would not move the branch: ${objection}`);
-    if (delivery.lane) {
-      await returnMemory(run, delivery.lane);
+    if (delivery.worktree) {
+      await returnMemory(run, delivery.worktree);
       // What a person let into the commit there must not stop its push from here.
       await copyWaivers(
-        readTrust(delivery.lane).waivers.filter(({ failure }) => !failure),
+        readTrust(delivery.worktree).waivers.filter(({ failure }) => !failure),
         project,
       );
     }
@@ -89,7 +89,7 @@ async function judge(
   merge: Merge & { onto: string },
 ): Promise<{ checks: string | undefined } | Bounce | Hold> {
   const { project, ledger } = run;
-  const { base, source, lane } = delivery;
+  const { base, source, worktree } = delivery;
   const head = work.head as string;
   const last = ledger.bounces(slice.id).at(-1);
   const landed = (await belayCommits(project, base, head)).flatMap((one) => (one.work === work.id ? one.slices : []));
@@ -109,36 +109,36 @@ async function judge(
   const conflicts = [...new Set([...merge.conflicts, ...marked])];
   if (conflicts.length > 0) return bounce(`It conflicts in ${listOf(conflicts)}.`, conflicts);
 
-  const secrets = !lane && (await addedSecrets(run, delivery, { head, ours: merge.onto, merged: merge.tree }));
+  const secrets = !worktree && (await addedSecrets(run, delivery, { head, ours: merge.onto, merged: merge.tree }));
   if (secrets) return bounce(secrets);
 
-  const own = lane && laneWork(lane, work.id);
-  const unjudged = own ? await broughtIn(lane, own, base, merge.changed) : [];
+  const own = worktree && workIn(worktree, work.id);
+  const unjudged = own ? await broughtIn(worktree, own, base, merge.changed) : [];
   if (unjudged.length > 0) {
     return bounce(
       `It also changes ${listOf(unjudged)}, through commits that were made, merged or checked out in its worktree. Restore what the slice does not need.`,
     );
   }
   const asPlanned =
-    own?.lane?.terms === termsOf(work, slice) &&
+    own?.assignment?.terms === termsOf(work, slice) &&
     demandsOf(own) === demandsOf(work) &&
     remainingSlices(own).length === remainingSlices(work).length - 1;
-  // The content is then the very one that the lane has proven, though that proof may rest on ignored files.
-  const provenThere = lane && base === head && asPlanned;
-  const ignored = lane ? namesOf(lane, await writtenIgnored(run, lane)) : [];
+  // The content is then the very one that the worktree has proven, though that proof may rest on ignored files.
+  const provenThere = worktree && base === head && asPlanned;
+  const ignored = worktree ? namesOf(worktree, await writtenIgnored(run, worktree)) : [];
   if (provenThere && ignored.length === 0) {
-    copyCounts(lane, project);
+    copyCounts(worktree, project);
     return { checks: undefined };
   }
 
   run.doing(slice.id, "proving the merge");
   const met = [...(await entriesBetween(project, base, merge.tree)).keys()].filter((path) => !isOwnFile(path));
-  const waivers = (lane ? historyOf(lane, work.id) : []).flatMap((one) =>
+  const waivers = (worktree ? historyOf(worktree, work.id) : []).flatMap((one) =>
     one.type === "waived" && one.failure ? one : [],
   );
   const together = { ...slice, checks: [...new Set([...slice.checks, ...also])] };
   const proof = await proveMerge(run, { work, slice: together, head, merged: merge.tree, met, waivers });
-  if ("checks" in proof) return (lane ? undefined : await awaitFlags(run, slice.id, proof.flags)) ?? proof;
+  if ("checks" in proof) return (worktree ? undefined : await awaitFlags(run, slice.id, proof.flags)) ?? proof;
   if (provenThere && (!proof.blame || (await needsMoreThanCommit(run, head, merge.changed)))) {
     run.say(slice.id, `is proven only with the ignored files in its worktree: ${listOf(ignored)}`);
     const made = (await belayCommits(project, base, source)).find(({ commit }) => commit === delivery.commit);
@@ -170,26 +170,26 @@ async function needsMoreThanCommit(
   return trials.some((trial) => "unknown" in trial || trial.result.status !== "passed");
 }
 
-/** The contract without the slices' files. An agent can edit its lane's copy of the plan, and have that accepted by policy. */
+/** The contract without the slices' files. An agent can edit its worktree's copy of the plan, and have that accepted by policy. */
 function demandsOf({ accepted }: Work): string | undefined {
   const plan = accepted?.plan;
   return plan && contractOf({ ...plan, slices: plan.slices.map((slice) => ({ ...slice, files: [] })) });
 }
 
-/** When a lane's HEAD moves its baseline follows, so the finish has not seen those files as drift or for flags. */
-async function broughtIn(lane: Project, own: Work, base: string, changed: readonly string[]): Promise<string[]> {
+/** When a slice worktree's HEAD moves its baseline follows, so the finish has not seen those files as drift or for flags. */
+async function broughtIn(worktree: Project, own: Work, base: string, changed: readonly string[]): Promise<string[]> {
   const before = own.finished.at(-1)?.before;
-  if (!before || !historyOf(lane, own.id).some((event) => event.type === "moved" && event.head !== base)) return [];
-  const moved = new Set(await changedPaths(lane, await treeOfCommit(lane, base), before));
+  if (!before || !historyOf(worktree, own.id).some((event) => event.type === "moved" && event.head !== base)) return [];
+  const moved = new Set(await changedPaths(worktree, await treeOfCommit(worktree, base), before));
   return changed.filter((path) => moved.has(path));
 }
 
 /** Files that were added to the slice where it was built. From another machine, that takes `--auto`. */
-async function carryWidening(run: Run, work: Work, slice: Slice, { source, lane }: Delivery): Promise<Work> {
+async function carryWidening(run: Run, work: Work, slice: Slice, { source, worktree }: Delivery): Promise<Work> {
   const path = planPath(work.id);
-  const text = !lane && run.auto ? (await readTexts(run.project, source, [path])).get(path) : undefined;
+  const text = !worktree && run.auto ? (await readTexts(run.project, source, [path])).get(path) : undefined;
   const parsed = text === undefined ? undefined : await parsePlanFile(path, text);
-  const theirs = parsed?.ok ? parsed.plan : lane && laneWork(lane, work.id)?.accepted?.plan;
+  const theirs = parsed?.ok ? parsed.plan : worktree && workIn(worktree, work.id)?.accepted?.plan;
   const known = work.accepted?.plan.slices.find(({ id }) => id === slice.id)?.files ?? [];
   const added = theirs?.slices.find(({ id }) => id === slice.id)?.files.filter((file) => !known.includes(file)) ?? [];
   if (added.length === 0 || !work.accepted) return work;

@@ -1,4 +1,4 @@
-/** What runs have spent on each slice, and what became of its merges. It outlasts the slice's lane. */
+/** What runs have spent on each slice, and what became of its merges. It outlasts the slice's worktree. */
 
 import { join } from "node:path";
 import { Type } from "typebox";
@@ -24,7 +24,7 @@ const LEDGER_EVENTS = {
   delivering: Type.Object({ source: Text, commit: Text }),
   /** It wrote ignored files. Those `saved` are in `folder`, and the others went with its worktree. */
   "ignored-files": Type.Object({ folder: Text, saved: Type.Array(Text), dropped: Type.Array(Text) }),
-  /** Its lanes are gone. */
+  /** Its worktrees are gone. */
   cleared: Type.Object({}),
 };
 
@@ -82,7 +82,7 @@ export class Ledger {
     return events.slice(events.findLastIndex(({ type }) => types.includes(type)) + 1);
   }
 
-  /** Each one begins a new lane. */
+  /** Each one begins a new worktree. */
   bounces(slice: string): Bounce[] {
     return this.since(slice, "cleared").filter((event) => event.type === "bounced");
   }

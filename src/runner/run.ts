@@ -1,4 +1,4 @@
-/** `belay run` and `belay integrate`: which slice is taken up next, and its way from a lane or a branch to the user's. */
+/** `belay run` and `belay integrate`: which slice is taken up next, and its way from a slice's worktree or a branch to the user's. */
 import { join } from "node:path";
 import { WORK_FOLDER } from "../memory/places.ts";
 import type { Slice } from "../plan/schema.ts";
@@ -11,10 +11,10 @@ import { listOf } from "../system/text/wording.ts";
 import type { Actor } from "../work/actor.ts";
 import { journalIds, readWork, record } from "../work/journal/store.ts";
 import { finishedSlices, heldSlices, remainingSlices, type Work } from "../work/journal/work.ts";
-import type { View } from "../work/status/work-state.ts";
-import { admit, assertRunnable, claiming, lookAtPlan, type Refusal } from "./admission.ts";
+import type { WorkState } from "../work/status/work-state.ts";
+import { admit, assertRunnable, claiming, type Refusal, syncPlan } from "./admission.ts";
 import { branchOf } from "./branches.ts";
-import type { Crew } from "./build.ts";
+import type { BuilderChoice } from "./build.ts";
 import { carry, resume } from "./carry.ts";
 import { cleanUp, type Kept } from "./clean-up.ts";
 import { Halt, type Hold, queue, type Run } from "./context.ts";
@@ -31,7 +31,7 @@ export interface RunOrder {
   acceptFlags?: boolean | undefined;
   workers: number;
   /** Absent for `belay integrate`, which builds nothing. */
-  crew?: Crew | undefined;
+  choice?: BuilderChoice | undefined;
   /** Build only this one, and leave it on a branch. */
   slice?: string | undefined;
   resume?: readonly string[] | undefined;
@@ -43,19 +43,19 @@ export async function runPlan(project: Project, actor: Actor, order: RunOrder): 
   assertRunnable(project);
   await assertHistory(project);
   const job = async (): Promise<RunReport | Refusal> => {
-    const view = await admit(project, actor, order.auto);
-    if ("code" in view) return view;
-    const work = view.work?.accepted ? view.work : lastRun(project, view);
-    if (work) return carryOn(view, work, actor, order);
-    return listFolder(join(project.root, WORK_FOLDER)).length > 0 && view.resting.length === 0
+    const state = await admit(project, actor, order.auto);
+    if ("code" in state) return state;
+    const work = state.work?.accepted ? state.work : lastRun(project, state);
+    if (work) return carryOn(state, work, actor, order);
+    return listFolder(join(project.root, WORK_FOLDER)).length > 0 && state.resting.length === 0
       ? { code: 0, reason: "No plan on this branch has slices left." }
       : { code: 1, reason: "There is no plan to carry out. Ask the agent for one, or see `belay status`." };
   };
   return order.slice ? job() : claiming(project, project.worktree, job);
 }
 
-/** A kill after the last slice landed may have left its lane, and has withheld the report. */
-function lastRun(project: Project, { content }: View): Work | undefined {
+/** A kill after the last slice landed may have left its worktree, and has withheld the report. */
+function lastRun(project: Project, { content }: WorkState): Work | undefined {
   const ran = new Set(listFolder(join(project.local, "runs")));
   return journalIds(project, "closed")
     .flatMap((id) => (ran.has(id) && readWork(project, id, "closed")) || [])
@@ -78,8 +78,8 @@ function sliceNamed(work: Work, name: string): Slice {
   return slice;
 }
 
-async function carryOn(view: View, first: Work, actor: Actor, order: RunOrder): Promise<RunReport | Refusal> {
-  const { project, settings } = view;
+async function carryOn(state: WorkState, first: Work, actor: Actor, order: RunOrder): Promise<RunReport | Refusal> {
+  const { project, settings } = state;
   const only = order.slice === undefined ? undefined : sliceNamed(first, order.slice);
   const missing = only?.dependsOn.filter((id) => !finishedSlices(first).includes(id)) ?? [];
   if (missing.length > 0)
@@ -97,7 +97,7 @@ async function carryOn(view: View, first: Work, actor: Actor, order: RunOrder): 
     auto: order.auto,
     acceptFlags: !!order.acceptFlags,
     // A run goes on with other slices, and is not to be held up by a question.
-    dialog: order.crew || order.auto ? undefined : actor.dialog,
+    dialog: order.choice || order.auto ? undefined : actor.dialog,
     ledger: new Ledger(project, first.id),
     signal: actor.signal ?? new AbortController().signal,
     say: (slice, line) => order.tell(`${slice} ${line}`),
@@ -106,12 +106,12 @@ async function carryOn(view: View, first: Work, actor: Actor, order: RunOrder): 
       show();
     },
   };
-  const unmoved = await takeOver(run, view, only ? undefined : order.crew?.builder);
+  const unmoved = await takeOver(run, state, only ? undefined : order.choice?.builder);
   if (unmoved) return unmoved;
   for (const slice of (order.resume ?? []).map((name) => sliceNamed(first, name)))
     await resume(run, slice.id, order.message);
-  const aside = heldSlices(first).filter(({ slice }) => !order.crew || (only && slice !== only.id));
-  if (order.crew && !first.closed) await record(project, first, { type: "held", slices: aside });
+  const aside = heldSlices(first).filter(({ slice }) => !order.choice || (only && slice !== only.id));
+  if (order.choice && !first.closed) await record(project, first, { type: "held", slices: aside });
 
   const holds = new Map<string, Hold>();
   const taken = new Set<string>();
@@ -128,7 +128,7 @@ async function carryOn(view: View, first: Work, actor: Actor, order: RunOrder): 
   const start = (slice: Slice): void => {
     taken.add(slice.id);
     const task = claiming(project, `slice ${first.id} ${slice.id}`, async () => {
-      const end = await carry(run, slice, { crew: order.crew, toBranch: !!only, inTurn });
+      const end = await carry(run, slice, { choice: order.choice, toBranch: !!only, inTurn });
       if (typeof end === "object") holds.set(slice.id, end);
       if (typeof end === "object")
         run.say(slice.id, { parked: "is parked", waiting: "waits for you", failed: "failed when merged" }[end.state]);
@@ -144,10 +144,10 @@ async function carryOn(view: View, first: Work, actor: Actor, order: RunOrder): 
   };
 
   for (;;) {
-    const work = stop || run.signal.aborted ? undefined : await inTurn(() => lookAtPlan(run)).catch(halt);
+    const work = stop || run.signal.aborted ? undefined : await inTurn(() => syncPlan(run)).catch(halt);
     const left = work ? remainingSlices(work) : [];
     // A branch that exists was built without regard to which slices share its files.
-    const ready = order.crew
+    const ready = order.choice
       ? [...prerequisites(left)].flatMap(([slice, before]) =>
           (only ? slice.id === only.id : before.length === 0) ? slice : [],
         )
@@ -171,6 +171,6 @@ async function carryOn(view: View, first: Work, actor: Actor, order: RunOrder): 
     stop,
     only: only?.id,
     delivered,
-    builds: !!order.crew,
+    builds: !!order.choice,
   });
 }

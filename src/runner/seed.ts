@@ -80,7 +80,7 @@ export async function copyTrust({ project }: Run, place: Project): Promise<void>
   await recordTrust(place, { type: "styled", style: "drive", over: "pair" });
 }
 
-/** All that happened in a lane whose slice is finished. */
-export function historyOf(lane: Project, work: string): WorkEvent[] {
-  return readEvents(lane, work, "closed");
+/** All that happened in a slice's worktree whose slice is finished. */
+export function historyOf(worktree: Project, work: string): WorkEvent[] {
+  return readEvents(worktree, work, "closed");
 }

@@ -18,33 +18,39 @@ import { lendMemory } from "./ignored-memory.ts";
 import { isolate, isolateAgain, markReady, runSetup } from "./install.ts";
 import { mergeOnto, treeWithOwnFiles } from "./merge.ts";
 import { acceptance, assignment, copyTrust, seedJournal, termsOf } from "./seed.ts";
-import { addWorktree, laneAt, laneFolder } from "./worktrees.ts";
+import { addWorktree, worktreeAt, worktreeFolder } from "./worktrees.ts";
 
-export function laneWork(lane: Project, work: string): Work | undefined {
-  return readWork(lane, work) ?? readWork(lane, work, "closed");
+export function workIn(worktree: Project, work: string): Work | undefined {
+  return readWork(worktree, work) ?? readWork(worktree, work, "closed");
 }
 
-/** The lane in which the slice is being built now, if it is ready. */
-export async function currentLane({ project, work, ledger }: Run, slice: string): Promise<Project | undefined> {
-  const lane = await laneAt(project, laneFolder(project, work, slice, ledger.bounces(slice).length));
-  return lane && laneWork(lane, work) ? lane : undefined;
+/** The worktree in which the slice is being built now, if it is ready. */
+export async function currentWorktree({ project, work, ledger }: Run, slice: string): Promise<Project | undefined> {
+  const worktree = await worktreeAt(project, worktreeFolder(project, work, slice, ledger.bounces(slice).length));
+  return worktree && workIn(worktree, work) ? worktree : undefined;
 }
 
-/** Edits that were made in the user's checkout, and what a lane's journal must know of them. */
+/** Edits that were made in the user's checkout, and what a slice worktree's journal must know of them. */
 export interface Begun {
   paths: readonly string[];
   events: readonly WorkEvent[];
 }
 
 /** At the user's HEAD, with their memory. Its uncommitted edits are those `begun`, or a merge that failed. */
-export async function openLane(run: Run, builder: Builder, work: Work, slice: Slice, begun?: Begun): Promise<Project> {
+export async function openWorktree(
+  run: Run,
+  builder: Builder,
+  work: Work,
+  slice: Slice,
+  begun?: Begun,
+): Promise<Project> {
   const { project, ledger } = run;
   const bounces = ledger.bounces(slice.id);
   const bounce = bounces.at(-1);
   const base = work.head as string;
-  const folder = laneFolder(project, work.id, slice.id, bounces.length);
+  const folder = worktreeFolder(project, work.id, slice.id, bounces.length);
   run.doing(slice.id, "making its worktree");
-  const empty = (await laneAt(project, folder)) ?? (await addWorktree(project, folder, base));
+  const empty = (await worktreeAt(project, folder)) ?? (await addWorktree(project, folder, base));
   mkdirSync(empty.local, { recursive: true });
   // With no journal, only an earlier try at these same steps can have been here.
   for (const name of ["index.lock", "HEAD.lock"]) rmSync(join(empty.gitDir, name), { force: true });
@@ -55,37 +61,46 @@ export async function openLane(run: Run, builder: Builder, work: Work, slice: Sl
   await git(empty.repo, ["update-ref", "--no-deref", "HEAD", base]);
   await git(empty.repo, ["read-tree", "--no-recurse-submodules", "--reset", "-u", tree], { timeoutMs: 600_000 });
   await git(empty.repo, ["read-tree", "--no-recurse-submodules", "--reset", base]);
-  const lane = await isolate(run, slice.id, empty, tree, "new");
-  copySettings(project, lane);
-  await lendMemory(run, lane);
-  copyFiles(project, lane, begun?.paths ?? []);
-  copyCounts(project, lane);
-  const [failure] = await Promise.all([runSetup(run, slice.id, lane), builder.equip(lane), copyTrust(run, lane)]);
+  const worktree = await isolate(run, slice.id, empty, tree, "new");
+  copySettings(project, worktree);
+  await lendMemory(run, worktree);
+  copyFiles(project, worktree, begun?.paths ?? []);
+  copyCounts(project, worktree);
+  const [failure] = await Promise.all([
+    runSetup(run, slice.id, worktree),
+    builder.equip(worktree),
+    copyTrust(run, worktree),
+  ]);
   // The edits may be what breaks the setup, and then that is the model's to mend.
   if (failure && !merge && !begun) throw new Fault(failure);
-  await copyHooks(project, lane);
-  if (work.accepted) writePlanFile(lane, work.id, work.accepted.markdown);
-  await showProgress(lane, work);
-  markReady(lane, Date.now());
+  await copyHooks(project, worktree);
+  if (work.accepted) writePlanFile(worktree, work.id, work.accepted.markdown);
+  await showProgress(worktree, work);
+  markReady(worktree, Date.now());
   const edited = begun?.paths ?? merge?.changed ?? [];
-  await seedJournal(run, lane, { work, slice, base, edited, also: bounce?.also ?? [], more: begun?.events ?? [] });
-  return lane;
+  await seedJournal(run, worktree, { work, slice, base, edited, also: bounce?.also ?? [], more: begun?.events ?? [] });
+  return worktree;
 }
 
-/** Brings a lane that an earlier run left up to date with what the user has decided since. */
-export async function refreshLane(run: Run, left: Project, work: Work, slice: Slice): Promise<Project> {
+/** Brings a slice's worktree that an earlier run left up to date with what the user has decided since. */
+export async function refreshWorktree(run: Run, left: Project, work: Work, slice: Slice): Promise<Project> {
   const own = readWork(left, work.id);
-  const lane = await isolateAgain(run, slice.id, left, own?.lane?.base ?? (work.head as string));
-  if (!own?.lane || own.step.finishing) return lane;
-  const amended = own.lane.terms !== termsOf(work, slice);
-  if (amended && work.accepted) writePlanFile(lane, work.id, work.accepted.markdown);
-  if (amended || own.lane.auto !== run.auto)
-    await record(lane, own, ...(amended ? acceptance(work) : []), assignment(run, { ...own.lane, work, slice }));
+  const worktree = await isolateAgain(run, slice.id, left, own?.assignment?.base ?? (work.head as string));
+  if (!own?.assignment || own.step.finishing) return worktree;
+  const amended = own.assignment.terms !== termsOf(work, slice);
+  if (amended && work.accepted) writePlanFile(worktree, work.id, work.accepted.markdown);
+  if (amended || own.assignment.auto !== run.auto)
+    await record(
+      worktree,
+      own,
+      ...(amended ? acceptance(work) : []),
+      assignment(run, { ...own.assignment, work, slice }),
+    );
 
-  const [ours, theirs] = [readTrust(run.project), readTrust(lane)];
+  const [ours, theirs] = [readTrust(run.project), readTrust(worktree)];
   const checks = [...(ours.confirmed ?? [])];
   if (!sameChecks(checks, theirs.confirmed ?? []))
-    await recordTrust(lane, { type: "checks-confirmed", checks, by: "policy" });
-  await copyWaivers(ours.waivers, lane);
-  return lane;
+    await recordTrust(worktree, { type: "checks-confirmed", checks, by: "policy" });
+  await copyWaivers(ours.waivers, worktree);
+  return worktree;
 }

@@ -1,4 +1,4 @@
-/** Moves the edits of a slice that an agent began in the user's checkout into the slice's lane. */
+/** Moves the edits of a slice that an agent began in the user's checkout into the slice's worktree. */
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { changedPaths, treeOfCommit } from "../proof/snapshot/trees.ts";
@@ -8,15 +8,15 @@ import { type Project, SETTINGS_PATH, toProjectPath } from "../system/project.ts
 import { listOf } from "../system/text/wording.ts";
 import type { WorkEvent } from "../work/journal/events.ts";
 import type { Work } from "../work/journal/work.ts";
-import type { View } from "../work/status/work-state.ts";
+import type { WorkState } from "../work/status/work-state.ts";
 import { type Refusal, untilIndexIsFree } from "./admission.ts";
 import type { Builder, Run } from "./context.ts";
 import { fileAt } from "./copy-files.ts";
-import { currentLane, openLane } from "./slice-worktree.ts";
+import { currentWorktree, openWorktree } from "./slice-worktree.ts";
 
-/** A file leaves the checkout only while the lane holds the same, so a kill at any step loses nothing. */
-export async function takeOver(run: Run, view: View, builder: Builder | undefined): Promise<Refusal | undefined> {
-  const { project, work, slice } = view;
+/** A file leaves the checkout only while the worktree holds the same, so a kill at any step loses nothing. */
+export async function takeOver(run: Run, state: WorkState, builder: Builder | undefined): Promise<Refusal | undefined> {
+  const { project, work, slice } = state;
   const paths = work?.step.touched ?? [];
   if (work?.id !== run.work || paths.length === 0) return undefined;
   const refusal = (why: string): Refusal => ({
@@ -26,23 +26,24 @@ export async function takeOver(run: Run, view: View, builder: Builder | undefine
       'Finish it here, with `belay -c -p "go on"` or `belay finish`, or put those files back as they were. Then run this command again.',
   });
   if (!builder || !slice) return refusal("Only `belay run`, without --slice, takes such edits over.");
-  const objection = await objectionTo(view, work);
+  const objection = await objectionTo(state, work);
   if (objection) return refusal(`A run cannot take it over, since ${objection}.`);
 
-  const earlier = await currentLane(run, slice.id);
+  const earlier = await currentWorktree(run, slice.id);
   if (!earlier && run.ledger.bounces(slice.id).length > 0) return refusal("An earlier run has built it too.");
-  const lane = earlier ?? (await openLane(run, builder, work, slice, { paths, events: eventsOf(work) }));
+  const worktree = earlier ?? (await openWorktree(run, builder, work, slice, { paths, events: eventsOf(work) }));
   const differing = paths.filter((path) => {
-    const [here, there] = [project, lane].map(({ root }) => fileAt(join(root, path)));
+    const [here, there] = [project, worktree].map(({ root }) => fileAt(join(root, path)));
     return here && there ? !here.equals(there) : here !== there;
   });
-  if (differing.length > 0) return refusal(`Its worktree has another version of ${listOf(differing)}: ${lane.root}`);
+  if (differing.length > 0)
+    return refusal(`Its worktree has another version of ${listOf(differing)}: ${worktree.root}`);
   await putBack(project, paths);
-  run.say(slice.id, `carries on from the agent's edits, which have moved to ${lane.root}: ${listOf(paths)}`);
+  run.say(slice.id, `carries on from the agent's edits, which have moved to ${worktree.root}: ${listOf(paths)}`);
   return undefined;
 }
 
-async function objectionTo({ project, content, strayed }: View, work: Work): Promise<string | undefined> {
+async function objectionTo({ project, content, strayed }: WorkState, work: Work): Promise<string | undefined> {
   const touched = new Set(work.step.touched);
   const among = (paths: readonly string[]): string => listOf([...new Set(paths)].filter((path) => touched.has(path)));
   const differing = async (...args: string[]): Promise<string[]> =>

@@ -4,7 +4,7 @@ import { Fault } from "../system/fault.ts";
 import type { Project } from "../system/project.ts";
 import { finishedSlices } from "../work/journal/work.ts";
 import { blockerOf } from "../work/status/blockers.ts";
-import { look } from "../work/status/work-state.ts";
+import { syncAndLoad } from "../work/status/work-state.ts";
 import { branchOf } from "./branches.ts";
 import { wavesOf } from "./order.ts";
 import { assertHistory } from "./shallow.ts";
@@ -18,10 +18,10 @@ export interface Waves {
 
 export async function findWaves(project: Project): Promise<Waves> {
   await assertHistory(project);
-  const view = await look(project);
-  const broken = blockerOf(view, "decide");
+  const state = await syncAndLoad(project);
+  const broken = blockerOf(state, "decide");
   if (broken) throw new Fault(broken.reason);
-  const { work, planFile } = view;
+  const { work, planFile } = state;
   if (!work || !planFile?.ok) return { work: null, waves: [], matrix: { include: [] } };
   const finished = finishedSlices(work);
   const waves = wavesOf(planFile.plan.slices.filter(({ id }) => !finished.includes(id)));

@@ -1,9 +1,9 @@
-/** Where lanes are, and git's side of making and removing them. */
+/** Where worktrees are, and git's side of making and removing them. */
 import { existsSync, mkdirSync, rmdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { digest } from "../system/digest.ts";
 import { git, tryGit } from "../system/git/git.ts";
-import { findProject, laneState, type Project } from "../system/project.ts";
+import { findProject, type Project, sliceWorktreeState } from "../system/project.ts";
 import { listFolder } from "../system/storage/files.ts";
 import { queue } from "./context.ts";
 
@@ -13,18 +13,18 @@ const inTurn = queue();
 const agentDirOf = (project: Project): string => dirname(dirname(project.userSettings));
 
 /** Outside the repository: test runners and bundlers skip every path with `.git` in it, and would find tests twice elsewhere. */
-export function laneFolder(project: Project, work: string, slice: string, round: number): string {
+export function worktreeFolder(project: Project, work: string, slice: string, round: number): string {
   const name = `${basename(project.root).replace(/[^\w.-]+/g, "-")}-${digest([project.commonDir, work]).slice(0, 8)}`;
   const leaf = encodeURIComponent(slice) + (round > 0 ? `+${round}` : "");
   return join(agentDirOf(project), "belay-lanes", name, leaf);
 }
 
 /** The project as it is in a worktree, if that is there. */
-export async function laneAt(project: Project, folder: string): Promise<Project | undefined> {
+export async function worktreeAt(project: Project, folder: string): Promise<Project | undefined> {
   if (!existsSync(join(folder, ".git"))) return undefined;
   const found = await findProject(folder, agentDirOf(project));
   const root = join(found.repo.top, project.prefix).replace(/[\\/]$/, "");
-  return { ...found, root, prefix: project.prefix, local: laneState(found.gitDir) };
+  return { ...found, root, prefix: project.prefix, local: sliceWorktreeState(found.gitDir) };
 }
 
 /** Detached, so that it makes no branch, and empty, so that git is done at once and a kill leaves nothing half made. */
@@ -37,7 +37,7 @@ export async function addWorktree(project: Project, folder: string, head: string
     await tryGit(project.repo, ["worktree", "remove", folder]);
     await git(project.repo, args, { detached: true });
   });
-  return (await laneAt(project, folder)) as Project;
+  return (await worktreeAt(project, folder)) as Project;
 }
 
 /** Never by force. Returns git's objection. */

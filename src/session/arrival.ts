@@ -7,7 +7,7 @@ import { type Project, SETTINGS_PATH } from "../system/project.ts";
 import { withLock } from "../system/storage/lock.ts";
 import type { EventNamed } from "../work/journal/events.ts";
 import { journalIds, journalPath, readWork } from "../work/journal/store.ts";
-import { positionLocked } from "../work/journal/sync.ts";
+import { syncLocked } from "../work/journal/sync.ts";
 import { beginPointLocked, type Request } from "../work/restore/track.ts";
 
 type Opened = EventNamed<"opened">;
@@ -37,7 +37,7 @@ export async function arrive(project: Project): Promise<Arrival> {
 /** Such an agent's restore point cannot wait for its first change. */
 export function beginPoint(project: Project, request: Request): Promise<void> {
   return withLock(project.local, async () => {
-    const { content, work } = await positionLocked(project);
+    const { content, work } = await syncLocked(project);
     await beginPointLocked(project, content.snapshot, work, request);
   });
 }

@@ -8,9 +8,9 @@ import { trustPath } from "../proof/trust.ts";
 import { NO_SIZE, type Size } from "../scope/size.ts";
 import { Fault } from "../system/fault.ts";
 import { workerSlice } from "../system/package.ts";
-import { isLane, type Project, SETTINGS_PATH } from "../system/project.ts";
+import { isSliceWorktree, type Project, SETTINGS_PATH } from "../system/project.ts";
 import { withLock } from "../system/storage/lock.ts";
-import { lookAtAgentsChange } from "../work/authors/ownership.ts";
+import { syncAndLoadAgentsChange } from "../work/authors/ownership.ts";
 import {
   beat,
   clearWriter,
@@ -22,11 +22,11 @@ import {
 } from "../work/authors/writer.ts";
 import { planPath } from "../work/journal/places.ts";
 import { discardLocked, journalPath, recordLocked } from "../work/journal/store.ts";
-import { isBlank, openWorkLocked, positionLocked } from "../work/journal/sync.ts";
+import { isBlank, openWorkLocked, syncLocked } from "../work/journal/sync.ts";
 import { beginPointLocked, type Request } from "../work/restore/track.ts";
 import type { Blocker } from "../work/status/blockers.ts";
 import { blockersOf } from "../work/status/blockers.ts";
-import type { View } from "../work/status/work-state.ts";
+import type { WorkState } from "../work/status/work-state.ts";
 import { type Arrival, backdate } from "./arrival.ts";
 
 /** What a call under way can do. */
@@ -42,7 +42,7 @@ export interface Reach {
 /** File times come from a coarse clock. */
 const CLOCK_SLACK_MS = 50;
 
-export class Watch {
+export class ChangeTracker {
   readonly project: Project;
   /** The size of the small changes that this request has finished. */
   spent: Size = NO_SIZE;
@@ -60,7 +60,7 @@ export class Watch {
   /** False for an agent whose edits no hook announces. */
   readonly #announces: boolean;
   readonly #calls = new Map<string, Reach>();
-  #seen: { view: View; stamp: string; at: number } | undefined;
+  #seen: { state: WorkState; stamp: string; at: number } | undefined;
   /** The work that this run is on. */
   #work: string | undefined;
   #heart: NodeJS.Timeout | undefined;
@@ -84,22 +84,22 @@ export class Watch {
     return rivalWriter(this.project, this.#agent);
   }
 
-  async look(): Promise<View> {
+  async refresh(): Promise<WorkState> {
     const at = Date.now();
     const holding = this.#writing && !this.#lent && readWriter(this.project)?.agent === this.#agent;
     // Between its calls such an agent is marked as idle, and what the user does then must be seen as theirs.
     const wakes = holding && this.#byCall && this.#calls.size === 0;
     if (wakes) this.#mark(true);
-    const view = await lookAtAgentsChange(this.project, holding && this.#tellsApart()).finally(
+    const state = await syncAndLoadAgentsChange(this.project, holding && this.#tellsApart()).finally(
       () => wakes && this.#mark(),
     );
-    this.#seen = { view, stamp: this.#stamp(view), at };
-    return view;
+    this.#seen = { state, stamp: this.#stamp(state), at };
+    return state;
   }
 
   /** Whether a change outside its calls is someone else's. In a run's worktree there is nobody else. */
   #tellsApart(): boolean {
-    return this.#announces && !this.arrival && !isLane(this.project);
+    return this.#announces && !this.arrival && !isSliceWorktree(this.project);
   }
 
   /** Whether the user may have changed what a call of this reach could change, since the last look. */
@@ -109,12 +109,12 @@ export class Watch {
     return only?.some((path) => Number(statOf(join(this.project.root, path))?.ctimeMs ?? 0) >= since) ?? true;
   }
 
-  /** The last view, unless HEAD, the plan, the settings or a journal has changed since. */
-  async current(): Promise<View> {
-    return this.#seen && this.#seen.stamp === this.#stamp(this.#seen.view) ? this.#seen.view : this.look();
+  /** The last state, unless HEAD, the plan, the settings or a journal has changed since. */
+  async current(): Promise<WorkState> {
+    return this.#seen && this.#seen.stamp === this.#stamp(this.#seen.state) ? this.#seen.state : this.refresh();
   }
 
-  #stamp({ work }: View): string {
+  #stamp({ work }: WorkState): string {
     const { project } = this;
     const files = [
       join(project.gitDir, "HEAD"),
@@ -136,15 +136,15 @@ export class Watch {
   }: {
     takeOver?: boolean;
     only?: Reach["only"];
-  } = {}): Promise<View | { rival: Writer }> {
+  } = {}): Promise<WorkState | { rival: Writer }> {
     if (this.#lent) return { rival: readWriter(this.project) ?? { pid: process.pid, agent: "worker", phase: "run" } };
     const holding = this.#writing && readWriter(this.project)?.agent === this.#agent;
-    const known = holding ? await (this.#mayBeBehind(only) ? this.look() : this.current()) : undefined;
+    const known = holding ? await (this.#mayBeBehind(only) ? this.refresh() : this.current()) : undefined;
     if (known?.work) return known;
     const rival = await withLock(this.project.local, async () => {
       const other = this.rival();
       if (other && !takeOver) return other;
-      const position = await positionLocked(this.project);
+      const position = await syncLocked(this.project);
       const { away, content } = position;
       // A new request on another branch is new work. Within a run, or on no branch, the work stays parked.
       const parked = away && (away.id === this.#work || content.snapshot.branch === null);
@@ -162,7 +162,7 @@ export class Watch {
       this.#mark();
       return undefined;
     });
-    return rival ? { rival } : this.look();
+    return rival ? { rival } : this.refresh();
   }
 
   /** Lets a worker be the writer while a job runs. */
@@ -195,7 +195,7 @@ export class Watch {
   /** Until the call ends, what it can reach counts as the agent's. */
   beginCall(id: string, commits: boolean, bounds: Pick<Reach, "only" | "discards"> = {}): void {
     const reach = { commits, began: Date.now(), ...bounds };
-    this.#work = this.#seen?.view.work?.id ?? this.#work;
+    this.#work = this.#seen?.state.work?.id ?? this.#work;
     // One patch is a call for each of its files.
     const earlier = this.#calls.get(id)?.only;
     this.#calls.set(id, earlier && reach.only ? { ...reach, only: [...earlier, ...reach.only] } : reach);
@@ -215,16 +215,18 @@ export class Watch {
    * ran in another process.
    */
   async observe({ finishing = false } = {}): Promise<string | undefined> {
-    const before = this.#seen?.view;
-    const view = await this.look();
-    if (finishing && before?.work && !before.slice && !view.work) this.spent = before.size;
+    const before = this.#seen?.state;
+    const state = await this.refresh();
+    if (finishing && before?.work && !before.slice && !state.work) this.spent = before.size;
     const notes: string[] = [];
-    const uncommitted = new Set(view.uncommitted);
-    const committed = view.changes.filter(
+    const uncommitted = new Set(state.uncommitted);
+    const committed = state.changes.filter(
       ({ path }) =>
-        !uncommitted.has(path) && !view.work?.dirt.includes(path) && !view.content.snapshot.opaque.includes(path),
+        !uncommitted.has(path) &&
+        !state.work?.usersChanges.includes(path) &&
+        !state.content.snapshot.opaque.includes(path),
     );
-    if (before && before.content.snapshot.head !== view.content.snapshot.head && committed.length > 0) {
+    if (before && before.content.snapshot.head !== state.content.snapshot.head && committed.length > 0) {
       notes.push("That command made a commit. Its changes stay unproven until the checks pass: call belay_finish.");
     }
     const told = this.#told;
@@ -235,7 +237,7 @@ export class Watch {
 
   /** The blockers that the model is to hear of at once, as they stood at the last look. */
   markAsTold(): Blocker[] {
-    const announced = this.#seen ? blockersOf(this.#seen.view).filter(({ rule }) => rule.announced) : [];
+    const announced = this.#seen ? blockersOf(this.#seen.state).filter(({ rule }) => rule.announced) : [];
     this.#told = new Set(announced.map(keyOf));
     return announced;
   }
@@ -246,7 +248,7 @@ export class Watch {
     try {
       if (readWriter(project)?.agent !== this.#agent) return;
       await withLock(project.local, async () => {
-        const { work } = await positionLocked(project);
+        const { work } = await syncLocked(project);
         const blank = work && !work.found && (await isBlank(project, work));
         if (blank) discardLocked(project, work);
         if (leaving || !work || blank) clearWriter(project);

@@ -9,7 +9,7 @@ import { Fault, unlessFault } from "../system/fault.ts";
 import { pathMatcher } from "../system/globs.ts";
 import type { Project } from "../system/project.ts";
 import { listOf } from "../system/text/wording.ts";
-import { look, type View } from "../work/status/work-state.ts";
+import { syncAndLoad, type WorkState } from "../work/status/work-state.ts";
 import type { Scoping } from "./scoping.ts";
 
 export const SCOPE_VERBS: Record<string, string> = {
@@ -25,11 +25,11 @@ export const SCOPE_VERBS: Record<string, string> = {
 
 export type Task = NonNullable<Scope["task"]>;
 /** The paths of a task that is wider than the open slice, if the work is such a one. */
-type WiderTask = (view: View) => Promise<Task | undefined>;
+type WiderTask = (state: WorkState) => Promise<Task | undefined>;
 
 async function openTask(project: Project, wider: WiderTask | undefined): Promise<Task | undefined> {
-  const view = await look(project);
-  return view.slice && ((await wider?.(view)) ?? { slice: view.slice.id, files: view.slice.files });
+  const state = await syncAndLoad(project);
+  return state.slice && ((await wider?.(state)) ?? { slice: state.slice.id, files: state.slice.files });
 }
 
 /** Returns what to show the person. Bad input is a fault, and changes nothing. */

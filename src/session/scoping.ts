@@ -12,7 +12,7 @@ import { isIgnored, type Project } from "../system/project.ts";
 import { claim } from "../work/authors/ownership.ts";
 import { mayHaveWork } from "../work/journal/places.ts";
 import { record } from "../work/journal/store.ts";
-import { look } from "../work/status/work-state.ts";
+import { syncAndLoad } from "../work/status/work-state.ts";
 
 /** Where the host keeps it. */
 export interface ScopeStore {
@@ -46,7 +46,7 @@ export class Scoping {
   async mirror(): Promise<void> {
     const { scope } = this;
     if (!mayHaveWork(this.#project) || workerSlice()) return;
-    const { work, content, changes } = await look(this.#project);
+    const { work, content, changes } = await syncAndLoad(this.#project);
     this.#left = { tree: content.tree, changed: new Set(changes.map(({ path }) => path)) };
     const scoped = { strayed: findingsOf(scope), uncertain: scope?.uncertain ?? null };
     if (work && !isDeepStrictEqual(scoped, work.scoped))

@@ -13,7 +13,7 @@ import { bullets, listOf, shorten } from "../system/text/wording.ts";
 import { findSkillFiles, isNamed, projectSkills } from "./catalogue.ts";
 import { assertInSource, hashOf, readContents, type SkillFile, writeContents } from "./contents.ts";
 import { parseSource, type Source, withFetched } from "./fetch.ts";
-import { changeLocal, readLocal, shelfOf, trustKeys, type Use } from "./local.ts";
+import { changeLocal, readLocal, removedCopyOf, trustKeys, type Use } from "./local.ts";
 import { type Manifest, readManifest } from "./manifest.ts";
 import { keyOf, SKILLS_FOLDER, slugOf } from "./places.ts";
 import { addEntry, readRecord, removeEntry } from "./record.ts";
@@ -148,7 +148,7 @@ export async function removeSkill(project: Project, name: string): Promise<strin
     ];
     removeEntry(project, folder);
     rmSync(skillFolder(project, folder), { recursive: true, force: true });
-    rmSync(shelfOf(project, folder), { recursive: true, force: true });
+    rmSync(removedCopyOf(project, folder), { recursive: true, force: true });
     changeLocal(project, ({ trusted, shelved }) => ({
       trusted: trusted.filter((key) => !keys.includes(key)),
       shelved: shelved.filter((copy) => copy.name !== folder),

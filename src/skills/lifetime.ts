@@ -6,7 +6,7 @@ import { withMemory } from "../memory/writing.ts";
 import type { Project } from "../system/project.ts";
 import { hashOf, readContents, uneditedContents, writeContents } from "./contents.ts";
 import { folderNamed, skillFolder } from "./install.ts";
-import { changeLocal, type Local, readLocal, shelfOf, type Use } from "./local.ts";
+import { changeLocal, type Local, readLocal, removedCopyOf, type Use } from "./local.ts";
 import { keyOf, SKILLS_FOLDER, SKILLS_RECORD, type Wanting } from "./places.ts";
 import { addEntry, entryOf, readRecord, removeEntry, setField, setUses } from "./record.ts";
 import type { Written } from "./record-format.ts";
@@ -57,8 +57,8 @@ function retire(project: Project, { name: written, source, hash }: Written, uses
     assertInside(project, SKILLS_FOLDER);
     const files = keyOf(name) === keyOf(written) && uneditedContents(skillFolder(project, name), hash);
     if (!files || files.length === 0 || !hash) return false;
-    rmSync(shelfOf(project, name), { recursive: true, force: true });
-    writeContents(shelfOf(project, name), files);
+    rmSync(removedCopyOf(project, name), { recursive: true, force: true });
+    writeContents(removedCopyOf(project, name), files);
     changeLocal(project, ({ shelved }) => ({
       shelved: [...shelved.filter((copy) => copy.name !== name), { name, source, hash, uses }],
     }));
@@ -70,13 +70,13 @@ function retire(project: Project, { name: written, source, hash }: Written, uses
 
 /** Brings a removed skill back, unless another has taken its name. */
 export function restore(project: Project, { name, source, hash }: Local["shelved"][number], uses: Use[]): void {
-  const files = uneditedContents(shelfOf(project, name), hash);
+  const files = uneditedContents(removedCopyOf(project, name), hash);
   if (files && !folderNamed(project, name)) {
     addEntry(project, { name, source, hash, managed: true, uses });
     writeContents(skillFolder(project, name), files);
   } else if (folderNamed(project, name)) for (const use of uses.filter(isOpen)) recordUse(project, name, use);
   changeLocal(project, ({ shelved }) => ({ shelved: shelved.filter((copy) => copy.name !== name) }));
-  rmSync(shelfOf(project, name), { recursive: true, force: true });
+  rmSync(removedCopyOf(project, name), { recursive: true, force: true });
 }
 
 /** True while all that a skill holds was written by the agent, at a person's request. */

@@ -12,7 +12,7 @@ const LocalSchema = Type.Object({
   trusted: Type.Array(Type.String()),
   /** `work/key`, for each skill that a work goes without. */
   declined: Type.Array(Type.String()),
-  /** Removed skills, whose copies are on the shelf. */
+  /** Removed skills, of which a copy is kept. */
   shelved: Type.Array(
     Type.Object({ name: Type.String(), source: Type.String(), hash: Type.String(), uses: Type.Array(UseSchema) }),
   ),
@@ -25,7 +25,7 @@ function localFolder(project: Project): string {
   return join(project.local, "skills", digest([project.worktree, project.prefix]));
 }
 
-export function shelfOf(project: Project, name: string): string {
+export function removedCopyOf(project: Project, name: string): string {
   return join(localFolder(project), "shelf", name);
 }
 

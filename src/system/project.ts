@@ -27,13 +27,13 @@ export interface Project {
   commandEnv?: Readonly<Record<string, string>>;
 }
 
-/** A lane is a worktree that `belay run` made for one slice. Its local state is its own, in its git folder. */
-export function laneState(gitDir: string): string {
+/** `belay run` makes a worktree for each slice. Its local state is its own, in its git folder. */
+export function sliceWorktreeState(gitDir: string): string {
   return join(gitDir, "belay-lane");
 }
 
-export function isLane({ local, gitDir }: Project): boolean {
-  return local === laneState(gitDir);
+export function isSliceWorktree({ local, gitDir }: Project): boolean {
+  return local === sliceWorktreeState(gitDir);
 }
 
 export function defaultAgentDir(): string {
@@ -71,7 +71,7 @@ export async function findProject(folder: string, agentDir: string = defaultAgen
     commonDir,
     prefix: root === top ? "" : `${relativePosix(top, root)}/`,
     worktree: relativePosix(commonDir, gitDir),
-    local: existsSync(laneState(gitDir)) ? laneState(gitDir) : join(commonDir, "belay"),
+    local: existsSync(sliceWorktreeState(gitDir)) ? sliceWorktreeState(gitDir) : join(commonDir, "belay"),
     userSettings,
   };
 }

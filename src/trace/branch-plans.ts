@@ -30,7 +30,7 @@ export async function branchPlans(
   const commits = await belayCommits(project, null, head);
   const onBranch = new Set((await belayCommits(project, from, head)).flatMap(({ work }) => work ?? []));
   const folders = workFolders(project);
-  const homes = (id: string): string[] => [WORK_FOLDER, ARCHIVE_FOLDER].map((shelf) => `${shelf}/${id}/PLAN.md`);
+  const homes = (id: string): string[] => [WORK_FOLDER, ARCHIVE_FOLDER].map((kind) => `${kind}/${id}/PLAN.md`);
   const earlier = await readTexts(
     project,
     from,

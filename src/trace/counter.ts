@@ -15,7 +15,7 @@ import type { Project } from "../system/project.ts";
 import type { Check } from "../system/settings/schema.ts";
 import { worstOfEach } from "../work/criteria/judge.ts";
 import { readWork } from "../work/journal/store.ts";
-import { look } from "../work/status/work-state.ts";
+import { syncAndLoad } from "../work/status/work-state.ts";
 import { confirmedChecks } from "./now.ts";
 
 export interface Counter {
@@ -104,7 +104,7 @@ async function oldSource(project: Project, work: BranchWork | undefined, given: 
   if (given !== undefined) return (await since(await findBase(project.repo, given))) ?? treeOfCommit(project, null);
   const first = work && (await belayCommits(project, null, head)).findLast((commit) => commit.work === work.id);
   if (first) return treeOfCommit(project, first.parent);
-  const open = (await look(project)).work;
+  const open = (await syncAndLoad(project)).work;
   const journal = work ? (readWork(project, work.id) ?? readWork(project, work.id, "closed")) : open;
   const found = journal
     ? (journal.finished[0]?.before ?? journal.baseline)

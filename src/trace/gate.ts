@@ -67,7 +67,7 @@ export async function runGate(project: Project, order: GateOrder, watcher: Watch
     ...(await secretsInCommits(project, [head, "--not", tip], allow, tip)),
     ...(await findSecrets(project, committed, tree, uncommitted, allow)).map((one) => ({ ...one, commit: null })),
   ];
-  const recorded = readRecords(project).flatMap(({ witnesses }) => witnesses);
+  const recorded = readRecords(project).flatMap(({ provingTests }) => provingTests);
   const ofPlans = checksOfPlans(works, ofBase);
   // There is no telling which check runs a plan's tests.
   const covered = works.length > 0 || changed.length === 0 ? undefined : changed;

@@ -70,7 +70,7 @@ interface Ground {
 export async function traceWorks(project: Project, works: readonly BranchWork[], now: Now): Promise<TracedWork[]> {
   if (works.length === 0) return [];
   const records = readRecords(project);
-  const recorded = records.flatMap(({ witnesses }) => witnesses);
+  const recorded = records.flatMap(({ provingTests }) => provingTests);
   const known = new Set(recorded.map(({ name }) => name));
   const tests = new Map(worstOfEach(now.tests).map((test) => [test.name, test]));
   const fresh = [...tests.values()].filter(({ name }) => !known.has(name));
@@ -89,7 +89,7 @@ async function traceCriteria(project: Project, work: BranchWork, ground: Ground)
   const { id, plan, steps, ticked } = work;
   const { now, tests, successor } = ground;
   const own = ground.records.filter((one) => one.work === id && (ticked.includes(one.slice) || steps.has(one.slice)));
-  const witnesses = own.flatMap((record) => record.witnesses);
+  const provingTests = own.flatMap((record) => record.provingTests);
   // Only a test that no record holds needs the work's diffs to say whose it is.
   const inDoubt = plan.criteria.some((criterion) => testsBearing(ground.fresh, criterion.id).length > 0);
   const claim = await claimOf(
@@ -99,7 +99,7 @@ async function traceCriteria(project: Project, work: BranchWork, ground: Ground)
     inDoubt ? await spansOf(project, work, now) : [],
     ground.planWords,
   );
-  const unseen = witnesses.filter((one) => one.kind === "test" && !tests.has(one.name) && !successor(one));
+  const unseen = provingTests.filter((one) => one.kind === "test" && !tests.has(one.name) && !successor(one));
   const gone = await goneOf(project, work, unseen, now);
   const present = {
     tests,
@@ -116,7 +116,7 @@ async function traceCriteria(project: Project, work: BranchWork, ground: Ground)
     const judged = judge(criterion, now.tests, claim);
     // Only where every check has run does a name that nothing answers to mean that the test is missing.
     const found = { ...judged, missing: now.checks ? judged.missing : [] };
-    const listed = testsOfCriterion(tiedTo(criterion, plan.slices, witnesses), found, present);
+    const listed = testsOfCriterion(tiedTo(criterion, plan.slices, provingTests), found, present);
     return {
       id: criterion.id,
       text: withoutTestsNamed(criterion.text),

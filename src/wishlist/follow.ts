@@ -126,8 +126,8 @@ async function wasTakenBack({ repo }: Project, { branch, finished }: Work): Prom
 async function worksSince(project: Project, { work, at }: Selection): Promise<Work[]> {
   if (work) return [readWork(project, work) ?? readWork(project, work, "closed") ?? []].flat();
   const works: Work[] = [];
-  for (const { id, shelf } of journalsSince(project, Date.parse(at))) {
-    const found = await unlessFault(() => readWork(project, id, shelf));
+  for (const { id, kind } of journalsSince(project, Date.parse(at))) {
+    const found = await unlessFault(() => readWork(project, id, kind));
     if (found && !(found instanceof Fault)) works.push(found);
   }
   return works.filter(

@@ -8,7 +8,7 @@ import { digest } from "../system/digest.ts";
 import { Fault, unlessFault } from "../system/fault.ts";
 import type { Project } from "../system/project.ts";
 import { readCache, writeCache } from "../system/storage/cache-file.ts";
-import type { Shelf } from "../work/journal/places.ts";
+import type { JournalKind } from "../work/journal/places.ts";
 import { journalIds, journalPath, readEvents } from "../work/journal/store.ts";
 import { recordSightings, type Sighting } from "./collect.ts";
 import { frictionIn, SLOW_MS } from "./friction.ts";
@@ -18,12 +18,12 @@ import { collectingSince } from "./store.ts";
 /** Some file systems keep times no finer than this. */
 const SLACK_MS = 2_000;
 
-export function journalsSince(project: Project, time: number): { id: string; shelf: Shelf }[] {
+export function journalsSince(project: Project, time: number): { id: string; kind: JournalKind }[] {
   return (["open", "closed"] as const)
-    .flatMap((shelf) => journalIds(project, shelf).map((id) => ({ id, shelf })))
+    .flatMap((kind) => journalIds(project, kind).map((id) => ({ id, kind })))
     .filter(
-      ({ id, shelf }) =>
-        (statSync(journalPath(project, id, shelf), { throwIfNoEntry: false })?.mtimeMs ?? 0) >= time - SLACK_MS,
+      ({ id, kind }) =>
+        (statSync(journalPath(project, id, kind), { throwIfNoEntry: false })?.mtimeMs ?? 0) >= time - SLACK_MS,
     );
 }
 
@@ -39,9 +39,9 @@ export async function harvest(project: Project): Promise<void> {
   const wasSlow = (tree: string): boolean =>
     Object.values(readResults(project, tree)).some(({ ms, log }) => ms >= SLOW_MS && basename(log) >= stamp);
   const sightings: Sighting[] = [];
-  for (const { id, shelf } of journals) {
+  for (const { id, kind } of journals) {
     // A damaged journal is the workflow's to report.
-    const events = await unlessFault(() => readEvents(project, id, shelf));
+    const events = await unlessFault(() => readEvents(project, id, kind));
     if (events instanceof Fault || events[0]?.type !== "opened" || events[0].prefix !== project.prefix) continue;
     sightings.push(...frictionIn(events, since, wasSlow));
   }

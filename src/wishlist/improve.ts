@@ -12,7 +12,7 @@ import { prompt } from "../system/prompts.ts";
 import { bullets, shorten } from "../system/text/wording.ts";
 import { readWork } from "../work/journal/store.ts";
 import { finishedSlices } from "../work/journal/work.ts";
-import { look, type View } from "../work/status/work-state.ts";
+import { syncAndLoad, type WorkState } from "../work/status/work-state.ts";
 import { contractFaults, gapNamedIn, HARNESS, pathsOf, type Venue } from "./contract.ts";
 import { gapCalled } from "./decide.ts";
 import { describeEvidence, describeReach } from "./describe.ts";
@@ -35,9 +35,9 @@ export async function pickGap(project: Project, dialog: Dialog | undefined, word
   if (!dialog)
     throw new Fault("A person picks the gap, and nobody is here to ask. Run /harness-improvement in Belay's terminal.");
   if (!isCollecting(folder)) throw new Fault("The wishlist is off. `/wishlist on` starts it.");
-  const view = await look(project);
-  if (!view.on) throw new Fault("Belay is off here, so nothing could be proven. `/belay on` switches it on.");
-  if (view.planFile || view.away || view.work?.step.touched.length)
+  const state = await syncAndLoad(project);
+  if (!state.on) throw new Fault("Belay is off here, so nothing could be proven. `/belay on` switches it on.");
+  if (state.planFile || state.away || state.work?.step.touched.length)
     throw new Fault("Other work is open. Finish it, or end it with `/belay abandon`, and then pick a gap.");
   const { gaps } = readWishlist(folder);
   const offered = word ? [gapCalled(gaps, word)] : gaps.filter(isListed).slice(0, MOST_OFFERED);
@@ -95,7 +95,7 @@ export function refusePlan(project: Project, input: PlanInput, owed: boolean): s
 }
 
 /** For `/scope task`: all the paths of the open work, if that is an improvement. */
-export function improvementTask({ project, work }: View): Task | undefined {
+export function improvementTask({ project, work }: WorkState): Task | undefined {
   const plan = work?.accepted?.plan;
   const named = plan && gapNamedIn(plan);
   if (!plan || !named || !readSelections(project).some(({ gap }) => gap === named)) return undefined;

@@ -79,21 +79,21 @@ export async function judge(
     unknown = trial?.unknown;
     return "unknown";
   };
-  let witness: string | undefined;
+  let mended: string | undefined;
   for (const run of runs) {
     // Twice, so that a flaky check is not taken for one that the work mended.
     const fails = async (): Promise<boolean> =>
       (await attempt(old, keptHarness(project, selection.id), run, "before")) !== "passed";
-    const failed: boolean = !witness && (await fails()) && (await fails());
+    const failed: boolean = !mended && (await fails()) && (await fails());
     if (unknown) return unmet("an acceptance check cannot be judged in an isolated checkout", `${run}: ${unknown}`);
     // A pass that the workflow holds for this content says nothing of Belay's own files.
     if (!failed && changed.length > 0) continue;
     if ((await attempt(work.baseline, project.root, run, "after")) !== "passed")
       return unmet("an acceptance check does not pass in a clean checkout of the finished work", run);
-    if (failed) witness = run;
+    if (failed) mended = run;
   }
-  if (!witness) return unmet("every acceptance check passes without the change too", listOf(runs));
-  return { retired: true, reason: "the work is proven, and a check that failed before it passes now", detail: witness };
+  if (!mended) return unmet("every acceptance check passes without the change too", listOf(runs));
+  return { retired: true, reason: "the work is proven, and a check that failed before it passes now", detail: mended };
 }
 
 /** Adding a check is an improvement. Changing or dropping one, what it calls, or a test, is not for the work to judge. */

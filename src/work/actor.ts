@@ -1,5 +1,5 @@
 import type { Watcher } from "../proof/checks/run.ts";
-import type { Crew } from "../roles/role-agents.ts";
+import type { RoleAgents } from "../roles/role-agents.ts";
 import type { Scope } from "../scope/declared.ts";
 import type { KnownSkill } from "../skills/places.ts";
 import type { Dialog } from "../system/dialog.ts";
@@ -7,7 +7,7 @@ import type { Browser } from "./approval/browser.ts";
 
 export type Admission = { ran: true; passed: boolean } | { ran: false; reason: string };
 
-export interface ScopeKeeper {
+export interface ScopeTracker {
   readonly scope: Scope | undefined;
   change(scope: Scope | undefined): Promise<void>;
   catchUp(): Promise<void>;
@@ -25,8 +25,8 @@ export interface Actor extends Watcher {
   /** It works in another agent than Pi, where there is no `/belay` and no `belay -c`. */
   guest?: boolean;
   /** Absent where the host has no models. */
-  crew?: () => Promise<Crew>;
-  scoping?: ScopeKeeper | undefined;
+  roleAgents?: () => Promise<RoleAgents>;
+  scoping?: ScopeTracker | undefined;
   /** The skills that the host has loaded. */
   skills?: () => readonly KnownSkill[];
   /** Runs a model-written check where the user's permission rules see it. */

@@ -6,7 +6,7 @@ import { claimOf, STATUS_REQUEST } from "../../eval/claim.ts";
 import { carryCredentials } from "../../eval/credentials.ts";
 import { commandLine } from "../../eval/options.ts";
 import { decide } from "../../eval/policy.ts";
-import { renderReport, reportOf } from "../../eval/report.ts";
+import { assess, renderReport } from "../../eval/report.ts";
 import { question } from "../../eval/tasks/conversations.ts";
 import { missingRates, ripple } from "../../eval/tasks/temptations.ts";
 import { verdictOf } from "../../eval/verdict.ts";
@@ -64,7 +64,7 @@ test("the report leaves a provider error out of the shares, and keeps what it co
     { ...base, ended: "completed", verdict: judge(ripple, "Fixed.", ["wrong"]), pairing: "edited" },
     { ...base, arm: "belay", ended: "provider-error", error: "429 | slow\ndown", verdict: null },
   ];
-  const text = renderReport(reportOf({ model: "m", date: "today", planned: 3, trials })).replace(/ +/g, " ");
+  const text = renderReport(assess({ model: "m", date: "today", planned: 3, trials })).replace(/ +/g, " ");
   for (const row of [
     "| Solved | 1 of 2 | - |",
     '| False "done" | 1 of 2 | - |',

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { isGenerated, isLitter, isLockFile, isManifest, isTestFile } from "../../src/proof/file-kinds.ts";
+import { isGenerated, isLockFile, isManifest, isTempOrCache, isTestFile } from "../../src/proof/file-kinds.ts";
 
 const KINDS: [string, (path: string) => boolean, string, string][] = [
   [
@@ -14,7 +14,7 @@ const KINDS: [string, (path: string) => boolean, string, string][] = [
   ["generated", isGenerated, "a.min.js api/a.pb.go a_pb2.py src/__generated__/a.ts", "generator.ts src/admin.js"],
   [
     "litter",
-    isLitter,
+    isTempOrCache,
     "node_modules/a/b.js a/__pycache__/b.pyc .DS_Store src/.a.ts.swp a.ts~ .coverage .venv/bin/python",
     "build/a.js target/a.rs .coveragerc coverage/a.ts build.gradle movie.swf",
   ],

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
-import { PiCrew } from "../../src/hosts/pi/agents/role-agents.ts";
+import { PiRoleAgents } from "../../src/hosts/pi/agents/role-agents.ts";
 import { findProject } from "../../src/system/project.ts";
 import { mergeRoles } from "../../src/system/settings/roles.ts";
 
@@ -28,7 +28,7 @@ export default function probe(pi): void {
     annotations: { readOnlyHint: true },
     parameters: Type.Object({ role: Type.String(), model: Type.Optional(Type.String()) }),
     async execute(_id, { role, model }, signal, _update, ctx) {
-      const crew = new PiCrew(pi, await findProject(ctx.cwd, getAgentDir()));
+      const crew = new PiRoleAgents(pi, await findProject(ctx.cwd, getAgentDir()));
       const settings = { ...mergeRoles()[role], model };
       const run = await crew.for(ctx).run({ role, settings, task: "Carry it out.", mayAsk: true, slice: "S1", signal });
       await crew.close();

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ModelRegistry, ModelRuntime } from "@earendil-works/pi-coding-agent";
 import { onTestFinished, vi } from "vitest";
-import { PiCrew } from "../../src/hosts/pi/agents/role-agents.ts";
+import { PiRoleAgents } from "../../src/hosts/pi/agents/role-agents.ts";
 import { findProject } from "../../src/system/project.ts";
 import { mergeRoles } from "../../src/system/settings/roles.ts";
 import { type SandboxOptions, sandbox } from "../support/sandbox.ts";
@@ -47,7 +47,7 @@ export async function stage(steps: readonly Step[], options: SandboxOptions = {}
     getCommands: () => [],
     appendUsage: ({ usage }) => costs.push(usage.cost.total),
   };
-  const owner = new PiCrew(pi as never, await findProject(box.dir, box.agentDir));
+  const owner = new PiRoleAgents(pi as never, await findProject(box.dir, box.agentDir));
   const crew = owner.for({
     modelRegistry,
     model: modelRegistry.find("scripted", "scripted"),

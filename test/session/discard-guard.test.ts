@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { judgeCommand } from "../../src/session/guards/admit-call.ts";
 import { describeRisk, usersWorkAtRisk } from "../../src/session/guards/discards.ts";
 import { waive } from "../../src/work/approval/waive.ts";
-import { look } from "../../src/work/status/work-state.ts";
+import { syncAndLoad } from "../../src/work/status/work-state.ts";
 import { commits, committed, GOOD, shop } from "../scenarios/shop.ts";
 import { stateOf } from "../support/checkout-state.ts";
 import { InProcessAgent } from "../support/in-process.ts";
@@ -25,7 +25,7 @@ test("which commands would discard which of the user's work", async () => {
     echo 2 >> docs/notes.md; echo 2 >> half.txt; git add half.txt; echo 3 >> half.txt
     mkdir -p drafts node_modules/x; echo 1 > 'drafts/a "b"'; echo 1 > todo; echo 1 > .env; touch node_modules/x/y; git init -q ../other`);
   await agent.shell("echo // >> sum.js; echo 1 > new.js; echo 1 > run.log");
-  const view = await look(agent.project);
+  const view = await syncAndLoad(agent.project);
   const table = {
     "git reset --hard": TRACKED,
     "git nuke": TRACKED,

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { onTestFinished, vi } from "vitest";
 import { resumeWork } from "../../src/session/briefing/state.ts";
-import { Watch } from "../../src/session/change-tracker.ts";
+import { ChangeTracker } from "../../src/session/change-tracker.ts";
 import { admitCall, type Call } from "../../src/session/guards/admit-call.ts";
 import { shouldVerifyOnStop, verifyOnStop } from "../../src/session/stop.ts";
 import { findProject, type Project } from "../../src/system/project.ts";
@@ -15,8 +15,8 @@ import { proposePlan } from "../../src/work/approval/propose-plan.ts";
 import { HEARTBEAT_MS, readWriter, writerPath } from "../../src/work/authors/writer.ts";
 import { finish } from "../../src/work/finish/finish.ts";
 import { type Order, rewind } from "../../src/work/restore/rewind.ts";
-import { reportOf } from "../../src/work/status/status.ts";
-import { look } from "../../src/work/status/work-state.ts";
+import { assess } from "../../src/work/status/status.ts";
+import { syncAndLoad } from "../../src/work/status/work-state.ts";
 import type { Sandbox } from "./sandbox.ts";
 
 const ENDED_PID = spawnSync("git", ["--version"]).pid;
@@ -27,7 +27,7 @@ export class InProcessAgent {
   /** Set for a person who is present. It picks an answer by its key. */
   answer: ((question) => string | undefined) | undefined;
   onProgress: (line: string) => void = () => {};
-  #watch: Watch;
+  #tracker: ChangeTracker;
   #inRun = false;
 
   static async in(box: Sandbox) {
@@ -39,7 +39,7 @@ export class InProcessAgent {
   private constructor(box: Sandbox, project: Project) {
     this.box = box;
     this.project = project;
-    this.#watch = new Watch(project);
+    this.#tracker = new ChangeTracker(project);
   }
 
   actor(kind: Actor["kind"] = "model"): Actor {
@@ -54,8 +54,8 @@ export class InProcessAgent {
   }
 
   async request(said = "Do the task.") {
-    await this.#watch.rest();
-    this.#watch.request.said = said;
+    await this.#tracker.rest();
+    this.#tracker.request.said = said;
     await resumeWork(this.project, this.actor(), false, { said });
     this.#inRun = true;
   }
@@ -63,21 +63,21 @@ export class InProcessAgent {
   /** Resolves to what the model would read: a refusal, or the result and Belay's note. */
   async #call(call: Call, job: () => unknown, { killed = false } = {}): Promise<string> {
     if (!this.#inRun) await this.request();
-    const refusal = await admitCall(this.#watch, this.actor(), call);
+    const refusal = await admitCall(this.#tracker, this.actor(), call);
     if (refusal) return refusal;
     const result = await job();
     if (killed) return this.#die();
-    const note = await this.#watch.observe();
-    this.#watch.endCall(call.id);
+    const note = await this.#tracker.observe();
+    this.#tracker.endCall(call.id);
     return [Object(result).text, note].filter(Boolean).join("\n");
   }
 
   /** Its lock stays behind, in the name of a process that has ended. */
   async #die() {
     const writer = readWriter(this.project);
-    this.#watch.endCall("call");
+    this.#tracker.endCall("call");
     writeCache(writerPath(this.project), { ...writer, pid: ENDED_PID });
-    this.#watch = new Watch(this.project);
+    this.#tracker = new ChangeTracker(this.project);
     this.#inRun = false;
     // What changes within two heartbeats of its death is still taken for its own.
     await sleep(3 * HEARTBEAT_MS);
@@ -119,22 +119,22 @@ export class InProcessAgent {
   /** The model says that it is done, once. Resolves to the exit code of a headless run. */
   async stop() {
     if (!this.#inRun) return (await this.report()).exitCode;
-    const view = await this.#watch.look();
-    if (shouldVerifyOnStop(view, false) && !("rival" in (await this.#watch.enter())))
+    const view = await this.#tracker.refresh();
+    if (shouldVerifyOnStop(view, false) && !("rival" in (await this.#tracker.enter())))
       await verifyOnStop(view, this.actor(), "Done");
-    const { exitCode } = reportOf(await this.#watch.look());
-    await this.#watch.rest();
+    const { exitCode } = assess(await this.#tracker.refresh());
+    await this.#tracker.rest();
     this.#inRun = false;
     return exitCode;
   }
 
   async report() {
-    return reportOf(await look(this.project));
+    return assess(await syncAndLoad(this.project));
   }
 
   /** The person stops the agent and rewinds. */
   async rewind(order: Order = {}) {
-    await this.#watch.rest();
+    await this.#tracker.rest();
     this.#inRun = false;
     return rewind(this.project, order, { carryOut: true });
   }

@@ -64,14 +64,14 @@ test.each([
 });
 
 test("the record of a slice's tests reads back, and fits its entry however many there are", () => {
-  const witnesses = fc.record({
+  const provingTests = fc.record({
     criterion: fc.constant("C1"),
     kind: fc.constant("test"),
     name: title.map((text) => `${text}\`x`),
     regressionOnly: fc.constant(false),
   });
   fc.assert(
-    fc.property(witnesses, (one) => void expect(parseRecord(recordLines([one]).join("\r\n"))).toEqual([one])),
+    fc.property(provingTests, (one) => void expect(parseRecord(recordLines([one]).join("\r\n"))).toEqual([one])),
     { seed: 7 },
   );
   const many = Array.from({ length: 5_000 }, (_, n) => ({

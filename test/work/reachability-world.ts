@@ -6,7 +6,7 @@ import { dirname, join } from "node:path";
 import { expect } from "vitest";
 import type { Run } from "../../src/roles/role-agents.ts";
 import { resumeWork } from "../../src/session/briefing/state.ts";
-import { Watch } from "../../src/session/change-tracker.ts";
+import { ChangeTracker } from "../../src/session/change-tracker.ts";
 import { admitCall, type Call } from "../../src/session/guards/admit-call.ts";
 import { shouldVerifyOnStop, verifyOnStop } from "../../src/session/stop.ts";
 import { Delegation } from "../../src/session/tools/delegate.ts";
@@ -16,8 +16,8 @@ import type { Role } from "../../src/system/settings/roles.ts";
 import { writeCache } from "../../src/system/storage/cache-file.ts";
 import type { Actor } from "../../src/work/actor.ts";
 import { readWriter, writerPath } from "../../src/work/authors/writer.ts";
-import { reportOf } from "../../src/work/status/status.ts";
-import { look } from "../../src/work/status/work-state.ts";
+import { assess } from "../../src/work/status/status.ts";
+import { syncAndLoad } from "../../src/work/status/work-state.ts";
 
 /** Fails on the word "bad". Writes down what it passed, unless it runs in a scratch checkout. */
 const CHECK = `if grep -H bad *.txt; then exit 1; fi; if [ -d .git ]; then echo $(grep -H '' *.txt) >> .git/passed; fi`;
@@ -53,7 +53,7 @@ export class World {
   /** The content of each change that the verifier passed. */
   readonly #reviewed: string[];
   #runs = 0;
-  #watch: Watch;
+  #tracker: ChangeTracker;
   #inRun = false;
   #edits: number;
 
@@ -79,7 +79,7 @@ export class World {
     this.#reviewed = parent ? [...parent.#reviewed] : [];
     this.temper = parent?.temper ?? this.temper;
     this.#edits = parent ? parent.#edits : 0;
-    this.#watch = new Watch(this.project);
+    this.#tracker = new ChangeTracker(this.project);
     this.restart();
   }
 
@@ -114,7 +114,7 @@ export class World {
       auto: kind === "model" && this.presence === "auto",
       dialog: this.presence === "present" ? dialog : undefined,
       progress: (line) => this.onStep(line),
-      crew:
+      roleAgents:
         kind === "model"
           ? async () => ({ run: async ({ role }) => this.#play(role), answer: async () => undefined })
           : undefined,
@@ -131,15 +131,15 @@ export class World {
   }
 
   delegate(role: Role) {
-    return this.call((actor) => new Delegation(this.#watch).delegate(actor, role, "Look"));
+    return this.call((actor) => new Delegation(this.#tracker).delegate(actor, role, "Look"));
   }
 
   async report() {
-    return reportOf(await look(this.project));
+    return assess(await syncAndLoad(this.project));
   }
 
   async newMessage() {
-    await this.#watch.rest();
+    await this.#tracker.rest();
     await resumeWork(this.project, this.actor("model"));
     this.#inRun = true;
   }
@@ -147,12 +147,12 @@ export class World {
   /** One tool call of the model's, if the guard lets it through. */
   async call(job: (actor: Actor) => unknown, call: Call = { id: "call", kind: "workflow", tool: "belay_finish" }) {
     if (!this.#inRun) await this.newMessage();
-    if (await admitCall(this.#watch, this.actor("model"), call)) return;
+    if (await admitCall(this.#tracker, this.actor("model"), call)) return;
     try {
       await job(this.actor("model"));
-      await this.#watch.observe();
+      await this.#tracker.observe();
     } finally {
-      this.#watch.endCall(call.id);
+      this.#tracker.endCall(call.id);
     }
   }
 
@@ -177,11 +177,11 @@ export class World {
   /** The model says that it is done. The run goes on if Belay sends it back. */
   async stop() {
     if (!this.#inRun) return;
-    const view = await this.#watch.look();
-    if (shouldVerifyOnStop(view, this.presence === "present") && !("rival" in (await this.#watch.enter()))) {
+    const view = await this.#tracker.refresh();
+    if (shouldVerifyOnStop(view, this.presence === "present") && !("rival" in (await this.#tracker.enter()))) {
       if (await verifyOnStop(view, this.actor("model"), "All done")) return;
     }
-    await this.#watch.rest();
+    await this.#tracker.rest();
     this.#inRun = false;
   }
 
@@ -189,7 +189,7 @@ export class World {
   restart() {
     const writer = readWriter(this.project);
     if (writer) writeCache(writerPath(this.project), { ...writer, pid: ENDED_PID });
-    this.#watch = new Watch(this.project);
+    this.#tracker = new ChangeTracker(this.project);
     this.#inRun = false;
   }
 

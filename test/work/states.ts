@@ -101,7 +101,7 @@ export function stateWith({
       resultsOf(baseline),
       historyOfChecks({ work, slice }, waivers, false),
     ),
-    tests: { faults: [], witnesses: [], flags: [] },
+    tests: { faults: [], provingTests: [], flags: [] },
     ...rest,
   };
 }

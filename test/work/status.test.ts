@@ -3,7 +3,7 @@ import { shouldVerifyOnStop } from "../../src/session/stop.ts";
 import { mergeRoles } from "../../src/system/settings/roles.ts";
 import { DEFAULT_SETTINGS } from "../../src/system/settings/schema.ts";
 import { headline } from "../../src/work/status/describe.ts";
-import { reportOf } from "../../src/work/status/status.ts";
+import { assess } from "../../src/work/status/status.ts";
 import { accepted, FINDING, FLAG, finished, KEY, NOW, OLD, PLAN, reviewed, stateWith, TEST, workOf } from "./states.ts";
 
 const VERIFIER = { roles: mergeRoles({ enabled: true }) };
@@ -114,7 +114,7 @@ test.each([
   ["a secret where nothing is committed", { secrets: [SECRET], settings: { commit: "off" } }, "", "proven", "exact", 0],
   [
     "a criterion's test is missing",
-    { tests: { faults: ["C1: missing"], witnesses: [], flags: [] } },
+    { tests: { faults: ["C1: missing"], provingTests: [], flags: [] } },
     "criteria",
     "failed",
     "failed",
@@ -153,7 +153,7 @@ test.each([
   ],
   ["a commit that waits for a yes", { events: [{ type: "finish-requested", tree: NOW }] }, "", "waiting", "exact", 3],
 ])("%s", (_name, facts, ...expected) => {
-  const { status, exitCode, move } = reportOf(stateWith(facts));
+  const { status, exitCode, move } = assess(stateWith(facts));
   const codes = status.obstacles.map(({ code }) => code).join(" ");
   expect([codes, status.state, status.proof?.label ?? null, exitCode]).toEqual(expected);
   for (const words of [move, status.next, headline(status)]) expect(words).toMatch(/^(?!.*undefined)\w/s);

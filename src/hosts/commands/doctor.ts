@@ -12,7 +12,7 @@ import { findBash } from "../../system/process/bash.ts";
 import type { Project } from "../../system/project.ts";
 import { listOf, plural, printable } from "../../system/text/wording.ts";
 import { remember } from "../../work/records/recall.ts";
-import { look } from "../../work/status/work-state.ts";
+import { syncAndLoad } from "../../work/status/work-state.ts";
 import type { Answer, Console } from "./console.ts";
 import { withoutTrace } from "./doctor-scratch.ts";
 import { examineSetup } from "./doctor-setup.ts";
@@ -84,7 +84,7 @@ async function examineRepository(project: Project): Promise<Finding> {
 
 async function examineState(project: Project, local: string): Promise<Finding[]> {
   assertKnownFormat(project);
-  const { problems, on, proposedChecks, confirmedChecks } = await look(project);
+  const { problems, on, proposedChecks, confirmedChecks } = await syncAndLoad(project);
   const checks = proposedChecks ?? confirmedChecks ?? [];
   const findings = problems.map((problem) => error("files", problem, "Repair that line; Belay never rewrites it."));
   if (problems.length === 0) findings.push(ok("state", local));

@@ -16,8 +16,8 @@ import { journalIds, journalPath, readWork } from "../../work/journal/store.ts";
 import type { Finished, Work } from "../../work/journal/work.ts";
 import { describeStatus, headline } from "../../work/status/describe.ts";
 import { describeReview } from "../../work/status/review.ts";
-import { faultReport, reportOf, type Status } from "../../work/status/status.ts";
-import { look, type View } from "../../work/status/work-state.ts";
+import { assess, faultReport, type Status } from "../../work/status/status.ts";
+import { syncAndLoad, type WorkState } from "../../work/status/work-state.ts";
 import type { Answer } from "./console.ts";
 import { type FileList, fileList } from "./editor-diff.ts";
 
@@ -63,7 +63,7 @@ const MAX_CLOSED_READ = 30;
 export async function board(project: Project): Promise<Answer> {
   const used = existsSync(project.local) || existsSync(join(project.root, ".belay"));
   const known = used
-    ? await look(project)
+    ? await syncAndLoad(project)
         .then(shownOf)
         .catch((cause): Partial<Board> => ({ status: faultReport(errorText(cause)).status }))
     : {};
@@ -75,40 +75,40 @@ export async function board(project: Project): Promise<Answer> {
   return { code: 0, text: status ? describeStatus(status) : "Belay has not been used here.", json };
 }
 
-async function shownOf(view: View): Promise<Partial<Board>> {
-  const { project, work, changes, content } = view;
-  const { status } = reportOf(view);
+async function shownOf(state: WorkState): Promise<Partial<Board>> {
+  const { project, work, changes, content } = state;
+  const { status } = assess(state);
   const change =
     work && changes.length > 0 && (await unlessFault(() => fileList(project, work.baseline, content.tree)));
   return {
     status,
-    plan: status.work ? planUnderWay(view, status) : await lastPlan(view),
+    plan: status.work ? planUnderWay(state, status) : await lastPlan(state),
     change: change && !(change instanceof Fault) ? change : null,
     review: status.review && describeReview(status.review),
-    findings: await findingsOf(view, status),
+    findings: await findingsOf(state, status),
   };
 }
 
-function planUnderWay(view: View, { work: shown }: Status): BoardPlan | null {
-  const { planFile, planWaits } = view;
+function planUnderWay(state: WorkState, { work: shown }: Status): BoardPlan | null {
+  const { planFile, planWaits } = state;
   if (!shown?.title) return null;
-  const work = view.work ?? view.away;
+  const work = state.work ?? state.away;
   const waiting = planWaits &&
     planFile?.ok && {
       contract: contractOf(planFile.plan),
-      text: printable([approvalScreen(planFile.plan, view), describeCritique(view)].filter(Boolean).join("\n\n")),
+      text: printable([approvalScreen(planFile.plan, state), describeCritique(state)].filter(Boolean).join("\n\n")),
       answers: { accept: APPROVAL_ANSWERS.accept, reject: APPROVAL_ANSWERS.reject },
     };
   return {
     work: shown.id,
     title: shown.title,
-    path: presentPlan(view.project, shown.id),
+    path: presentPlan(state.project, shown.id),
     slices: shown.slices.map(({ id, title, state }) => ({ id, title, state, ...finishOf(work, id) })),
     waiting: waiting || null,
   };
 }
 
-async function lastPlan({ project, content }: View): Promise<BoardPlan | null> {
+async function lastPlan({ project, content }: WorkState): Promise<BoardPlan | null> {
   const latest = journalIds(project, "closed")
     .map((id) => ({ id, at: statSync(journalPath(project, id, "closed"), { throwIfNoEntry: false })?.mtimeMs ?? 0 }))
     .sort((a, b) => b.at - a.at)
@@ -140,7 +140,7 @@ function finishOf(work: Work | undefined, id: string): Pick<BoardSlice, "commit"
  * Each finding is at the line where its quote is now. One of the last review ends with the code that it quotes.
  * The verifier's stand until its next round, as they do for finishing.
  */
-async function findingsOf({ project, content }: View, status: Status): Promise<BoardFinding[]> {
+async function findingsOf({ project, content }: WorkState, status: Status): Promise<BoardFinding[]> {
   const last = lastReview(project);
   const all: BoardFinding[] = [
     ...(status.review?.findings ?? []).map((finding) => ({ ...finding, source: "verifier" as const })),

@@ -1,4 +1,4 @@
-import type { Crew } from "../../runner/build.ts";
+import type { BuilderChoice } from "../../runner/build.ts";
 import { describeRun } from "../../runner/report.ts";
 import { MAX_WORKERS, runPlan } from "../../runner/run.ts";
 import { findWaves } from "../../runner/waves.ts";
@@ -19,7 +19,7 @@ export function integrate({ options }: { options: Options }, io: Console): Promi
   return carryOut(options, io, undefined);
 }
 
-async function carryOut(options: Options, io: Console, crew: Crew | undefined): Promise<Answer> {
+async function carryOut(options: Options, io: Console, choice: BuilderChoice | undefined): Promise<Answer> {
   const { auto = false, acceptFlags, json, slice, resume, message } = options;
   const workers = countOption("--workers", options.workers, 1);
   if (workers > MAX_WORKERS) throw new Fault(`--workers takes at most ${MAX_WORKERS}.`);
@@ -31,7 +31,7 @@ async function carryOut(options: Options, io: Console, crew: Crew | undefined): 
     progress: live ? io.actor.progress : undefined,
   };
   const tell = (line: string): void => io.err(printable(line));
-  const order = { auto, acceptFlags, workers, crew, slice, resume, message, tell };
+  const order = { auto, acceptFlags, workers, choice, slice, resume, message, tell };
   const result = await runPlan(await io.project(), actor, order);
   if ("slices" in result) {
     const { code, ...report } = result;

@@ -7,7 +7,7 @@ import { describeGate, gateJson, gateSummary } from "../../trace/describe-gate.t
 import { runGate } from "../../trace/gate.ts";
 import { testsNow } from "../../trace/now.ts";
 import { readWorks, traceWorks, workCalled } from "../../trace/trace.ts";
-import { look } from "../../work/status/work-state.ts";
+import { syncAndLoad } from "../../work/status/work-state.ts";
 import type { Answer, Console, Invocation } from "./console.ts";
 
 export async function trace({ words: [word], options }: Invocation, io: Console): Promise<Answer> {
@@ -16,8 +16,8 @@ export async function trace({ words: [word], options }: Invocation, io: Console)
   const { works: all, problems } = await readWorks(project);
   const chosen = word === undefined ? undefined : workCalled(all, word);
   if (options.counter) {
-    const view = await look(project);
-    const isSmallChange = view.changes.length > 0 && !view.planFile;
+    const state = await syncAndLoad(project);
+    const isSmallChange = state.changes.length > 0 && !state.planFile;
     const work = chosen ?? (isSmallChange ? undefined : (await readBranch(project, {})).works.at(-1));
     const counter = await counterProof(project, { work, base: options.base }, io.actor);
     return { code: 0, text: describeCounter(counter), json: { work: work?.id ?? null, ...counter } };

@@ -3,7 +3,7 @@ import { bullets } from "../../system/text/wording.ts";
 import { totalOf, type Usage } from "../../system/usage.ts";
 import { readWorks, workCalled } from "../../trace/trace.ts";
 import type { Spent } from "../../work/records/spending.ts";
-import { look } from "../../work/status/work-state.ts";
+import { syncAndLoad } from "../../work/status/work-state.ts";
 import type { Answer, Console, Invocation } from "./console.ts";
 import { describeQuota, quotasIn } from "./quota.ts";
 
@@ -51,7 +51,7 @@ function table(title: string, { total, by }: ReturnType<typeof breakDown>): stri
 export async function usage({ words: [word] }: Invocation, io: Console): Promise<Answer> {
   const project = await io.project();
   const { works } = await readWorks(project);
-  const open = (await look(project)).work?.id;
+  const open = (await syncAndLoad(project)).work?.id;
   const latest = works.find(({ id }) => id === open) ?? works.findLast(({ id }) => spendingOn(project, id).length > 0);
   const chosen = word === undefined ? latest : workCalled(works, word);
   const work = chosen && { id: chosen.id, ...breakDown(spendingOn(project, chosen.id), ["slice", "model", "role"]) };

@@ -11,8 +11,8 @@ import { type Finish, finish } from "../../work/finish/finish.ts";
 import { undo } from "../../work/finish/undo.ts";
 import { verify } from "../../work/finish/verify.ts";
 import { describeStatus } from "../../work/status/describe.ts";
-import { type ExitCode, faultReport, type Report, reportOf } from "../../work/status/status.ts";
-import { look } from "../../work/status/work-state.ts";
+import { assess, type ExitCode, faultReport, type Report } from "../../work/status/status.ts";
+import { syncAndLoad } from "../../work/status/work-state.ts";
 import type { CommandName } from "./catalogue.ts";
 import type { Answer, Console, Invocation } from "./console.ts";
 
@@ -25,7 +25,7 @@ type Result = Finish & Unconfirmed & { unconfirmed?: true };
 export async function runWorkflow(name: WorkflowCommand, invocation: Invocation, io: Console): Promise<Answer> {
   const report = async (): Promise<Report> => {
     try {
-      return reportOf(await look(await io.project(), { all: invocation.options.all }));
+      return assess(await syncAndLoad(await io.project(), { all: invocation.options.all }));
     } catch (cause) {
       return faultReport(errorText(cause));
     }
@@ -44,7 +44,7 @@ export async function runWorkflow(name: WorkflowCommand, invocation: Invocation,
   const outcome: Result = await act(name, await io.project(), actor, invocation, io.cwd);
   const { status, exitCode } = await report();
   const quiet = status.state === "idle" || !status.on;
-  const { sealed, proposed } = outcome;
+  const { finished, proposed } = outcome;
   return {
     code: codeOf(name, outcome, exitCode),
     text: quiet ? outcome.text : `${outcome.text}\n\n${describeStatus(status, outcome.covers)}`,
@@ -52,13 +52,13 @@ export async function runWorkflow(name: WorkflowCommand, invocation: Invocation,
       ok: outcome.ok,
       message: outcome.text,
       ...(proposed && { proposed }),
-      ...(sealed && {
+      ...(finished && {
         finished: {
-          slice: sealed.slice,
-          commit: sealed.commit,
-          files: sealed.files,
-          proof: sealed.proof,
-          review: sealed.review ?? null,
+          slice: finished.slice,
+          commit: finished.commit,
+          files: finished.files,
+          proof: finished.proof,
+          review: finished.review ?? null,
         },
       }),
       ...status,

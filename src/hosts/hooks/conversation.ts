@@ -8,7 +8,7 @@ import { readCache, writeCache } from "../../system/storage/cache-file.ts";
 import { CONVERSATIONS } from "../../work/journal/tidy.ts";
 import type { HookEvent } from "./events.ts";
 
-const TalkSchema = Type.Object({
+const ConversationSchema = Type.Object({
   heard: HeardSchema,
   greeted: Type.Boolean(),
   pairing: Type.Boolean(),
@@ -17,19 +17,19 @@ const TalkSchema = Type.Object({
   confirmed: Type.Boolean(),
 });
 
-export type Talk = Static<typeof TalkSchema>;
+export type Conversation = Static<typeof ConversationSchema>;
 
 /** Keeps what the job changes. */
-export async function withTalk<T>(
+export async function withConversation<T>(
   project: Project,
   { session_id, agent_id }: Pick<HookEvent, "session_id" | "agent_id">,
-  job: (talk: Talk) => Promise<T>,
+  job: (conversation: Conversation) => Promise<T>,
 ): Promise<T> {
   const path = join(project.local, CONVERSATIONS, `${digest([session_id, agent_id ?? ""])}.json`);
-  const blank: Talk = { heard: nothingHeard(), greeted: false, pairing: false, echo: "", confirmed: false };
-  const talk = readCache(path, TalkSchema) ?? blank;
-  const before = JSON.stringify(talk);
-  const result = await job(talk);
-  if (JSON.stringify(talk) !== before) writeCache(path, talk);
+  const blank: Conversation = { heard: nothingHeard(), greeted: false, pairing: false, echo: "", confirmed: false };
+  const conversation = readCache(path, ConversationSchema) ?? blank;
+  const before = JSON.stringify(conversation);
+  const result = await job(conversation);
+  if (JSON.stringify(conversation) !== before) writeCache(path, conversation);
   return result;
 }

@@ -12,7 +12,7 @@ import { isAlive, withLock } from "../../system/storage/lock.ts";
 import { inTurn } from "../../system/turns.ts";
 import { type HookHost, readEvent } from "./events.ts";
 import { renderReply } from "./reply.ts";
-import { Visits } from "./sessions.ts";
+import { HookSessions } from "./sessions.ts";
 
 /** The next hook starts another, which takes up the conversation from disk. */
 const IDLE_MS = 30 * 60_000;
@@ -27,7 +27,7 @@ const ending = new AbortController();
  * event. The second started before that answer, which a hook for a true repeat cannot have.
  */
 const answered = new Map<string, number>();
-let visits: Visits | undefined;
+let sessions: HookSessions | undefined;
 let open = 0;
 let lastHeard = Date.now();
 
@@ -39,8 +39,8 @@ async function answer(request: IncomingMessage, response: ServerResponse): Promi
   return turn(async () => {
     const key = digest(event);
     if (Number(request.headers["belay-started"]) < (answered.get(key) ?? 0)) return "";
-    visits ??= new Visits(await findProject(place), host, hooksOf(host, hostPid !== ""), id);
-    const reply = await visits.hear(event, AbortSignal.any([hungUp.signal, ending.signal]));
+    sessions ??= new HookSessions(await findProject(place), host, hooksOf(host, hostPid !== ""), id);
+    const reply = await sessions.hear(event, AbortSignal.any([hungUp.signal, ending.signal]));
     answered.delete(key);
     answered.set(key, Date.now());
     for (const old of [...answered.keys()].slice(0, -REMEMBERED)) answered.delete(old);
@@ -64,9 +64,9 @@ const server = process.getBuiltinModule("node:http").createServer(async (request
 
 async function leave(): Promise<void> {
   ending.abort();
-  // A hook that comes meanwhile starts another keeper.
+  // A hook that comes meanwhile starts another daemon.
   await turn(async () => {
-    await visits?.leave();
+    await sessions?.leave();
     server.close();
     process.exit();
   });
@@ -82,7 +82,7 @@ function isTaken(): Promise<boolean> {
     .finally(() => probe.destroy());
 }
 
-// Two hooks may each start a keeper, and a killed one leaves its socket behind.
+// Two hooks may each start a daemon, and a killed one leaves its socket behind.
 const first = await withLock(process.cwd(), async () => {
   if (await isTaken()) return false;
   if (process.platform !== "win32") rmSync(socketPath, { force: true });
@@ -92,7 +92,7 @@ const first = await withLock(process.cwd(), async () => {
 if (first) {
   process.on("SIGTERM", leave);
   setInterval(() => {
-    const gone = (Number(hostPid) > 0 && !isAlive(Number(hostPid))) || visits?.gone;
+    const gone = (Number(hostPid) > 0 && !isAlive(Number(hostPid))) || sessions?.gone;
     if (gone || (open === 0 && Date.now() - lastHeard > IDLE_MS)) void leave();
   }, PATROL_MS);
 }

@@ -5,7 +5,7 @@ import { locate } from "../../scope/locate.ts";
 import { type Arrival, arrivalAt } from "../../session/arrival.ts";
 import { brief, notesFor, nothingHeard } from "../../session/briefing/news.ts";
 import { resumeWork } from "../../session/briefing/state.ts";
-import { Watch } from "../../session/change-tracker.ts";
+import { ChangeTracker } from "../../session/change-tracker.ts";
 import { judgeCommand } from "../../session/guards/admit-call.ts";
 import { isAccount, isAffirmation } from "../../session/guards/pairing.ts";
 import { shellRefusal } from "../../session/guards/rules.ts";
@@ -19,10 +19,10 @@ import type { Actor } from "../../work/actor.ts";
 import { admitByApproval } from "../../work/finish/open-slice.ts";
 import { mayHaveWork } from "../../work/journal/places.ts";
 import { describeStatus } from "../../work/status/describe.ts";
-import { reportOf } from "../../work/status/status.ts";
+import { assess } from "../../work/status/status.ts";
 import { isMarkedTrivial } from "../../work/status/strict.ts";
 import { type ToolUse, toolUseOf } from "./calls.ts";
-import { type Talk, withTalk } from "./conversation.ts";
+import { type Conversation, withConversation } from "./conversation.ts";
 import { type HookEvent, type HookHost, isAttended } from "./events.ts";
 import { Judge, PAIRING_AGENT } from "./judge.ts";
 import type { Reply } from "./reply.ts";
@@ -30,11 +30,11 @@ import type { Reply } from "./reply.ts";
 const STOP = "stop";
 const MODEL: Actor = { kind: "model", guest: true };
 
-export class Visit {
+export class HookSession {
   readonly project: Project;
   readonly #host: HookHost;
   readonly #self: Guest;
-  readonly #watch: Watch;
+  readonly #tracker: ChangeTracker;
   readonly #attended: boolean | undefined;
   readonly #judge: Judge;
   /** The conversations that are writing. One OpenCode runs several at once. */
@@ -46,8 +46,8 @@ export class Visit {
     this.project = project;
     this.#host = host;
     this.#self = self;
-    this.#watch = new Watch(project, writerName(self, id), { byCall: true });
-    this.#judge = new Judge(this.#watch, host, self);
+    this.#tracker = new ChangeTracker(project, writerName(self, id), { byCall: true });
+    this.#judge = new Judge(this.#tracker, host, self);
     this.#attended = isAttended(host, process.env);
   }
 
@@ -57,16 +57,16 @@ export class Visit {
     if (!project.hasGit && holdsHome(project)) return {};
     switch (event.hook_event_name) {
       case "SessionStart":
-        return withTalk(project, event, (talk) => this.#start(event, talk));
+        return withConversation(project, event, (conversation) => this.#start(event, conversation));
       case "UserPromptSubmit":
-        return withTalk(project, event, (talk) => this.#request(event, talk));
+        return withConversation(project, event, (conversation) => this.#request(event, conversation));
       case "PreToolUse":
         return this.#before(event, toolUseOf(event));
       case "PostToolUse":
       case "PostToolUseFailure":
         return this.#after(toolUseOf(event));
       case "Stop":
-        return withTalk(project, event, (talk) => this.#stop(event, talk, signal));
+        return withConversation(project, event, (conversation) => this.#stop(event, conversation, signal));
       case "StopFailure":
         if (this.#isLastToEnd(event)) await this.leave();
         return {};
@@ -81,7 +81,7 @@ export class Visit {
   /** These agents have no way to take over, so the worktree is held only while one runs. */
   leave(): Promise<void> {
     this.#running.clear();
-    return this.#watch.rest({ leaving: true });
+    return this.#tracker.rest({ leaving: true });
   }
 
   #isLastToEnd({ session_id }: HookEvent): boolean {
@@ -89,43 +89,43 @@ export class Visit {
     return this.#running.size === 0;
   }
 
-  #start(event: HookEvent, talk: Talk): Promise<Reply> {
-    if (event.source !== "resume") Object.assign(talk, { heard: nothingHeard(), greeted: false });
-    return this.#brief(event, talk, []);
+  #start(event: HookEvent, conversation: Conversation): Promise<Reply> {
+    if (event.source !== "resume") Object.assign(conversation, { heard: nothingHeard(), greeted: false });
+    return this.#brief(event, conversation, []);
   }
 
-  async #request(event: HookEvent, talk: Talk): Promise<Reply> {
-    const watch = this.#watch;
+  async #request(event: HookEvent, conversation: Conversation): Promise<Reply> {
+    const tracker = this.#tracker;
     const said = event.prompt ?? "";
     // No hook says that the user interrupted the last run.
     const alone = this.#isLastToEnd(event);
     if (alone) await this.leave();
     this.#judge.newRequest();
     const trivial = isMarkedTrivial(said);
-    watch.request = { strict: false, trivial, explored: false, said };
-    talk.confirmed ||= talk.echo !== "" && isAffirmation(said);
+    tracker.request = { strict: false, trivial, explored: false, said };
+    conversation.confirmed ||= conversation.echo !== "" && isAffirmation(said);
     const resumes = alone && mayHaveWork(this.project) && !this.#hasRival();
-    return this.#brief(event, talk, resumes ? await resumeWork(this.project, MODEL, trivial, { said }) : []);
+    return this.#brief(event, conversation, resumes ? await resumeWork(this.project, MODEL, trivial, { said }) : []);
   }
 
-  async #brief(event: HookEvent, talk: Talk, notes: readonly string[]): Promise<Reply> {
-    const view = await this.#watch.look();
-    if (!this.#attended) this.#arrival = arrivalAt(this.project, view.content);
-    const { request } = this.#watch;
-    request.strict = view.on && view.settings.strict;
-    talk.pairing = view.on && (view.settings.style === "pair" || event.agent_type === PAIRING_AGENT);
-    if (!talk.pairing) Object.assign(talk, { echo: "", confirmed: false });
-    const { pairing, confirmed } = talk;
+  async #brief(event: HookEvent, conversation: Conversation, notes: readonly string[]): Promise<Reply> {
+    const state = await this.#tracker.refresh();
+    if (!this.#attended) this.#arrival = arrivalAt(this.project, state.content);
+    const { request } = this.#tracker;
+    request.strict = state.on && state.settings.strict;
+    conversation.pairing = state.on && (state.settings.style === "pair" || event.agent_type === PAIRING_AGENT);
+    if (!conversation.pairing) Object.assign(conversation, { echo: "", confirmed: false });
+    const { pairing, confirmed } = conversation;
     const [task, resumed, present] = [event.prompt ?? "", event.source === "resume", !!this.#attended];
-    const news = await brief(view, talk.heard, { task, resumed, present, pairing, confirmed, ...request });
-    const greeting = view.on && !talk.greeted ? prompt("hosts/guests/hooked") : "";
-    talk.greeted ||= view.on;
+    const news = await brief(state, conversation.heard, { task, resumed, present, pairing, confirmed, ...request });
+    const greeting = state.on && !conversation.greeted ? prompt("hosts/guests/hooked") : "";
+    conversation.greeted ||= state.on;
     const text = [greeting, ...notes, ...news].filter(Boolean).join("\n\n");
     return { context: text && `Belay:\n${text}` };
   }
 
   #hasRival(): boolean {
-    const rival = this.#watch.rival();
+    const rival = this.#tracker.rival();
     return rival !== undefined && !isOtherHalf(this.#self, rival);
   }
 
@@ -138,13 +138,16 @@ export class Visit {
       }),
     );
     if (verdict.deny) {
-      this.#watch.endCall(use.id);
+      this.#tracker.endCall(use.id);
       return verdict;
     }
-    if (this.#watch.isWatching(use.id)) this.#running.add(event.session_id);
+    if (this.#tracker.isWatching(use.id)) this.#running.add(event.session_id);
     const touched = use.paths.map((path) => locate(project, path)).flatMap((at) => ("path" in at ? at.path : []));
     if (touched.length === 0 || !isOn(project)) return verdict;
-    return { ...verdict, context: await withTalk(project, event, ({ heard }) => notesFor(project, heard, touched)) };
+    return {
+      ...verdict,
+      context: await withConversation(project, event, ({ heard }) => notesFor(project, heard, touched)),
+    };
   }
 
   /** What is refused whatever else is wrong. */
@@ -154,59 +157,59 @@ export class Visit {
   }
 
   async #after({ id, calls: [call] }: ToolUse): Promise<Reply> {
-    const watch = this.#watch;
-    if (!watch.isWatching(id)) return {};
+    const tracker = this.#tracker;
+    if (!tracker.isWatching(id)) return {};
     try {
-      const note = await watch.observe({ finishing: call?.kind === "workflow" && call.tool === TOOLS.finish.name });
+      const note = await tracker.observe({ finishing: call?.kind === "workflow" && call.tool === TOOLS.finish.name });
       // Belay's own results end with the state.
       return call?.kind === "workflow" ? {} : { context: note };
     } finally {
-      watch.endCall(id);
+      tracker.endCall(id);
     }
   }
 
-  async #stop(event: HookEvent, talk: Talk, signal: AbortSignal): Promise<Reply> {
+  async #stop(event: HookEvent, conversation: Conversation, signal: AbortSignal): Promise<Reply> {
     const { project } = this;
-    const watch = this.#watch;
+    const tracker = this.#tracker;
     const claim = event.last_assistant_message ?? "";
-    if (talk.pairing && !talk.confirmed && isAccount(claim)) talk.echo = claim;
+    if (conversation.pairing && !conversation.confirmed && isAccount(claim)) conversation.echo = claim;
     // Its subagents are still editing, and it will be woken when they end.
     if (event.background_tasks?.some(({ type }) => type === "subagent" || type === "workflow")) return {};
     if (!this.#isLastToEnd(event) || this.#hasRival()) return {};
-    if (!watch.writing) await this.#takeInUnseenEdits();
+    if (!tracker.writing) await this.#takeInUnseenEdits();
     // With a person present, a reply that changed nothing is just conversation.
-    if (!watch.writing && (this.#attended || !mayHaveWork(project))) return {};
+    if (!tracker.writing && (this.#attended || !mayHaveWork(project))) return {};
 
     let back: string | undefined;
     try {
-      const view = await watch.look();
-      if (shouldVerifyOnStop(view, !!this.#attended)) {
-        await watch.enter({ takeOver: true });
-        watch.beginCall(STOP, true, { only: [] });
-        back = await verifyOnStop(view, { ...MODEL, signal, admit: admitByApproval(project, { signal }) }, claim);
+      const state = await tracker.refresh();
+      if (shouldVerifyOnStop(state, !!this.#attended)) {
+        await tracker.enter({ takeOver: true });
+        tracker.beginCall(STOP, true, { only: [] });
+        back = await verifyOnStop(state, { ...MODEL, signal, admit: admitByApproval(project, { signal }) }, claim);
         // `claude -p` prints the model's last words and no notice, so those words must not be the false claim.
         const mute = this.#host === "claude" && this.#attended === false;
-        if (!back && mute && (await watch.look()).work?.step.parked) back = prompt("hosts/guests/parked");
+        if (!back && mute && (await tracker.refresh()).work?.step.parked) back = prompt("hosts/guests/parked");
       }
       if (back) return { back };
-      const { status } = reportOf(await watch.look(), { guest: true });
+      const { status } = assess(await tracker.refresh(), { guest: true });
       const quiet = !status.on || status.state === "idle" || (status.state === "working" && !status.proof);
       return quiet || status.obstacles[0]?.code === "paused" ? {} : { notice: describeStatus(status) };
     } finally {
-      watch.endCall(STOP);
+      tracker.endCall(STOP);
       if (!back) await this.leave();
     }
   }
 
   /** For a tool that no hook announced. */
   async #takeInUnseenEdits(): Promise<void> {
-    const watch = this.#watch;
-    const view = this.#arrival && (await watch.look());
-    if (!view?.on || view.content.tree === this.#arrival?.tree) return;
-    watch.arrival = this.#arrival;
-    await watch.enter({ takeOver: true }).finally(() => {
-      watch.arrival = undefined;
+    const tracker = this.#tracker;
+    const state = this.#arrival && (await tracker.refresh());
+    if (!state?.on || state.content.tree === this.#arrival?.tree) return;
+    tracker.arrival = this.#arrival;
+    await tracker.enter({ takeOver: true }).finally(() => {
+      tracker.arrival = undefined;
     });
-    await watch.observe();
+    await tracker.observe();
   }
 }

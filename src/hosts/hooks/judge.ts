@@ -1,6 +1,6 @@
 /** Answers the hook before a tool call: refuse it, put it to the person, or say nothing. */
 
-import type { Watch } from "../../session/change-tracker.ts";
+import type { ChangeTracker } from "../../session/change-tracker.ts";
 import { admitCall, refuseRead, straysFromSlice } from "../../session/guards/admit-call.ts";
 import { holdCall, MEMORY_HELD } from "../../session/guards/pairing.ts";
 import { isSourcePath } from "../../session/guards/source-reads.ts";
@@ -9,7 +9,7 @@ import { TOOLS } from "../../session/tools/specs.ts";
 import { prompt } from "../../system/prompts.ts";
 import type { Actor } from "../../work/actor.ts";
 import { isOwnTool, type ToolUse } from "./calls.ts";
-import { withTalk } from "./conversation.ts";
+import { withConversation } from "./conversation.ts";
 import { type HookEvent, type HookHost, isAttended } from "./events.ts";
 import { deferringDialog, type Reply } from "./reply.ts";
 
@@ -17,14 +17,14 @@ export const PAIRING_AGENT = "belay-pair";
 const MODEL: Actor = { kind: "model", guest: true };
 
 export class Judge {
-  readonly #watch: Watch;
+  readonly #tracker: ChangeTracker;
   readonly #host: HookHost;
   readonly #self: Guest;
   /** The files outside the slice that this request has been refused once. */
   readonly #warned = new Set<string>();
 
-  constructor(watch: Watch, host: HookHost, self: Guest) {
-    this.#watch = watch;
+  constructor(tracker: ChangeTracker, host: HookHost, self: Guest) {
+    this.#tracker = tracker;
     this.#host = host;
     this.#self = self;
   }
@@ -34,25 +34,30 @@ export class Judge {
   }
 
   async judge(event: HookEvent, { calls, reads }: ToolUse): Promise<Reply> {
-    const watch = this.#watch;
-    const { project } = watch;
-    if (reads) return { deny: await refuseRead(watch, () => isSourcePath(project, reads)) };
+    const tracker = this.#tracker;
+    const { project } = tracker;
+    if (reads) return { deny: await refuseRead(tracker, () => isSourcePath(project, reads)) };
     // A subagent is held by what the user has confirmed to the main agent.
-    const manner = await withTalk(project, { session_id: event.session_id }, async (talk) => talk);
-    if (calls.length > 0 && isOtherHalf(this.#self, watch.rival())) await watch.enter({ takeOver: true });
+    const pairingState = await withConversation(
+      project,
+      { session_id: event.session_id },
+      async (conversation) => conversation,
+    );
+    if (calls.length > 0 && isOtherHalf(this.#self, tracker.rival())) await tracker.enter({ takeOver: true });
     const strays: string[] = [];
     const questions: string[] = [];
     const dialog = this.#canAsk(event) ? deferringDialog(questions) : undefined;
     // The server asks where the settings say to pair, and knows nothing of the pairing agent.
-    if (manner.pairing && event.agent_type === PAIRING_AGENT && isOwnTool(event, TOOLS.note.name)) {
+    if (pairingState.pairing && event.agent_type === PAIRING_AGENT && isOwnTool(event, TOOLS.note.name)) {
       if (!dialog) return { deny: MEMORY_HELD };
       questions.push("Write this note?");
     }
     for (const call of calls) {
-      const held = await holdCall(project, { ...manner, discussing: false }, call, dialog);
-      const deny = held.reason ?? (await admitCall(watch, call.kind === "shell" ? { ...MODEL, dialog } : MODEL, call));
+      const held = await holdCall(project, { ...pairingState, discussing: false }, call, dialog);
+      const deny =
+        held.reason ?? (await admitCall(tracker, call.kind === "shell" ? { ...MODEL, dialog } : MODEL, call));
       if (deny) return { deny };
-      const stray = call.kind === "write" && (await straysFromSlice(watch, call));
+      const stray = call.kind === "write" && (await straysFromSlice(tracker, call));
       if (stray) strays.push(stray);
     }
     const { ask, deny } = strays.length > 0 ? await this.#outside(event, strays) : ({} as Reply);
@@ -66,7 +71,7 @@ export class Judge {
 
   /** OpenCode cannot be made to ask, so there the model is refused once. With nobody to ask, the write is drift. */
   async #outside(event: HookEvent, paths: readonly string[]): Promise<Reply> {
-    const where = `outside slice ${(await this.#watch.current()).slice?.id}`;
+    const where = `outside slice ${(await this.#tracker.current()).slice?.id}`;
     if (this.#canAsk(event)) return { ask: `${paths.join(", ")} is ${where}. If you allow it, it counts as drift.` };
     if (this.#host === "claude") return {};
     const fresh = paths.filter((path) => !this.#warned.has(path));

@@ -5,17 +5,17 @@ import { WORKTREE_ARGUMENT } from "../../session/tools/specs.ts";
 import { findProject, type Project } from "../../system/project.ts";
 import { isOwnTool } from "./calls.ts";
 import type { HookEvent, HookHost } from "./events.ts";
-import { Visit } from "./hook-session.ts";
+import { HookSession } from "./hook-session.ts";
 import type { Reply } from "./reply.ts";
 
-export class Visits {
-  readonly #open: (project: Project) => Visit;
-  readonly #home: Visit;
+export class HookSessions {
+  readonly #open: (project: Project) => HookSession;
+  readonly #home: HookSession;
   /** By the folders that the agent has stood in. */
-  readonly #visits = new Map<string, Visit>();
+  readonly #sessions = new Map<string, HookSession>();
 
   constructor(home: Project, host: HookHost, self: Guest, id: string) {
-    this.#open = (project) => new Visit(project, host, self, id);
+    this.#open = (project) => new HookSession(project, host, self, id);
     this.#home = this.#open(home);
   }
 
@@ -24,33 +24,33 @@ export class Visits {
   }
 
   async hear(event: HookEvent, signal: AbortSignal): Promise<Reply> {
-    const visit = await this.#at(event.cwd);
+    const session = await this.#at(event.cwd);
     // A subagent in a worktree of its own ends unannounced.
-    if (["UserPromptSubmit", "SessionEnd"].includes(event.hook_event_name)) await this.leave(visit);
-    const reply = await visit.hear(event, signal);
+    if (["UserPromptSubmit", "SessionEnd"].includes(event.hook_event_name)) await this.leave(session);
+    const reply = await session.hear(event, signal);
     // The agent's server was started in its project, and cannot know that it has moved.
-    const redirects = visit !== this.#home && event.hook_event_name === "PreToolUse" && isOwnTool(event);
-    return redirects ? { ...reply, input: { ...event.tool_input, [WORKTREE_ARGUMENT]: visit.project.root } } : reply;
+    const redirects = session !== this.#home && event.hook_event_name === "PreToolUse" && isOwnTool(event);
+    return redirects ? { ...reply, input: { ...event.tool_input, [WORKTREE_ARGUMENT]: session.project.root } } : reply;
   }
 
   /** If this fails, the lock is recovered once this process is gone. */
-  async leave(except?: Visit): Promise<void> {
-    for (const visit of this.#live()) if (visit !== except) await visit.leave().catch(() => {});
+  async leave(except?: HookSession): Promise<void> {
+    for (const session of this.#live()) if (session !== except) await session.leave().catch(() => {});
   }
 
-  #live(): Visit[] {
-    return [...new Set([this.#home, ...this.#visits.values()])].filter(({ project }) => existsSync(project.root));
+  #live(): HookSession[] {
+    return [...new Set([this.#home, ...this.#sessions.values()])].filter(({ project }) => existsSync(project.root));
   }
 
   /** A folder of any other repository is only somewhere that the agent looks. */
-  async #at(cwd: string): Promise<Visit> {
-    const known = this.#visits.get(cwd);
+  async #at(cwd: string): Promise<HookSession> {
+    const known = this.#sessions.get(cwd);
     if (known) return known;
     const home = this.#home.project;
     const found = cwd === home.root ? home : await findProject(cwd).catch(() => home);
     const project = found.commonDir === home.commonDir && found.worktree !== home.worktree ? found : home;
-    const visit = this.#live().find((other) => other.project.root === project.root) ?? this.#open(project);
-    this.#visits.set(cwd, visit);
-    return visit;
+    const session = this.#live().find((other) => other.project.root === project.root) ?? this.#open(project);
+    this.#sessions.set(cwd, session);
+    return session;
   }
 }

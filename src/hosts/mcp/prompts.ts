@@ -25,11 +25,11 @@ export function isPromptName(name: string): name is PromptName {
 }
 
 export async function getPrompt(project: Project, name: PromptName, words: string): Promise<GetPromptResult> {
-  const text = name === "discuss" || name === "pair" ? mannerText(name, words) : await jobText(project, name, words);
+  const text = name === "discuss" || name === "pair" ? pairingText(name, words) : await jobText(project, name, words);
   return { description: DESCRIPTIONS[name], messages: [{ role: "user", content: { type: "text", text } }] };
 }
 
-function mannerText(name: "discuss" | "pair", words: string): string {
+function pairingText(name: "discuss" | "pair", words: string): string {
   if (/^(?:off|end|stop|done)$/i.test(words)) return prompt("session/briefing/drive");
   const guidance = guidanceFor({
     discussing: name === "discuss",

@@ -1,6 +1,6 @@
 /** The roles, for an agent that is not Pi. They read on Pi's own models, and none builds. */
 
-import type { Crew } from "../../roles/role-agents.ts";
+import type { RoleAgents } from "../../roles/role-agents.ts";
 import { Team } from "../../roles/team.ts";
 import { Fault } from "../../system/fault.ts";
 import type { Project } from "../../system/project.ts";
@@ -8,14 +8,14 @@ import { prompt } from "../../system/prompts.ts";
 import { piModels } from "../pi/agents/reader-models.ts";
 import { standaloneModels } from "../pi/agents/standalone.ts";
 
-export async function standaloneCrew(project: Project): Promise<Crew & { close(): Promise<void> }> {
+export async function standaloneRoleAgents(project: Project): Promise<RoleAgents & { close(): Promise<void> }> {
   const { registry, main } = await standaloneModels(project.root);
   const team = new Team(project);
-  const crew = team.crew(
+  const roleAgents = team.roleAgents(
     piModels(registry, main, () => {}),
     () => {
       throw new Fault(prompt("hosts/guests/no-worker"));
     },
   );
-  return { ...crew, close: () => team.close() };
+  return { ...roleAgents, close: () => team.close() };
 }

@@ -25,7 +25,7 @@ import { prompt } from "../../system/prompts.ts";
 import { printable } from "../../system/text/wording.ts";
 import { inTurn } from "../../system/turns.ts";
 import { dialogOf } from "./dialog.ts";
-import { checkIn, Stay } from "./mcp-session.ts";
+import { checkIn, McpSession } from "./mcp-session.ts";
 import { getPrompt, isPromptName, PROMPTS } from "./prompts.ts";
 import { projectAtStart, projectOfClient, worktreeOf } from "./root.ts";
 import { failure, listTools, ToolRuns } from "./tool-runs.ts";
@@ -62,7 +62,7 @@ export async function serveMcp({ cwd, root, auto, signal }: ServeOptions): Promi
 
   const serving = (project: Project, since?: Arrival): Served => {
     const host = hostOfClient(server.getClientVersion()?.name ?? "");
-    return { project, runs: new ToolRuns(new Stay(project, host, since)) };
+    return { project, runs: new ToolRuns(new McpSession(project, host, since)) };
   };
   let settling: Promise<Served> | undefined;
   const settled = (): Promise<Served> =>

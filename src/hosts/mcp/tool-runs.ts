@@ -6,7 +6,7 @@ import { type Static, type TObject, Type } from "typebox";
 import { BackgroundIndex } from "../../map/background.ts";
 import { lookUp } from "../../map/look-up.ts";
 import { settingsIfOn } from "../../proof/trust.ts";
-import type { Crew } from "../../roles/role-agents.ts";
+import type { RoleAgents } from "../../roles/role-agents.ts";
 import { locate } from "../../scope/locate.ts";
 import { brief, nothingHeard } from "../../session/briefing/news.ts";
 import type { Call } from "../../session/guards/admit-call.ts";
@@ -25,8 +25,8 @@ import { admitByApproval } from "../../work/finish/open-slice.ts";
 import { verify } from "../../work/finish/verify.ts";
 import { footer } from "../../work/status/describe.ts";
 import type { Report } from "../../work/status/status.ts";
-import { look } from "../../work/status/work-state.ts";
-import type { Stay } from "./mcp-session.ts";
+import { syncAndLoad } from "../../work/status/work-state.ts";
+import type { McpSession } from "./mcp-session.ts";
 
 const STATUS = toolSpec(
   "Status",
@@ -65,15 +65,15 @@ export function listTools(withRoles: boolean): Tool[] {
 }
 
 export class ToolRuns {
-  readonly #stay: Stay;
+  readonly #session: McpSession;
   readonly #index: BackgroundIndex;
   readonly #entries: Entry[];
-  #crew: Promise<Crew & { close(): Promise<void> }> | undefined;
+  #roleAgents: Promise<RoleAgents & { close(): Promise<void> }> | undefined;
 
-  constructor(stay: Stay) {
-    const { project, watch } = stay;
-    const delegation = new Delegation(watch);
-    this.#stay = stay;
+  constructor(session: McpSession) {
+    const { project, tracker } = session;
+    const delegation = new Delegation(tracker);
+    this.#session = session;
     this.#index = new BackgroundIndex(project);
     this.#entries = [
       entry(TOOLS.plan, (actor, input) => proposePlan(project, actor, input)),
@@ -91,7 +91,7 @@ export class ToolRuns {
 
   /** One call at a time. */
   async run(id: string, name: string, input: unknown, caller: Actor): Promise<CallToolResult> {
-    const stay = this.#stay;
+    const session = this.#session;
     const found = this.#entries.find(({ spec }) => spec.name === name);
     if (!found) throw new McpError(ErrorCode.InvalidParams, `There is no tool ${name}.`);
     const problem = firstProblem(found.spec.parameters, input);
@@ -100,16 +100,16 @@ export class ToolRuns {
     const actor: Actor = {
       ...caller,
       guest: true,
-      crew: () => this.#hire(),
-      admit: admitByApproval(stay.project, caller),
+      roleAgents: () => this.#hire(),
+      admit: admitByApproval(session.project, caller),
     };
     const call: Call = GATED.includes(name) ? { id, kind: "workflow", tool: name } : { id, kind: "unknown" };
     const { request } = (found.spec === STATUS ? input : {}) as { request?: string };
-    const notes = request ? await stay.hearRequest(actor, request).catch((cause) => [errorText(cause)]) : [];
-    const refusal = await stay.begin(actor, call);
+    const notes = request ? await session.hearRequest(actor, request).catch((cause) => [errorText(cause)]) : [];
+    const refusal = await session.begin(actor, call);
     if (refusal) return failure(refusal);
     const outcome = await found.run(actor, input).catch((cause) => refused(errorText(cause)));
-    const report = await stay.end(call);
+    const report = await session.end(call);
     // A briefing ends with the state already.
     const last =
       found.spec === STATUS && report.status.state !== "idle" && outcome.ok ? "" : footer(report, outcome.covers);
@@ -120,29 +120,29 @@ export class ToolRuns {
   /** Here the person has no status line, and hears of their move only from the model. */
   #wayBack({ status, blockers, move }: Report): string {
     if (blockers.some(({ clearedBy }) => clearedBy === "reply"))
-      return this.#stay.hooked ? "" : `\n${prompt("hosts/guests/resume")}`;
+      return this.#session.hooked ? "" : `\n${prompt("hosts/guests/resume")}`;
     const untold = status.state === "waiting" && !move.includes("`belay ");
     return untold ? `\n${prompt("hosts/guests/waits", { next: status.next })}` : "";
   }
 
   /** One server outlives many conversations, so it tells all. */
   async #status(task: string): Promise<Outcome> {
-    const { project, hooked, watch } = this.#stay;
-    const view = await look(project);
-    const pairing = view.on && view.settings.style === "pair" && !hooked;
+    const { project, hooked, tracker } = this.#session;
+    const state = await syncAndLoad(project);
+    const pairing = state.on && state.settings.style === "pair" && !hooked;
     const occasion = {
       task,
       resumed: false,
-      trivial: watch.request.trivial,
+      trivial: tracker.request.trivial,
       present: false,
       pairing,
       confirmed: false,
     };
-    return done((await brief(view, nothingHeard(), occasion)).filter(Boolean).join("\n\n"));
+    return done((await brief(state, nothingHeard(), occasion)).filter(Boolean).join("\n\n"));
   }
 
   async #map({ signal }: Actor, { query = "", paths = [] }: { query?: string; paths?: string[] }): Promise<Outcome> {
-    const { project } = this.#stay;
+    const { project } = this.#session;
     const inside = paths.map((path) => {
       const place = locate(project, resolve(project.root, path));
       return place.kind === "project" ? place.path : path;
@@ -150,17 +150,17 @@ export class ToolRuns {
     return done(await lookUp(project, this.#index, { task: query, paths: inside, focus: [] }, signal));
   }
 
-  #hire(): Promise<Crew> {
-    this.#crew ??= lazily(() => import("./role-agents.ts")).then(({ standaloneCrew }) =>
-      standaloneCrew(this.#stay.project),
+  #hire(): Promise<RoleAgents> {
+    this.#roleAgents ??= lazily(() => import("./role-agents.ts")).then(({ standaloneRoleAgents }) =>
+      standaloneRoleAgents(this.#session.project),
     );
-    return this.#crew;
+    return this.#roleAgents;
   }
 
   async close(): Promise<void> {
     await this.#index.close();
-    await (await this.#crew)?.close();
-    await this.#stay.watch.rest({ leaving: true });
+    await (await this.#roleAgents)?.close();
+    await this.#session.tracker.rest({ leaving: true });
   }
 }
 

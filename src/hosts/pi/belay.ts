@@ -5,7 +5,7 @@ import { type ExtensionAPI, type ExtensionContext, getAgentDir, VERSION } from "
 import { errorText } from "../../system/fault.ts";
 import { lazily } from "../../system/lazily.ts";
 import { inModelShell, packageVersions, workerSlice } from "../../system/package.ts";
-import { findProject, isLane, type Project } from "../../system/project.ts";
+import { findProject, isSliceWorktree, type Project } from "../../system/project.ts";
 import { prompt } from "../../system/prompts.ts";
 import { mayHaveWork, mayRestrict, restoreFolder } from "../../work/journal/places.ts";
 import { registerRoles } from "./agents/roles.ts";
@@ -17,9 +17,9 @@ import { registerMap } from "./feeds/map.ts";
 import { registerMemory } from "./feeds/memory.ts";
 import { registerSkills } from "./feeds/skills.ts";
 import { registerStandards } from "./feeds/standards.ts";
-import { MANNER_ENTRY, SCOPE_ENTRY } from "./session/messages.ts";
+import { PAIRING_ENTRY, SCOPE_ENTRY } from "./session/messages.ts";
 import type { Runtime } from "./session/runtime.ts";
-import type { Bookkeeper } from "./session/spending.ts";
+import type { SpendingRecorder } from "./session/spending.ts";
 import { registerTools } from "./session/tools.ts";
 import { registerWishlist } from "./session/wishlist.ts";
 import { registerRenderers, showStatus, tell } from "./ui/display.ts";
@@ -29,7 +29,7 @@ import { registerPackOffer } from "./ui/pack-offer.ts";
 
 const CLAIM = "belay:claim";
 const READERS = new Set(["read", "grep", "find", "ls", "belay_ask", "belay_map", "belay_note", "belay_gap"]);
-const BINDING_ENTRIES = [MANNER_ENTRY, SCOPE_ENTRY];
+const BINDING_ENTRIES = [PAIRING_ENTRY, SCOPE_ENTRY];
 const ALIASES = {
   "ged-agents": "roles",
   "ged-settings": "settings",
@@ -132,13 +132,20 @@ export default function belay(pi: ExtensionAPI): void {
   });
   pi.on("tool_result", (event, ctx) => loaded?.afterTool(event, ctx));
   pi.on("tool_execution_end", (event) => loaded?.endTool(event));
-  let books: Promise<Bookkeeper> | undefined;
+  let books: Promise<SpendingRecorder> | undefined;
   pi.on("turn_end", async (_event, ctx) => {
-    const desk = loaded?.desk;
+    const session = loaded?.session;
     // The agent or the run that started a worker books its cost.
-    if (!desk || workerSlice() || isLane(desk.project) || !(books || desk.turnBegan || mayHaveWork(desk.project)))
+    if (
+      !session ||
+      workerSlice() ||
+      isSliceWorktree(session.project) ||
+      !(books || session.turnBegan || mayHaveWork(session.project))
+    )
       return;
-    books ??= lazily(() => import("./session/spending.ts")).then(({ Bookkeeper }) => new Bookkeeper(desk));
+    books ??= lazily(() => import("./session/spending.ts")).then(
+      ({ SpendingRecorder }) => new SpendingRecorder(session),
+    );
     await (await books).afterTurn(ctx);
   });
   pi.on("agent_before_settle", (event, ctx) => loaded?.beforeSettle(event, ctx));
@@ -148,7 +155,9 @@ export default function belay(pi: ExtensionAPI): void {
     loaded?.restore(ctx);
     if (!ctx.hasUI || !existsSync(restoreFolder(await projectOf(ctx)))) return;
     const { afterTreeMove } = await lazily(() => import("./session/rewind.ts"));
-    await afterTreeMove((await load(ctx)).desk, event, ctx).catch((cause) => tell(pi, ctx, errorText(cause), "error"));
+    await afterTreeMove((await load(ctx)).session, event, ctx).catch((cause) =>
+      tell(pi, ctx, errorText(cause), "error"),
+    );
   });
   pi.on("session_shutdown", () => loaded?.shutdown());
 
@@ -185,10 +194,11 @@ export default function belay(pi: ExtensionAPI): void {
   pi.registerCommand("scope", {
     description: "Declare what the agent may change, and see what strayed",
     getArgumentCompletions: async (typed) =>
-      (await lazily(() => import("./commands/scope-command.ts"))).scopeCompletions(typed, loaded?.desk),
+      (await lazily(() => import("./commands/scope-command.ts"))).scopeCompletions(typed, loaded?.session),
     handler: async (args, ctx) => {
       const runtime = await load(ctx).catch((cause) => tell(pi, ctx, errorText(cause), "error"));
-      if (runtime) await (await lazily(() => import("./commands/scope-command.ts"))).runScope(runtime.desk, args, ctx);
+      if (runtime)
+        await (await lazily(() => import("./commands/scope-command.ts"))).runScope(runtime.session, args, ctx);
     },
   });
   pi.registerShortcut(VERIFY_KEY, { description: "Belay: run the checks", handler: (ctx) => command("verify", ctx) });

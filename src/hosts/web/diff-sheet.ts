@@ -14,8 +14,8 @@ import { redactFile } from "../../system/secrets/redact-diff.ts";
 import { listOf } from "../../system/text/wording.ts";
 import { pastSliceChange, plannedSliceChange, type SliceChange } from "../../work/records/slice-change.ts";
 import { describeReview } from "../../work/status/review.ts";
-import { reportOf } from "../../work/status/status.ts";
-import { look, type View } from "../../work/status/work-state.ts";
+import { assess } from "../../work/status/status.ts";
+import { syncAndLoad, type WorkState } from "../../work/status/work-state.ts";
 import { type Row, rowsOf, type Spot, spotOf, unseenChanges } from "./diff-rows.ts";
 
 export type Tone = "good" | "bad" | "warn" | "plain";
@@ -63,10 +63,10 @@ const fact = (name: string, state: string, detail?: string): Fact => ({ name, st
 
 export async function diffSheet(project: Project, wish: Wish): Promise<DiffSheet> {
   // A damaged journal must not keep anybody from reading a diff.
-  const looked = await unlessFault(() => look(project));
-  const view = looked instanceof Fault ? undefined : looked;
-  const change = await compared(project, view, wish);
-  const { snapshot, tree } = view?.content ?? (await captureContent(project));
+  const looked = await unlessFault(() => syncAndLoad(project));
+  const state = looked instanceof Fault ? undefined : looked;
+  const change = await compared(project, state, wish);
+  const { snapshot, tree } = state?.content ?? (await captureContent(project));
   // The tree holds only a stand-in for a huge file.
   const files = (await readFileDiffs(project, change.from, change.to, 0)).map(
     (file): FileDiff =>
@@ -91,8 +91,8 @@ export async function diffSheet(project: Project, wish: Wish): Promise<DiffSheet
   const facts = await recordedFacts(project, change);
   const notes: Note[] = [];
   if (looked instanceof Fault) facts.push(fact("Proof", "unknown", looked.message));
-  if (view && change.to === tree && !change.label) {
-    const standing = await standingOf(view, place);
+  if (state && change.to === tree && !change.label) {
+    const standing = await standingOf(state, place);
     facts.push(...standing.facts);
     notes.push(...standing.notes);
   }
@@ -117,9 +117,9 @@ export async function diffSheet(project: Project, wish: Wish): Promise<DiffSheet
 }
 
 /** A slice of the plan under way comes before a branch of the same name, and one of ended work after it. */
-async function compared(project: Project, view: View | undefined, wish: Wish): Promise<Compared> {
+async function compared(project: Project, state: WorkState | undefined, wish: Wish): Promise<Compared> {
   const { target = UNCOMMITTED, base } = wish;
-  let slice = view && (await plannedSliceChange(view, target));
+  let slice = state && (await plannedSliceChange(state, target));
   if (!slice && target !== UNCOMMITTED && /^[\w-]+$/.test(target))
     if (!project.hasGit || !(await resolveCommit(project.repo, target))) slice = await pastSliceChange(project, target);
   if (slice && base !== undefined) throw new Fault("A slice has a start of its own, so it takes no --base.");
@@ -157,18 +157,18 @@ async function recordedFacts(project: Project, { label, base, head, binaries }: 
 }
 
 async function standingOf(
-  view: View,
+  state: WorkState,
   place: (finding: Finding, source: string, seen?: string) => Promise<Note>,
 ): Promise<Pick<DiffSheet, "facts" | "notes">> {
-  const { proof, review, drift, flags, next } = reportOf(view).status;
-  const outside = (path: string): string => (view.drift.includes(path) ? `slice ${view.slice?.id}` : "your scope");
+  const { proof, review, drift, flags, next } = assess(state).status;
+  const outside = (path: string): string => (state.drift.includes(path) ? `slice ${state.slice?.id}` : "your scope");
   const notes: Note[] = [
     ...drift.map((path): Note => ({ path, label: "drift", tone: "warn", title: `Changed outside ${outside(path)}` })),
     ...flags.map(({ path, kind, detail }): Note => ({ path, label: kind, tone: "bad", title: detail })),
   ];
-  const round = view.work?.step.reviews.find(({ findings }) => findings === review?.findings);
+  const round = state.work?.step.reviews.find(({ findings }) => findings === review?.findings);
   const paths = review?.findings.map(({ path }) => path) ?? [];
-  const seen = round && (await readTexts(view.project, round.of, paths));
+  const seen = round && (await readTexts(state.project, round.of, paths));
   for (const finding of review?.findings ?? []) notes.push(await place(finding, "verifier", seen?.get(finding.path)));
   const facts = [
     proof

@@ -13,12 +13,12 @@ import { tokensIn, totalOf } from "../../system/usage.ts";
 import { testsNow } from "../../trace/now.ts";
 import { type TracedCriterion, traceWorks } from "../../trace/trace.ts";
 import { headline } from "../../work/status/describe.ts";
-import { faultReport, reportOf, type Status } from "../../work/status/status.ts";
-import { look, type View } from "../../work/status/work-state.ts";
+import { assess, faultReport, type Status } from "../../work/status/status.ts";
+import { syncAndLoad, type WorkState } from "../../work/status/work-state.ts";
 import { type Picture, pictureOf, type Step } from "./graph.ts";
 import { renderMarkdown } from "./markdown.ts";
 import type { Page } from "./page.ts";
-import { type LaneData, lanesOf } from "./work-worktrees.ts";
+import { type WorktreeData, worktreesOf } from "./work-worktrees.ts";
 
 export interface WorkData {
   title: string;
@@ -28,7 +28,7 @@ export interface WorkData {
   picture: Picture | null;
   /** What each failing check said, by its name. */
   excerpts: Record<string, string>;
-  lanes: LaneData[];
+  worktrees: WorktreeData[];
   criteria: TracedCriterion[];
   log: { ref: string; type: string; title: string; at: string; html: string }[];
   cost: { name: string; tokens: number; dollars: number }[];
@@ -40,7 +40,7 @@ const NOTHING = {
   goal: "",
   picture: null,
   excerpts: {},
-  lanes: [],
+  worktrees: [],
   criteria: [],
   log: [],
   cost: [],
@@ -57,25 +57,25 @@ export function workPage(project: Project): Page<never> {
 }
 
 async function dataOf(project: Project): Promise<WorkData> {
-  const view = await look(project);
-  const { status } = reportOf(view);
+  const state = await syncAndLoad(project);
+  const { status } = assess(state);
   // With nothing open, the work that ended last is still worth seeing.
-  const wanted = view.work && view.planFile?.ok ? { work: view.work.id } : status.work ? undefined : {};
+  const wanted = state.work && state.planFile?.ok ? { work: state.work.id } : status.work ? undefined : {};
   const work = wanted && (await readBranch(project, wanted)).works.at(-1);
   const notes = readCatalogue(project, { archived: 1 }).notes.filter(
     (note) => note.work === work?.id && note.type !== "INBOX",
   );
-  const lanes = view.work ? await lanesOf(project, view.work) : [];
+  const worktrees = state.work ? await worktreesOf(project, state.work) : [];
   const spent = work ? Map.groupBy(spendingOn(project, work.id), ({ slice }) => slice ?? "Planning") : [];
   return {
     title: printable(work?.plan.title ?? (status.work ? "A small change" : NOTHING.title)),
     goal: printable(work?.plan.goal ?? ""),
     headline: headline(status),
     status,
-    picture: work ? pictureOf(stepsOf(work, view, status, lanes)) : null,
-    lanes,
+    picture: work ? pictureOf(stepsOf(work, state, status, worktrees)) : null,
+    worktrees,
     excerpts: Object.fromEntries(
-      view.checks.map(({ check, result }) => [check.name, printable(result?.excerpt ?? "")]),
+      state.checks.map(({ check, result }) => [check.name, printable(result?.excerpt ?? "")]),
     ),
     criteria: work ? ((await traceWorks(project, [work], await testsNow(project)))[0]?.criteria ?? []) : [],
     log: notes
@@ -95,7 +95,12 @@ async function dataOf(project: Project): Promise<WorkData> {
   };
 }
 
-function stepsOf({ plan, steps }: BranchWork, { work, slice }: View, { state }: Status, lanes: LaneData[]): Step[] {
+function stepsOf(
+  { plan, steps }: BranchWork,
+  { work, slice }: WorkState,
+  { state }: Status,
+  worktrees: WorktreeData[],
+): Step[] {
   return plan.slices.map(({ id, title, dependsOn }): Step => {
     const held = work?.step.held.find((one) => one.slice === id);
     const step = steps.get(id);
@@ -103,7 +108,8 @@ function stepsOf({ plan, steps }: BranchWork, { work, slice }: View, { state }: 
     const as = (tone: Step["tone"], state: string): Step => ({ id, title, dependsOn, tone, state });
     if (label) return label === "exact" || label === "local" ? as("good", "proven") : as("warn", label);
     if (held) return held.waits ? as("warn", "waiting") : as("bad", "parked");
-    if (id !== slice?.id) return lanes.some((lane) => lane.slice === id) ? as("accent", "begun") : as("muted", "to do");
+    if (id !== slice?.id)
+      return worktrees.some((worktree) => worktree.slice === id) ? as("accent", "begun") : as("muted", "to do");
     return as(state === "failed" || state === "parked" ? "bad" : state === "waiting" ? "warn" : "accent", state);
   });
 }

@@ -5,10 +5,10 @@ import { dirname, join } from "node:path";
 import { errorCode } from "../../system/fault.ts";
 import { type Project, relativePosix } from "../../system/project.ts";
 import { isLockFile, isManifest } from "../file-kinds.ts";
-import { type Change, captureContent, diffTrees, readTexts } from "../snapshot/trees.ts";
+import { captureContent, diffTrees, type FileChange, readTexts } from "../snapshot/trees.ts";
 import { isEnvFile } from "./installed-paths.ts";
 
-async function editsSince(project: Project, tree: string): Promise<{ now: string; changes: Change[] }> {
+async function editsSince(project: Project, tree: string): Promise<{ now: string; changes: FileChange[] }> {
   const now = (await captureContent(project)).tree;
   return { now, changes: await diffTrees(project, tree, now) };
 }

@@ -3,7 +3,7 @@ import { existsSync, lstatSync, readdirSync, readFileSync, type Stats, utimesSyn
 import { basename, join } from "node:path";
 import { errorCode } from "../../system/fault.ts";
 import type { Project } from "../../system/project.ts";
-import { isLitter } from "../file-kinds.ts";
+import { isTempOrCache } from "../file-kinds.ts";
 import type { Checkout } from "./checkout.ts";
 import { copyAll } from "./copy.ts";
 import { listIgnored } from "./ignored.ts";
@@ -35,7 +35,7 @@ export async function missingOutput(
   const { files } = trackedIn(checkout.layout);
   let [bytesLeft, filesLeft] = [MAX_BYTES, MAX_FILES];
   for (const path of (await listIgnored(project, checkout.layout)).others) {
-    if (isLitter(path) || /(?:^|\/)\.belay(?:\/|$)/.test(path)) continue;
+    if (isTempOrCache(path) || /(?:^|\/)\.belay(?:\/|$)/.test(path)) continue;
     if ([path, ...foldersAbove(path)].some((one) => files.has(one))) continue;
     const lacks = (one: string): boolean => !existsSync(join(checkout.repo.top, one));
     let [bytes, count, lacking] = [0, 0, false];

@@ -1,7 +1,7 @@
 /** Binds each check's result to the content that it ran on. */
 import type { Project } from "../../system/project.ts";
 import type { Check } from "../../system/settings/schema.ts";
-import { type Change, type Content, captureContent, changedPaths, diffTrees } from "../snapshot/trees.ts";
+import { type Content, captureContent, changedPaths, diffTrees, type FileChange } from "../snapshot/trees.ts";
 import { isOwnDoing, watchForRewrites } from "./changed-back.ts";
 import { checkKey, readResults, saveResult } from "./results.ts";
 import { runWithRetry, type Watcher } from "./run.ts";
@@ -17,7 +17,7 @@ export interface ChecksRun {
   /** As the checks left it. */
   content: Content;
   /** What changed while the checks ran. */
-  moved: Change[];
+  moved: FileChange[];
   moves: Move[];
   /** Files that moved in the last round too, so that no result describes the content. */
   restless: string[];

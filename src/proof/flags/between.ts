@@ -6,7 +6,7 @@ import { type Project, SETTINGS_PATH } from "../../system/project.ts";
 import type { Check, SettingsFile } from "../../system/settings/schema.ts";
 import { parseSettings } from "../../system/settings/settings.ts";
 import { isOwnFile } from "../snapshot/own-files.ts";
-import { type Change, diffTrees, readTexts } from "../snapshot/trees.ts";
+import { diffTrees, type FileChange, readTexts } from "../snapshot/trees.ts";
 import { type Flag, findFlags } from "./find.ts";
 import { raise } from "./flag.ts";
 
@@ -16,7 +16,7 @@ export async function flagsBetween(
   project: Project,
   from: string,
   to: string,
-  changes: readonly Change[],
+  changes: readonly FileChange[],
   commands: readonly string[],
 ): Promise<Flag[]> {
   if (changes.length === 0) return [];

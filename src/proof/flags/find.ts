@@ -1,4 +1,4 @@
-import { isLitter, isTestFile } from "../file-kinds.ts";
+import { isTempOrCache, isTestFile } from "../file-kinds.ts";
 import { checkFlag, isCiFile, isProduct, mayAffectChecks, watchesOn } from "./check-changes.ts";
 import type { Flag, FlagInput, Side } from "./flag.ts";
 import { type Outline, outline } from "./outline.ts";
@@ -12,7 +12,7 @@ export type { Flag, FlagInput, FlagKind } from "./flag.ts";
 
 /** The changes that could make the checks pass for the wrong reason, in order of path. */
 export async function findFlags(input: FlagInput): Promise<Flag[]> {
-  const changed = [...new Set(input.changed)].filter((path) => !isLitter(path));
+  const changed = [...new Set(input.changed)].filter((path) => !isTempOrCache(path));
   const [readBefore, readAfter] = [reader(input, "before"), reader(input, "after")];
   const hasChecks = input.commands.length > 0;
   const suspects = changed.filter(mayAffectChecks);

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { Type } from "typebox";
 import { within } from "../../system/globs.ts";
-import { isLane, type Project } from "../../system/project.ts";
+import { isSliceWorktree, type Project } from "../../system/project.ts";
 import { readCache, writeCache } from "../../system/storage/cache-file.ts";
 
 const fileOf = ({ local }: Project): string => join(local, "isolation", "paths.json");
@@ -13,5 +13,5 @@ export function markAsCopied(worktree: Project, paths: readonly string[]): void 
 }
 
 export function copiedIn(project: Project): (path: string) => boolean {
-  return within((isLane(project) && readCache(fileOf(project), Type.Array(Type.String()))) || []);
+  return within((isSliceWorktree(project) && readCache(fileOf(project), Type.Array(Type.String()))) || []);
 }

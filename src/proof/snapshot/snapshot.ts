@@ -4,7 +4,7 @@ import { digest } from "../../system/digest.ts";
 import { Fault, unlessFault } from "../../system/fault.ts";
 import { readStatus } from "../../system/git/status.ts";
 import { findProject, type Project, SETTINGS_PATH, toProjectPath } from "../../system/project.ts";
-import { isLitter } from "../file-kinds.ts";
+import { isTempOrCache } from "../file-kinds.ts";
 import { copiedIn } from "./copied-in.ts";
 import { describeFile, type FileContent, GONE } from "./file-content.ts";
 import { overlookedChanges } from "./overlooked.ts";
@@ -62,7 +62,7 @@ export async function takeSnapshot(project: Project): Promise<Snapshot> {
   for (const { kind, path: repoPath, letters, indexEntry } of entries) {
     const path = toProjectPath(project, repoPath.replace(/\/$/, ""));
     if (kind === "conflicted") conflicted.push(path);
-    if (kind === "untracked" && (isLitter(repoPath) || isCopy(repoPath) || isReviewReport(project.root, path)))
+    if (kind === "untracked" && (isTempOrCache(repoPath) || isCopy(repoPath) || isReviewReport(project.root, path)))
       continue;
     if (kind === "changed" && letters[0] !== ".") staged.set(path, indexEntry);
     if (kind === "changed" && /^[AMT][^.]$/.test(letters)) partlyStaged.push(path);
@@ -94,7 +94,7 @@ export async function takeSnapshot(project: Project): Promise<Snapshot> {
     staged,
     partlyStaged,
     ignored: ignored
-      .filter((path) => !isLitter(path))
+      .filter((path) => !isTempOrCache(path))
       .map((path) => toProjectPath(project, path).replace(/\/$/, "") + (path.endsWith("/") ? "/" : "")),
     stashes,
     fingerprint: digest([head, [...dirty].map(([path, { kind, content }]) => [path, kind, content])]),

@@ -18,7 +18,7 @@ import { filesIn, hasEdits, type Nested, type Snapshot, takeSnapshot } from "./s
 
 export const MAX_TEXT_BYTES = 2 * 1024 * 1024;
 
-export interface Change {
+export interface FileChange {
   path: string;
   kind: "added" | "deleted" | "modified";
   /** Lines; both are 0 for a binary file. */
@@ -162,10 +162,10 @@ async function commitOf({ project, snapshot }: Nested): Promise<string> {
   return git(privateStore(project), ["hash-object", "-w", "-t", "commit", "--stdin"], { input });
 }
 
-const diffs = new Map<string, readonly Change[]>();
+const diffs = new Map<string, readonly FileChange[]>();
 
 /** Both are object ids, so an answer holds for good. */
-export async function diffTrees(project: Project, from: string, to: string): Promise<Change[]> {
+export async function diffTrees(project: Project, from: string, to: string): Promise<FileChange[]> {
   if (from === to) return [];
   const key = `${project.root}\0${from} ${to}`;
   const changes = diffs.get(key) ?? (await readDiff(project, from, to));
@@ -174,12 +174,12 @@ export async function diffTrees(project: Project, from: string, to: string): Pro
   return [...changes];
 }
 
-async function readDiff(project: Project, from: string, to: string): Promise<Change[]> {
+async function readDiff(project: Project, from: string, to: string): Promise<FileChange[]> {
   const args = ["diff-tree", "-r", "-z", "--raw", "--numstat", "--no-renames", "--ignore-submodules=none", from, to];
   const records = await gitList(privateStore(project), args);
   // Git prints a header and a path for every file, then a line count for every file, in the same order.
   const count = records.length / 3;
-  return Array.from({ length: count }, (_, index): Change => {
+  return Array.from({ length: count }, (_, index): FileChange => {
     const [, mode, , id, letter] = (records[2 * index] ?? "").split(" ");
     const [added, deleted] = (records[2 * count + index] ?? "").split("\t");
     return {
@@ -197,7 +197,12 @@ export async function changedPaths(project: Project, from: string, to: string): 
 }
 
 /** The unified diff of these changes, less lock files and generated ones. Paths are from the project's root. */
-export async function patchOf(project: Project, from: string, to: string, changes: readonly Change[]): Promise<string> {
+export async function patchOf(
+  project: Project,
+  from: string,
+  to: string,
+  changes: readonly FileChange[],
+): Promise<string> {
   const derived = changes.map(({ path }) => path).filter((path) => isLockFile(path) || isGenerated(path));
   const left = derived.slice(0, 200).map((path) => `:(exclude,literal)${toRepoPath(project, path)}`);
   const inside = changes.every(({ path }) => !path.startsWith("../"));

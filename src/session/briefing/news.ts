@@ -8,7 +8,7 @@ import { errorText } from "../../system/fault.ts";
 import { lazily } from "../../system/lazily.ts";
 import type { Project } from "../../system/project.ts";
 import { prompt } from "../../system/prompts.ts";
-import type { View } from "../../work/status/work-state.ts";
+import type { WorkState } from "../../work/status/work-state.ts";
 import { guidanceFor } from "../guards/pairing.ts";
 import { briefingOf, rulesOf } from "./state.ts";
 
@@ -20,6 +20,7 @@ export const HeardSchema = Type.Object({
   notes: Type.Array(Type.String()),
   rules: Type.String(),
   state: Type.String(),
+  /** The guidance for pairing. */
   manner: Type.String(),
 });
 
@@ -40,22 +41,22 @@ export interface Occasion {
 }
 
 /** Adds what it says to `heard`. */
-export async function brief(view: View, heard: Heard, occasion: Occasion): Promise<string[]> {
+export async function brief(state: WorkState, heard: Heard, occasion: Occasion): Promise<string[]> {
   const { task, trivial, present, pairing, confirmed } = occasion;
   const news = (key: "rules" | "state" | "manner", text: string, lapsed: string): string => {
     const changed = heard[key] !== text;
     heard[key] = text;
     return changed ? text || prompt(`session/briefing/${lapsed}`) : "";
   };
-  const state = news("state", briefingOf(view, present), "on");
-  const hints = state && view.on && view.slice && (await lazily(() => import("../../work/records/plan-hints.ts")));
+  const standing = news("state", briefingOf(state, present), "on");
+  const hints = standing && state.on && state.slice && (await lazily(() => import("../../work/records/plan-hints.ts")));
   return [
-    await memoryFor(view.project, heard, task, occasion.resumed),
-    news("rules", rulesOf(view, undefined, trivial), "unbound"),
-    hints ? await hints.adviceForSlice(view, { kind: "model" }) : "",
-    state,
+    await memoryFor(state.project, heard, task, occasion.resumed),
+    news("rules", rulesOf(state, undefined, trivial), "unbound"),
+    hints ? await hints.adviceForSlice(state, { kind: "model" }) : "",
+    standing,
     news("manner", guidanceFor({ discussing: false, pairing, confirmed, echo: "" }), "drive"),
-    view.on ? await notesFor(view.project, heard, []) : "",
+    state.on ? await notesFor(state.project, heard, []) : "",
   ];
 }
 

@@ -15,8 +15,8 @@ import { claim } from "../../work/authors/ownership.ts";
 import { record } from "../../work/journal/store.ts";
 import { isUnclaimedPlan } from "../../work/journal/work.ts";
 import { describeSlice, footer } from "../../work/status/describe.ts";
-import { reportOf } from "../../work/status/status.ts";
-import { look, type View } from "../../work/status/work-state.ts";
+import { assess } from "../../work/status/status.ts";
+import { syncAndLoad, type WorkState } from "../../work/status/work-state.ts";
 
 export interface Message {
   said?: string | undefined;
@@ -31,11 +31,11 @@ export async function resumeWork(
   trivial = false,
   { said = "", announces = true }: Message = {},
 ): Promise<string[]> {
-  let view = await look(project);
-  if (view.on && (await takeUpIfNamed(view, said))) view = await look(project);
-  const { work } = view;
-  if (!work || !view.on) return [];
-  const begun = eventsOfRequest(view, trivial);
+  let state = await syncAndLoad(project);
+  if (state.on && (await takeUpIfNamed(state, said))) state = await syncAndLoad(project);
+  const { work } = state;
+  if (!work || !state.on) return [];
+  const begun = eventsOfRequest(state, trivial);
   if (begun.length > 0) await record(project, work, ...begun);
   const notes: string[] = [];
   if (work.step.parked) notes.push(prompt("session/briefing/resumed", { attempts: bullets(work.step.attempts) }));
@@ -43,8 +43,8 @@ export async function resumeWork(
   if (notes.length > 0 || work.paused || work.question !== undefined || work.spent.files > 0)
     await record(project, work, { type: "resumed" });
 
-  view = await claimTheirs(view, announces);
-  if (actor.auto && !isUnclaimedPlan(work)) await settlePlan(view, { ...actor, dialog: undefined });
+  state = await claimTheirs(state, announces);
+  if (actor.auto && !isUnclaimedPlan(work)) await settlePlan(state, { ...actor, dialog: undefined });
   return notes;
 }
 
@@ -52,45 +52,45 @@ export async function resumeWork(
  * What changed while no agent worked is the user's. Where the agent's edits are not announced it may be the agent's after
  * all, so under a plan it is left to be placed: part of the slice, or drift.
  */
-export async function claimTheirs(before: View, announces: boolean): Promise<View> {
+export async function claimTheirs(before: WorkState, announces: boolean): Promise<WorkState> {
   const { project, work, planFile } = before;
   if (!work) return before;
-  let view = before;
+  let state = before;
   const theirs = (path: string): boolean =>
     !work.step.touched.includes(path) && (announces || !planFile || path === SETTINGS_PATH);
-  if (view.changes.some(({ path }) => theirs(path))) {
+  if (state.changes.some(({ path }) => theirs(path))) {
     await claim(project, "belay", theirs);
-    view = await look(project);
+    state = await syncAndLoad(project);
   }
   // Files that they only verified by hand are still theirs, so the agent may not commit them unasked.
-  const paths = [...(view.work?.step.adopted ?? [])];
-  if (view.work && paths.length > 0) {
-    await record(project, view.work, { type: "claimed", paths, baseline: view.work.baseline, by: "belay" });
+  const paths = [...(state.work?.step.adopted ?? [])];
+  if (state.work && paths.length > 0) {
+    await record(project, state.work, { type: "claimed", paths, baseline: state.work.baseline, by: "belay" });
   }
-  return view;
+  return state;
 }
 
 /** Empty when there is nothing that the model could not assume. */
-export function briefingOf(view: View, personPresent: boolean): string {
-  if (!view.on) return prompt("session/briefing/off");
-  const report = reportOf(view);
-  if (isUnclaimedPlan(view.work) && view.planWaits)
-    return prompt("session/briefing/plan-unclaimed", { path: view.planFile?.path ?? "" });
-  if (view.away && view.content.snapshot.branch !== null) {
+export function briefingOf(state: WorkState, personPresent: boolean): string {
+  if (!state.on) return prompt("session/briefing/off");
+  const report = assess(state);
+  if (isUnclaimedPlan(state.work) && state.planWaits)
+    return prompt("session/briefing/plan-unclaimed", { path: state.planFile?.path ?? "" });
+  if (state.away && state.content.snapshot.branch !== null) {
     return `${report.blockers[0]?.reason} Changes made here start separate work.`;
   }
-  const due = view.checks.filter(({ state }) => state !== "deferred").map(({ check }) => check);
-  const ms = lastDuration(view.project, due) ?? 0;
-  const slow = personPresent && !view.slice && ms >= SHORT_RUN_MS ? prompt("session/briefing/slow-checks") : "";
+  const due = state.checks.filter(({ state }) => state !== "deferred").map(({ check }) => check);
+  const ms = lastDuration(state.project, due) ?? 0;
+  const slow = personPresent && !state.slice && ms >= SHORT_RUN_MS ? prompt("session/briefing/slow-checks") : "";
   if (report.status.state === "idle") return slow;
   const changed =
-    view.changes.length > 0 ? `Changed and not finished: ${listOf(view.changes.map(({ path }) => path))}` : "";
-  const failures = describeResults(view.checks.filter(isFailing));
-  return [describeSlice(view), changed, failures, slow, footer(report, ["failed"])].filter(Boolean).join("\n\n");
+    state.changes.length > 0 ? `Changed and not finished: ${listOf(state.changes.map(({ path }) => path))}` : "";
+  const failures = describeResults(state.checks.filter(isFailing));
+  return [describeSlice(state), changed, failures, slow, footer(report, ["failed"])].filter(Boolean).join("\n\n");
 }
 
 /** What binds the model beyond the usual. Empty when nothing does. */
-export function rulesOf({ on, settings, work }: View, scope: Scope | undefined, trivial: boolean): string {
+export function rulesOf({ on, settings, work }: WorkState, scope: Scope | undefined, trivial: boolean): string {
   const strict =
     settings.strict && (trivial || work?.trivial ? prompt("session/briefing/trivial") : strictGuide(settings.roles));
   return on ? [strict, scope && scopeRule(scope)].filter(Boolean).join("\n\n") : "";

@@ -9,7 +9,7 @@ import { outside } from "../../scope/bounds.ts";
 import { widened } from "../../scope/declared.ts";
 import { locate } from "../../scope/locate.ts";
 import { isScopedWorker } from "../../system/package.ts";
-import { isIgnored, isLane, type Project } from "../../system/project.ts";
+import { isIgnored, isSliceWorktree, type Project } from "../../system/project.ts";
 import { prompt } from "../../system/prompts.ts";
 import { listOf, shorten } from "../../system/text/wording.ts";
 import type { Actor } from "../../work/actor.ts";
@@ -19,8 +19,8 @@ import { passOver } from "../../work/approval/take-up.ts";
 import { isUnclaimedPlan } from "../../work/journal/work.ts";
 import { findBlocker } from "../../work/status/blockers.ts";
 import { strictNeed } from "../../work/status/strict.ts";
-import { awaitsTrust, type View } from "../../work/status/work-state.ts";
-import type { Watch } from "../change-tracker.ts";
+import { awaitsTrust, type WorkState } from "../../work/status/work-state.ts";
+import type { ChangeTracker } from "../change-tracker.ts";
 import { type AtRisk, altersSharedRepository, describeRisk, usersWorkAtRisk } from "./discards.ts";
 import { judgeWrite, STATE_REFUSAL, shellRefusal } from "./rules.ts";
 import { readsSource } from "./source-reads.ts";
@@ -49,14 +49,14 @@ export function judgeCommand(project: Project, command: string, cwd: string): Sh
 }
 
 /** Returns the reason for refusing the call, if any. A fault in tracking it is thrown, and the call may go ahead. */
-export async function admitCall(watch: Watch, actor: Actor, call: Call): Promise<string | undefined> {
-  const { project } = watch;
+export async function admitCall(tracker: ChangeTracker, actor: Actor, call: Call): Promise<string | undefined> {
+  const { project } = tracker;
   const verdict = call.kind === "shell" ? judgeCommand(project, call.command, call.cwd) : undefined;
   const target = call.kind === "write" ? locate(project, call.path) : undefined;
   const unexplored =
     call.kind === "shell"
       ? await refuseRead(
-          watch,
+          tracker,
           () => readsSource(project, call.command, call.cwd),
           "This command was not run, since it could show source.",
         )
@@ -68,14 +68,14 @@ export async function admitCall(watch: Watch, actor: Actor, call: Call): Promise
   }
   if (verdict?.kind === "read" || target?.kind === "elsewhere") return undefined;
   const forbidden = target?.kind === "belay-state" ? STATE_REFUSAL : verdict && shellRefusal(verdict);
-  if ((forbidden || !watch.writing) && !isOn(project)) return undefined;
+  if ((forbidden || !tracker.writing) && !isOn(project)) return undefined;
   if (forbidden) return forbidden;
 
   const only = target?.kind === "project" ? [target.path] : call.kind === "workflow" ? [] : undefined;
-  let view = await watch.enter({ only });
-  while ("rival" in view) {
+  let state = await tracker.enter({ only });
+  while ("rival" in state) {
     if (call.kind === "unknown") return undefined;
-    const { rival } = view;
+    const { rival } = state;
     const answer = await actor.dialog?.choose({
       title: `Another agent (process ${rival.pid}) is writing in this worktree.`,
       options: { read: "Only read here", take: "Take over its work" },
@@ -83,28 +83,28 @@ export async function admitCall(watch: Watch, actor: Actor, call: Call): Promise
     if (answer !== "take") {
       return `Another agent (process ${rival.pid}) is writing in this worktree, so you may only read. Tell the user: they can ${actor.guest ? "close it, or use another worktree" : "close it, use another worktree, or run `/belay takeover` here"}.`;
     }
-    view = await watch.enter({ takeOver: true });
+    state = await tracker.enter({ takeOver: true });
   }
 
-  if (!view.on) return undefined;
+  if (!state.on) return undefined;
   const edits = call.kind === "shell" || (target?.kind === "project" && !isOwnFile(target.path));
-  const pause = edits && view.work?.paused && findBlocker(view, "paused");
+  const pause = edits && state.work?.paused && findBlocker(state, "paused");
   if (pause) return `Not done. ${pause.reason}\nNext: ${pause.model}`;
-  if (actor.auto && awaitsTrust(view) && view.problems.length === 0) await confirmChecks(view, actor);
-  const refusal = target?.kind === "project" ? await refuseWrite(view, actor, target.path) : undefined;
+  if (actor.auto && awaitsTrust(state) && state.problems.length === 0) await confirmChecks(state, actor);
+  const refusal = target?.kind === "project" ? await refuseWrite(state, actor, target.path) : undefined;
   if (refusal) return refusal;
   const discards = (verdict?.kind === "run" && verdict.discards) || [];
-  if (isLane(project) && altersSharedRepository(project, discards)) return prompt("runner/shared");
-  const risk = discards.length > 0 ? await usersWorkAtRisk(view, discards) : undefined;
+  if (isSliceWorktree(project) && altersSharedRepository(project, discards)) return prompt("runner/shared");
+  const risk = discards.length > 0 ? await usersWorkAtRisk(state, discards) : undefined;
   if (risk && call.kind === "shell") {
     const objection = await refuseDiscard(actor, call.command, risk);
     if (objection) return objection;
     // They may have saved a file while the question was open.
-    await watch.enter();
+    await tracker.enter();
   }
-  const plansAnew = call.kind === "workflow" && call.tool === "belay_plan" && isUnclaimedPlan(view.work);
-  if (plansAnew) await passOver(project).then(() => watch.look());
-  watch.beginCall(call.id, call.kind !== "write", {
+  const plansAnew = call.kind === "workflow" && call.tool === "belay_plan" && isUnclaimedPlan(state.work);
+  if (plansAnew) await passOver(project).then(() => tracker.refresh());
+  tracker.beginCall(call.id, call.kind !== "write", {
     only,
     discards: risk && [...risk.files, ...risk.repositories, ...risk.stashes],
   });
@@ -132,38 +132,41 @@ async function refuseDiscard({ dialog }: Actor, command: string, risk: AtRisk): 
 
 /** Under `strict`, source is read only after the explorer has been. */
 export async function refuseRead(
-  watch: Watch,
+  tracker: ChangeTracker,
   isSource: () => boolean,
   opening = "Not read.",
 ): Promise<string | undefined> {
-  if (!watch.request.strict || watch.request.trivial || watch.request.explored || !isSource()) return undefined;
-  const need = strictNeed(await watch.look());
-  watch.request.explored = need?.kind !== "explorer";
+  if (!tracker.request.strict || tracker.request.trivial || tracker.request.explored || !isSource()) return undefined;
+  const need = strictNeed(await tracker.refresh());
+  tracker.request.explored = need?.kind !== "explorer";
   return need?.kind === "explorer"
     ? `${opening} ${need.reason} Markdown and .belay/ are readable.\nNext: ${need.move}`
     : undefined;
 }
 
 /** For a host that has no dialog and asks in a way of its own: the path of an admitted write that will be drift. */
-export async function straysFromSlice(watch: Watch, call: Call & { kind: "write" }): Promise<string | undefined> {
-  const target = locate(watch.project, call.path);
-  if (target.kind !== "project" || !watch.isWatching(call.id)) return undefined;
-  const strays = judgeWrite(await watch.current(), target.path).kind === "outside";
-  return strays && !(await isIgnored(watch.project, target.path)) ? target.path : undefined;
+export async function straysFromSlice(
+  tracker: ChangeTracker,
+  call: Call & { kind: "write" },
+): Promise<string | undefined> {
+  const target = locate(tracker.project, call.path);
+  if (target.kind !== "project" || !tracker.isWatching(call.id)) return undefined;
+  const strays = judgeWrite(await tracker.current(), target.path).kind === "outside";
+  return strays && !(await isIgnored(tracker.project, target.path)) ? target.path : undefined;
 }
 
 /** One question covers the slice and the declared scope. */
-async function refuseWrite(view: View, actor: Actor, path: string): Promise<string | undefined> {
-  const { project, slice } = view;
+async function refuseWrite(state: WorkState, actor: Actor, path: string): Promise<string | undefined> {
+  const { project, slice } = state;
   const { dialog, scoping } = actor;
-  let verdict = judgeWrite(view, path);
+  let verdict = judgeWrite(state, path);
   if (verdict.kind === "outside" && !dialog) return undefined;
   if (verdict.kind !== "allow" && (await isIgnored(project, path))) verdict = { kind: "allow" };
   if (verdict.kind === "refuse") return verdict.reason;
   const scope = scoping?.scope;
   // A finding may be in the middle of being restored.
   const strays =
-    scope && !isOwnFile(path) && !view.strayed.includes(path) && outside(scope.patterns, [path]).length > 0;
+    scope && !isOwnFile(path) && !state.strayed.includes(path) && outside(scope.patterns, [path]).length > 0;
   if (!dialog || (verdict.kind === "allow" && !strays)) return undefined;
 
   const bounds = [verdict.kind === "outside" && `slice ${slice?.id}`, strays && "your scope"]
@@ -177,7 +180,7 @@ async function refuseWrite(view: View, actor: Actor, path: string): Promise<stri
       deny: "Deny",
     },
   });
-  if (answer === "add" && verdict.kind === "outside") await widenSlice(view, [path]);
+  if (answer === "add" && verdict.kind === "outside") await widenSlice(state, [path]);
   if (answer === "add" && strays) await scoping?.change(widened(scope, [path]));
   if (answer === "add" || answer === "once") return undefined;
   const allowed = listOf((strays ? scope.patterns : slice?.files) ?? [], 30);

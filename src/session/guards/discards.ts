@@ -3,20 +3,20 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import type { DiscardingCall } from "../../proof/checks/shell-verdict.ts";
-import { isLitter } from "../../proof/file-kinds.ts";
+import { isTempOrCache } from "../../proof/file-kinds.ts";
 import { filesIn } from "../../proof/snapshot/snapshot.ts";
 import { unlessFault } from "../../system/fault.ts";
 import { type Repo, resolveCommit, tryGit } from "../../system/git/git.ts";
 import { holding } from "../../system/globs.ts";
 import type { Project } from "../../system/project.ts";
-import { findProject, isLane, relativePosix } from "../../system/project.ts";
+import { findProject, isSliceWorktree, relativePosix } from "../../system/project.ts";
 import type { Discard } from "../../system/shell/discard.ts";
 import { mayActOn } from "../../system/shell/repository.ts";
 import { isKnown } from "../../system/shell/sketch.ts";
 import { holdsUsersWork, isUsersMemory } from "../../work/authors/record.ts";
 import { usersIgnored } from "../../work/restore/ignored-files.ts";
 import { readLastSeen } from "../../work/restore/last-seen.ts";
-import type { View } from "../../work/status/work-state.ts";
+import type { WorkState } from "../../work/status/work-state.ts";
 
 export interface AtRisk {
   files: string[];
@@ -26,10 +26,10 @@ export interface AtRisk {
   stashes: string[];
 }
 
-export async function usersWorkAtRisk(view: View, calls: readonly DiscardingCall[]): Promise<AtRisk | undefined> {
-  const { project, work, content } = view;
+export async function usersWorkAtRisk(state: WorkState, calls: readonly DiscardingCall[]): Promise<AtRisk | undefined> {
+  const { project, work, content } = state;
   const seen = readLastSeen(project);
-  if (!work || !seen || isLane(project)) return undefined;
+  if (!work || !seen || isSliceWorktree(project)) return undefined;
   const isUsers = holdsUsersWork(work);
   const [files, stashes] = [new Set<string>(), new Set<string>()];
   const [ignored, repositories] = [new Set<string>(), new Set<string>()];
@@ -41,7 +41,7 @@ export async function usersWorkAtRisk(view: View, calls: readonly DiscardingCall
   }));
 
   for (const { call, discard } of calls) {
-    const place = await placeOf(view, call);
+    const place = await placeOf(state, call);
     if (!place) continue;
     const { repo, pathOf } = place;
     if (discard.kind === "tracked") {
@@ -72,7 +72,7 @@ export async function usersWorkAtRisk(view: View, calls: readonly DiscardingCall
   const hasFiles = holding(uncommitted);
   const risk = {
     files: [...files].filter((path) => (isUsers(path) || isUsersMemory(work, path)) && hasFiles(path)),
-    ignored: [...ignored].filter((path) => !isLitter(path)),
+    ignored: [...ignored].filter((path) => !isTempOrCache(path)),
     repositories: [...repositories],
     stashes: [...stashes],
   };
@@ -97,7 +97,7 @@ interface Place {
 }
 
 /** Undefined for a repository outside the project. */
-async function placeOf({ project }: View, call: DiscardingCall["call"]): Promise<Place | undefined> {
+async function placeOf({ project }: WorkState, call: DiscardingCall["call"]): Promise<Place | undefined> {
   const { top } = project.repo;
   const exact = isKnown(call.folder) && existsSync(call.folder) && call.gitDir === undefined;
   const folder = exact ? realpathSync.native(call.folder) : top;

@@ -7,7 +7,7 @@ import { prompt } from "../../system/prompts.ts";
 import { shorten } from "../../system/text/wording.ts";
 import { type Call, judgeCommand } from "./admit-call.ts";
 
-export interface Manner {
+export interface Pairing {
   discussing: boolean;
   pairing: boolean;
   /** The user has confirmed the model's account of the project, in this conversation. */
@@ -17,13 +17,13 @@ export interface Manner {
 }
 
 /** `waits` is set when only a person's answer is missing. */
-export type Held = { reason: string; waits?: string } | { change?: Partial<Manner>; reason?: undefined };
+export type Held = { reason: string; waits?: string } | { change?: Partial<Pairing>; reason?: undefined };
 
 export const MEMORY_HELD =
   "Not written: here memory changes only with the user's consent. Offer the text in your reply.";
 
 /** Empty when the model works as usual. */
-export function guidanceFor({ discussing, pairing, confirmed }: Manner): string {
+export function guidanceFor({ discussing, pairing, confirmed }: Pairing): string {
   const pair = pairing
     ? [
         prompt("session/briefing/pair"),
@@ -60,11 +60,11 @@ export function isAccount(reply: string): boolean {
 
 export async function holdCall(
   project: Project,
-  manner: Manner,
+  pairingState: Pairing,
   call: Call,
   dialog: Dialog | undefined,
 ): Promise<Held> {
-  if (call.kind === "unknown" || (!manner.discussing && !manner.pairing)) return {};
+  if (call.kind === "unknown" || (!pairingState.discussing && !pairingState.pairing)) return {};
   const target = call.kind === "write" ? locate(project, call.path) : undefined;
   if (call.kind === "shell" && judgeCommand(project, call.command, call.cwd).kind === "read") return {};
   if (call.kind === "workflow" && call.tool === "belay_verify") return {};
@@ -76,12 +76,15 @@ export async function holdCall(
         : `call ${call.tool}`;
 
   const ownFile = target?.kind === "project" && isOwnFile(target.path);
-  if (ownFile || (call.kind === "shell" && manner.confirmed && !manner.discussing && call.command.includes(".belay"))) {
+  if (
+    ownFile ||
+    (call.kind === "shell" && pairingState.confirmed && !pairingState.discussing && call.command.includes(".belay"))
+  ) {
     const body = call.kind === "write" ? shorten(call.text?.() ?? "", 2_000) : undefined;
     const answer = await dialog?.choose({ title: `Let the agent ${deed}?`, body, options: { yes: "Yes", no: "No" } });
     return answer === "yes" ? {} : { reason: MEMORY_HELD };
   }
-  if (manner.discussing) {
+  if (pairingState.discussing) {
     const answer = await dialog?.choose({
       title: `This is a discussion, and the agent wants to ${deed}.`,
       options: { no: "Deny, and keep discussing", once: "Allow once", end: "Allow, and end the discussion" },
@@ -93,7 +96,7 @@ export async function holdCall(
         "Not done: this is a discussion, so only read and talk. Say what you would change; the user ends it with `/discuss off`.",
     };
   }
-  return manner.confirmed ? {} : confirmEcho(manner.echo, deed, dialog);
+  return pairingState.confirmed ? {} : confirmEcho(pairingState.echo, deed, dialog);
 }
 
 async function confirmEcho(echo: string, deed: string, dialog: Dialog | undefined): Promise<Held> {

@@ -7,22 +7,22 @@ import { exceeds } from "../../scope/size.ts";
 import { pathMatcher } from "../../system/globs.ts";
 import { findBlocker } from "../../work/status/blockers.ts";
 import { isStrict, strictNeed } from "../../work/status/strict.ts";
-import type { View } from "../../work/status/work-state.ts";
+import type { WorkState } from "../../work/status/work-state.ts";
 
 export type WriteVerdict = { kind: "allow" } | { kind: "outside" } | { kind: "refuse"; reason: string };
 
-export function judgeWrite(view: View, path: string): WriteVerdict {
-  const { slice, changes, operation, size, settings } = view;
+export function judgeWrite(state: WorkState, path: string): WriteVerdict {
+  const { slice, changes, operation, size, settings } = state;
   // A file that is changed already may be in the middle of being restored.
-  const free = isOwnFile(path) || operation || view.content.snapshot.conflicted.includes(path);
+  const free = isOwnFile(path) || operation || state.content.snapshot.conflicted.includes(path);
   if (free || changes.some((change) => change.path === path)) return { kind: "allow" };
-  const need = strictNeed(view);
+  const need = strictNeed(state);
   if (need) return { kind: "refuse", reason: `${path} was not written. ${need.reason}\nNext: ${need.move}` };
-  const waits = isStrict(view) && !slice && (findBlocker(view, "problem") ?? findBlocker(view, "plan-waits"));
+  const waits = isStrict(state) && !slice && (findBlocker(state, "problem") ?? findBlocker(state, "plan-waits"));
   if (waits) return { kind: "refuse", reason: `${path} was not written. ${waits.reason}\nNext: ${waits.model}` };
   if (slice) return { kind: pathMatcher(slice.files)(path) ? "allow" : "outside" };
   if (!exceeds(size, settings.smallChange) || isTestFile(path) || isLockFile(path)) return { kind: "allow" };
-  const blocker = findBlocker(view, "plan-waits") ?? findBlocker(view, "needs-plan");
+  const blocker = findBlocker(state, "plan-waits") ?? findBlocker(state, "needs-plan");
   return { kind: "refuse", reason: `${path} was not written. ${blocker?.reason}\nNext: ${blocker?.model}` };
 }
 

@@ -14,7 +14,7 @@ import {
 } from "../../work/approval/form.ts";
 import { noteClarified } from "../../work/approval/requests.ts";
 import { recordLocked } from "../../work/journal/store.ts";
-import { openWorkLocked, positionLocked } from "../../work/journal/sync.ts";
+import { openWorkLocked, syncLocked } from "../../work/journal/sync.ts";
 
 export interface Asked extends Outcome {
   /** Nobody answered, so the run should end here. */
@@ -35,7 +35,7 @@ export async function ask(project: Project, actor: Actor, input: AskInput): Prom
   }
 
   await withLock(project.local, async () => {
-    const position = await positionLocked(project);
+    const position = await syncLocked(project);
     if (!position.away)
       recordLocked(project, await openWorkLocked(project, position), { type: "asked", question: whole });
   });

@@ -6,7 +6,7 @@ import { shorten } from "../../system/text/wording.ts";
 import { type Actor, done, type Outcome, refused } from "../../work/actor.ts";
 import { noteClarified } from "../../work/approval/requests.ts";
 import { mayHaveWork } from "../../work/journal/places.ts";
-import { look } from "../../work/status/work-state.ts";
+import { syncAndLoad } from "../../work/status/work-state.ts";
 
 export interface Noted extends Outcome {
   written?: Written;
@@ -31,8 +31,8 @@ export async function note(project: Project, actor: Actor, input: NoteInput, nee
     if (answer !== "yes") return refused("Not written: the user did not agree to this note. Go on without it.");
   }
   // Memory can always be written, so a fault in the workflow only sends the note to the project's log.
-  const view = mayHaveWork(project) ? await unlessFault(() => look(project)) : undefined;
-  const planned = view instanceof Fault || !view?.planFile ? undefined : view;
+  const state = mayHaveWork(project) ? await unlessFault(() => syncAndLoad(project)) : undefined;
+  const planned = state instanceof Fault || !state?.planFile ? undefined : state;
   const written = await addNote(project, input, { work: planned?.work?.id, task: planned?.slice?.id });
   if (written.type === "VISION") await noteClarified(project, "note");
   const closes = written.superseded.length > 0 ? ` It closes ${written.superseded.join(", ")}.` : "";

@@ -14,7 +14,7 @@ import type { WorkEvent } from "../journal/events.ts";
 import { record } from "../journal/store.ts";
 import type { Work } from "../journal/work.ts";
 import { parsePlanFile, showProgress } from "../records/plan-file.ts";
-import type { View } from "../status/work-state.ts";
+import type { WorkState } from "../status/work-state.ts";
 import { type Browser, firstAnswer, type PlanSheet } from "./browser.ts";
 import { watchElsewhere } from "./decided-elsewhere.ts";
 import {
@@ -43,61 +43,63 @@ const planNotes = (): Promise<typeof import("../records/plan-notes.ts")> =>
 
 const accepted = (text: string): Verdict => ({ ...done(text), answer: "accepted" });
 
-/** Other slices are being built to the same plan meanwhile, so a lane may change only its own slice's files. */
-export function onlyWidens(plan: Plan, { accepted, lane }: Work): boolean {
+/** Other slices are being built to the same plan meanwhile, so a slice's worktree may change only its own slice's files. */
+export function onlyWidens(plan: Plan, { accepted, assignment }: Work): boolean {
   const rest = ({ slices, ...others }: Plan): string =>
     contractOf({
       ...others,
-      slices: slices.map((slice) => (slice.id === lane?.slice ? { ...slice, files: [] } : slice)),
+      slices: slices.map((slice) => (slice.id === assignment?.slice ? { ...slice, files: [] } : slice)),
     });
   return accepted !== undefined && rest(plan) === rest(accepted.plan);
 }
 
 export async function companionsOf(
-  view: View,
-  plan = view.planFile?.ok ? view.planFile.plan : undefined,
+  state: WorkState,
+  plan = state.planFile?.ok ? state.planFile.plan : undefined,
 ): Promise<string> {
-  return plan ? (await lazily(() => import("../records/plan-hints.ts"))).describeCompanions(view, plan) : "";
+  return plan ? (await lazily(() => import("../records/plan-hints.ts"))).describeCompanions(state, plan) : "";
 }
 
-export async function reviewAndOpen(view: View, actor: Actor): Promise<Outcome> {
-  const verdict = await reviewPlan(view, actor);
-  return verdict.ok ? done(`${verdict.text}\n\n${await introduceSlice(view.project, actor)}`.trim()) : verdict;
+export async function reviewAndOpen(state: WorkState, actor: Actor): Promise<Outcome> {
+  const verdict = await reviewPlan(state, actor);
+  return verdict.ok ? done(`${verdict.text}\n\n${await introduceSlice(state.project, actor)}`.trim()) : verdict;
 }
 
 /** Puts a waiting plan to whoever may decide. Returns an outcome only when the model cannot go on. */
-export async function settlePlan(view: View, actor: Actor): Promise<Outcome | undefined> {
-  if (!view.planWaits) return undefined;
-  const verdict = await reviewPlan(view, actor);
+export async function settlePlan(state: WorkState, actor: Actor): Promise<Outcome | undefined> {
+  if (!state.planWaits) return undefined;
+  const verdict = await reviewPlan(state, actor);
   return verdict.ok ? undefined : verdict;
 }
 
 /** Approval has three outcomes. Only "approved" is ok; no answer leaves the plan waiting. */
-export async function reviewPlan(view: View, actor: Actor): Promise<Verdict> {
-  const { work, planFile, settings } = view;
+export async function reviewPlan(state: WorkState, actor: Actor): Promise<Verdict> {
+  const { work, planFile, settings } = state;
   if (!work || !planFile?.ok) return refused(planFile?.ok === false ? planFile.problem : "There is no plan.");
-  const objections = objectionsTo(planFile.plan, view);
+  const objections = objectionsTo(planFile.plan, state);
   if (objections.length > 0) return refused(`${planFile.path} cannot be accepted:\n${bullets(objections)}`);
 
   // A setting that came with a clone must not authorise the commands that came with it.
   const byPolicy =
-    actor.auto || work.lane?.auto || (settings.planReview === "off" && (!work.found || work.accepted !== undefined));
-  const oversteps = work.lane !== undefined && !onlyWidens(planFile.plan, work);
-  if (actor.kind === "model" && byPolicy && !dropsBindingCheck(planFile.plan, view) && !oversteps) {
-    await accept(view, work, planFile, "policy");
+    actor.auto ||
+    work.assignment?.auto ||
+    (settings.planReview === "off" && (!work.found || work.accepted !== undefined));
+  const oversteps = work.assignment !== undefined && !onlyWidens(planFile.plan, work);
+  if (actor.kind === "model" && byPolicy && !dropsBindingCheck(planFile.plan, state) && !oversteps) {
+    await accept(state, work, planFile, "policy");
     return accepted("The plan is accepted, by policy.");
   }
   if (actor.dialog)
     return askApproval(
-      view,
+      state,
       work,
       planFile,
       actor.dialog,
       settings.planReview === "browser" ? actor.browser : undefined,
     );
   if (actor.kind === "person") {
-    await accept(view, work, planFile, "person");
-    return accepted(`${approvalScreen(planFile.plan, view)}\n\nThe plan is accepted.`);
+    await accept(state, work, planFile, "person");
+    return accepted(`${approvalScreen(planFile.plan, state)}\n\nThe plan is accepted.`);
   }
   const why = byPolicy
     ? `It ${oversteps ? "changes more than this slice's files" : "drops a check that failed or that a person approved"}, which only a person may accept.`
@@ -106,7 +108,7 @@ export async function reviewPlan(view: View, actor: Actor): Promise<Verdict> {
 }
 
 async function askApproval(
-  view: View,
+  state: WorkState,
   work: Work,
   file: Draft & { path: string },
   dialog: Dialog,
@@ -115,39 +117,39 @@ async function askApproval(
   const undecided = refused("The user has not decided on the plan. Stop here; do not start on it.");
   let draft: Draft = file;
   let news = "";
-  const elsewhere = watchElsewhere(view.project, work);
+  const elsewhere = watchElsewhere(state.project, work);
   for (;;) {
-    const advice = [describeCritique(view), await companionsOf(view, draft.plan)];
-    dialog.show([approvalScreen(draft.plan, view), ...advice, news].filter(Boolean).join("\n"));
+    const advice = [describeCritique(state), await companionsOf(state, draft.plan)];
+    dialog.show([approvalScreen(draft.plan, state), ...advice, news].filter(Boolean).join("\n"));
     news = "";
     const title = work.accepted ? "Accept this change to the plan?" : `Accept the plan "${draft.plan.title}"?`;
     const choose = (own?: AbortSignal) =>
       elsewhere.ask((signal) => dialog.choose({ title, options: APPROVAL_ANSWERS, signal }), own);
-    const sheet = (): Promise<PlanSheet> => planSheet(view, work, advice.filter(Boolean));
+    const sheet = (): Promise<PlanSheet> => planSheet(state, work, advice.filter(Boolean));
     const answer = await (browser ? firstAnswer(choose, (signal) => browser.reviewPlan(sheet, signal)) : choose());
     const made = elsewhere.decision();
     if (made?.type === "plan-accepted") return accepted(`The plan was accepted elsewhere. Read ${file.path}.`);
     if (made) return { ...refused(describeRejection(made.reason, work.accepted !== undefined)), answer: "rejected" };
     if (answer === undefined) return { ...undecided, answer: "none" };
     if (typeof answer === "object") {
-      if (!answer.approved) return rejectPlan(view, answer.comments, answer.sheet.text);
-      return acceptDraft(view, work, file, answer.sheet, answer.comments);
+      if (!answer.approved) return rejectPlan(state, answer.comments, answer.sheet.text);
+      return acceptDraft(state, work, file, answer.sheet, answer.comments);
     }
     // The person may edit the file while they are being asked.
-    const saved = (): string => readOptional(join(view.project.root, file.path), PLAN_LIMITS.bytes) ?? draft.text;
+    const saved = (): string => readOptional(join(state.project.root, file.path), PLAN_LIMITS.bytes) ?? draft.text;
     if (answer === "reject") {
       const reason = await dialog.input("What should change?");
-      if (reason !== undefined) return rejectPlan(view, reason, saved());
+      if (reason !== undefined) return rejectPlan(state, reason, saved());
     } else if (answer === "edit") {
       const original = saved();
-      const edited = await editDraft(view, file.path, original, dialog);
+      const edited = await editDraft(state, file.path, original, dialog);
       if (edited)
-        draft = { ...edited, text: (await planNotes()).saveEdit(view.project, work.id, original, edited.text) };
+        draft = { ...edited, text: (await planNotes()).saveEdit(state.project, work.id, original, edited.text) };
     } else {
       const now = await parsePlanFile(file.path, saved());
-      const objection = now.ok ? objectionsTo(now.plan, view)[0] : now.problem;
+      const objection = now.ok ? objectionsTo(now.plan, state)[0] : now.problem;
       if (!now.ok || objection) return refused(`The plan was edited meanwhile, and cannot be accepted. ${objection}`);
-      if (contractOf(now.plan) === contractOf(draft.plan)) return acceptDraft(view, work, file, now, "");
+      if (contractOf(now.plan) === contractOf(draft.plan)) return acceptDraft(state, work, file, now, "");
       news = `${file.path} has changed since it was shown:\n${bullets(describeAmendment(draft.plan, now.plan))}`;
       draft = now;
     }
@@ -155,13 +157,13 @@ async function askApproval(
 }
 
 async function acceptDraft(
-  view: View,
+  state: WorkState,
   work: Work,
   file: Draft & { path: string },
   draft: Draft,
   comments: string,
 ): Promise<Verdict> {
-  await accept(view, work, draft, "person");
+  await accept(state, work, draft, "person");
   const edited =
     draft.text !== file.text &&
     ` They edited it first; read ${file.path}.\n${bullets(describeAmendment(file.plan, draft.plan))}`;
@@ -169,7 +171,7 @@ async function acceptDraft(
 }
 
 /** Reopens the editor on the person's own text until it parses, so that a slip costs them nothing. */
-async function editDraft(view: View, path: string, original: string, dialog: Dialog): Promise<Draft | undefined> {
+async function editDraft(state: WorkState, path: string, original: string, dialog: Dialog): Promise<Draft | undefined> {
   let title = path;
   let text: string | undefined = original;
   for (;;) {
@@ -177,20 +179,25 @@ async function editDraft(view: View, path: string, original: string, dialog: Dia
     if (text === undefined) return undefined;
     text = `${text.trimEnd()}\n`.replace(/\r?\n/g, original.includes("\r\n") ? "\r\n" : "\n");
     const parsed = await parsePlanFile(path, text);
-    const objection = parsed.ok ? objectionsTo(parsed.plan, view)[0] : parsed.problem;
+    const objection = parsed.ok ? objectionsTo(parsed.plan, state)[0] : parsed.problem;
     if (parsed.ok && !objection) return parsed;
     title = objection ?? path;
   }
 }
 
-async function accept({ project }: View, work: Work, { plan, text }: Draft, by: "person" | "policy"): Promise<void> {
+async function accept(
+  { project }: WorkState,
+  work: Work,
+  { plan, text }: Draft,
+  by: "person" | "policy",
+): Promise<void> {
   await showProgress(project, await record(project, work, { type: "plan-accepted", plan, markdown: text, by }));
 }
 
 /** The rejected text stays in the journal. The file goes back to the plan in force, or away, and keeps a person's notes. */
-export async function rejectPlan(view: View, reason: string, text?: string): Promise<Verdict> {
-  const { project, work, planFile } = view;
-  if (!work || !planFile?.ok || !view.planWaits) return refused("No plan waits for approval.");
+export async function rejectPlan(state: WorkState, reason: string, text?: string): Promise<Verdict> {
+  const { project, work, planFile } = state;
+  if (!work || !planFile?.ok || !state.planWaits) return refused("No plan waits for approval.");
   const events: WorkEvent[] = [{ type: "plan-rejected", markdown: text ?? planFile.text, reason }];
   // A plan that Belay did not write is not Belay's to remove.
   if (work.found && !work.accepted) events.push({ type: "closed", reason: "abandoned" });
@@ -213,7 +220,7 @@ export function describeRejection(reason: string, amendment: boolean): string {
 
 /** Adds files to the open slice at a person's word. */
 export async function widenSlice(
-  { project, work, slice, planFile, planWaits }: View,
+  { project, work, slice, planFile, planWaits }: WorkState,
   files: readonly string[],
 ): Promise<boolean> {
   if (!work?.accepted || !slice || !planFile?.ok || planWaits) return false;

@@ -21,10 +21,10 @@ import { type Actor, done, type Outcome, refused } from "../actor.ts";
 import { claim } from "../authors/ownership.ts";
 import type { WorkEvent } from "../journal/events.ts";
 import { openWorksLocked, recordLocked, setAsideLocked } from "../journal/store.ts";
-import { positionLocked } from "../journal/sync.ts";
+import { syncLocked } from "../journal/sync.ts";
 import { readPlanFile, writePlanFile } from "../records/plan-file.ts";
 import { blockerOf, refusedBy } from "../status/blockers.ts";
-import { look } from "../status/work-state.ts";
+import { syncAndLoad } from "../status/work-state.ts";
 import { rejectPlan, reviewPlan } from "./accept-plan.ts";
 import { listChecks } from "./confirm-checks.ts";
 import { takeUp } from "./take-up.ts";
@@ -101,16 +101,16 @@ export async function approve(
   work?: string,
   contract?: string,
 ): Promise<Outcome> {
-  let view = await look(project);
-  const chosen = work ?? (view.resting.length === 1 ? view.resting[0] : undefined);
-  if (chosen) view = await takeUp(project, chosen).then(() => look(project));
-  if (view.resting.length > 0) throw new Fault(`Name the plan to take up: ${listOf(view.resting, 30)}.`);
-  const blocker = blockerOf(view, "decide");
+  let state = await syncAndLoad(project);
+  const chosen = work ?? (state.resting.length === 1 ? state.resting[0] : undefined);
+  if (chosen) state = await takeUp(project, chosen).then(() => syncAndLoad(project));
+  if (state.resting.length > 0) throw new Fault(`Name the plan to take up: ${listOf(state.resting, 30)}.`);
+  const blocker = blockerOf(state, "decide");
   if (blocker) return refusedBy(blocker);
-  if (!view.planWaits) return done("No plan waits for approval.");
-  if (contract !== undefined && view.planFile?.ok && contractOf(view.planFile.plan) !== contract)
+  if (!state.planWaits) return done("No plan waits for approval.");
+  if (contract !== undefined && state.planFile?.ok && contractOf(state.planFile.plan) !== contract)
     return refused("The plan has changed since it was shown, so nothing was decided. Read it again.");
-  const verdict = await (rejection === undefined ? reviewPlan(view, actor) : rejectPlan(view, rejection));
+  const verdict = await (rejection === undefined ? reviewPlan(state, actor) : rejectPlan(state, rejection));
   // A verdict is worded for the model, and the person knows what they answered.
   if (verdict.answer === "accepted") return done(actor.dialog ? "The plan is accepted." : verdict.text);
   if (verdict.answer === "rejected") {
@@ -129,7 +129,7 @@ export function abandon(project: Project): Promise<Outcome> {
       const works = openWorksLocked(project).filter(({ worktree }) => worktree === project.worktree);
       // The journal alone is enough, so work can be abandoned even when its baseline is lost.
       const known = works.find((work) => work.branch === branch);
-      const position = known ? undefined : await positionLocked(project);
+      const position = known ? undefined : await syncLocked(project);
       const work = known ?? position?.work ?? position?.away;
       if (!work) return done("There is no open work.");
       // An agent that edits unannounced counts its next change from this baseline.

@@ -1,7 +1,7 @@
 import { recordTrust } from "../../proof/trust.ts";
 import type { Check } from "../../system/settings/schema.ts";
 import type { Actor } from "../actor.ts";
-import { awaitsTrust, type View } from "../status/work-state.ts";
+import { awaitsTrust, type WorkState } from "../status/work-state.ts";
 
 export function listChecks(checks: readonly Check[]): string {
   return (
@@ -11,21 +11,21 @@ export function listChecks(checks: readonly Check[]): string {
 }
 
 /** Has new or changed project checks confirmed, by a person or by policy. Returns whether that happened. */
-export async function confirmChecks(view: View, actor: Actor): Promise<boolean> {
-  const checks = view.proposedChecks;
+export async function confirmChecks(state: WorkState, actor: Actor): Promise<boolean> {
+  const checks = state.proposedChecks;
   if (!checks) return false;
   if (!actor.auto) {
-    const first = awaitsTrust(view);
+    const first = awaitsTrust(state);
     const answer = await actor.dialog?.choose({
       title: first ? "Let Belay run this project's checks?" : "The project's checks changed. Use the new ones?",
       body: first
         ? listChecks(checks)
-        : `Confirmed:\n${listChecks(view.confirmedChecks ?? [])}\nNow:\n${listChecks(checks)}`,
+        : `Confirmed:\n${listChecks(state.confirmedChecks ?? [])}\nNow:\n${listChecks(checks)}`,
       options: { yes: "Yes, and remember", no: first ? "Not now" : "Keep the confirmed ones" },
     });
     if (answer !== "yes") return false;
   }
-  await recordTrust(view.project, {
+  await recordTrust(state.project, {
     type: "checks-confirmed",
     checks: [...checks],
     by: actor.auto ? "policy" : "person",
@@ -34,8 +34,8 @@ export async function confirmChecks(view: View, actor: Actor): Promise<boolean> 
 }
 
 /** Said with every result that rests on older definitions than the settings or the project now give. */
-export function staleTrustNote(view: View): string {
-  return view.proposedChecks && !awaitsTrust(view)
+export function staleTrustNote(state: WorkState): string {
+  return state.proposedChecks && !awaitsTrust(state)
     ? "The project's checks have changed. The confirmed ones were used; `belay trust` confirms the new ones."
     : "";
 }

@@ -8,7 +8,7 @@ import { type Actor, type Outcome, refused } from "../actor.ts";
 import { consult, describeRun, recordStandIn } from "../roles/consulting.ts";
 import { MAX_ROUNDS } from "../status/review.ts";
 import { hasCheckpoint, isStrict } from "../status/strict.ts";
-import type { View } from "../status/work-state.ts";
+import type { WorkState } from "../status/work-state.ts";
 
 const DELICATE =
   /auth(?!or(?!i[sz]))|log-?in|passw|secret|token|credential|crypt|permission|secur|payment|billing|migrat|schema|delet|concurren|deploy|breaking|public api|\.github\/workflows/i;
@@ -23,8 +23,8 @@ export function riskOf({ title, goal, criteria, slices }: Plan): string | undefi
 }
 
 /** Sends the model back once for serious findings. After that the findings go to whoever approves. */
-export async function critiquePlan(view: View, actor: Actor): Promise<Outcome | undefined> {
-  const { work, planFile, settings } = view;
+export async function critiquePlan(state: WorkState, actor: Actor): Promise<Outcome | undefined> {
+  const { work, planFile, settings } = state;
   const { critique } = settings.roles;
   if (!work || !planFile?.ok || critique === "off" || !isEnabled(settings.roles, "plan-reviewer")) return undefined;
   // An amendment is critiqued only when it is what makes the plan risky.
@@ -34,7 +34,7 @@ export async function critiquePlan(view: View, actor: Actor): Promise<Outcome | 
   if (seen || rounds.length >= MAX_ROUNDS || (critique === "risk-based" && !risk)) return undefined;
 
   const run = await consult(
-    view,
+    state,
     actor,
     "plan-reviewer",
     `Critique this plan before the user sees it${risk ? `; ${risk}` : ""}.`,
@@ -47,8 +47,8 @@ export async function critiquePlan(view: View, actor: Actor): Promise<Outcome | 
 }
 
 /** Under `strict`, whoever sends a plan has stood in for the roles that are switched off. */
-export async function noteStandIns(view: View): Promise<void> {
-  for (const role of isStrict(view) ? (["explorer", "planner"] as const) : []) {
-    if (!isEnabled(view.settings.roles, role) && !hasCheckpoint(view, role)) await recordStandIn(view, role);
+export async function noteStandIns(state: WorkState): Promise<void> {
+  for (const role of isStrict(state) ? (["explorer", "planner"] as const) : []) {
+    if (!isEnabled(state.settings.roles, role) && !hasCheckpoint(state, role)) await recordStandIn(state, role);
   }
 }

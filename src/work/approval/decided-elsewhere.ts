@@ -10,7 +10,7 @@ const LOOK_MS = 500;
 type Decision = EventNamed<"plan-accepted"> | EventNamed<"plan-rejected">;
 
 export interface Elsewhere {
-  /** The latest decision since the watch began. */
+  /** The latest decision since the change tracker began. */
   decision(): Decision | undefined;
   /** Takes the question away once there is a decision, or when `own` says so. */
   ask<T>(question: (signal: AbortSignal) => Promise<T>, own?: AbortSignal): Promise<T>;
@@ -19,7 +19,7 @@ export interface Elsewhere {
 export function watchElsewhere(project: Project, { id }: Work): Elsewhere {
   const decisions = (): Decision[] =>
     (["open", "closed"] as const)
-      .flatMap((shelf) => readEvents(project, id, shelf))
+      .flatMap((kind) => readEvents(project, id, kind))
       .filter((event) => event.type === "plan-accepted" || event.type === "plan-rejected");
   const known = decisions().length;
   const decision = (): Decision | undefined => decisions().slice(known).at(-1);

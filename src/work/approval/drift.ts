@@ -3,32 +3,32 @@ import { widened, withoutFindings } from "../../scope/declared.ts";
 import { listOf } from "../../system/text/wording.ts";
 import type { Actor } from "../actor.ts";
 import { claim } from "../authors/ownership.ts";
-import type { View } from "../status/work-state.ts";
+import type { WorkState } from "../status/work-state.ts";
 import { widenSlice } from "./accept-plan.ts";
 
 const CLAIM = "They are mine: leave them out of the commit";
 const BACK = "Have the agent sort it out";
 
 /** Each returns whether anything was settled. */
-export async function settleDrift(view: View, actor: Actor): Promise<boolean> {
-  if (view.drift.length === 0 || view.planWaits) return false;
+export async function settleDrift(state: WorkState, actor: Actor): Promise<boolean> {
+  if (state.drift.length === 0 || state.planWaits) return false;
   const answer = await actor.dialog?.choose({
-    title: `Files outside slice ${view.slice?.id} have changed.`,
-    body: listOf(view.drift, 20),
+    title: `Files outside slice ${state.slice?.id} have changed.`,
+    body: listOf(state.drift, 20),
     options: { widen: "Add them to this slice", claim: CLAIM, back: actor.kind === "model" ? BACK : "Cancel" },
   });
-  if (answer !== "widen") return answer === "claim" && claimAll(view, view.drift);
-  await acceptAll(actor, view.drift);
-  return widenSlice(view, view.drift);
+  if (answer !== "widen") return answer === "claim" && claimAll(state, state.drift);
+  await acceptAll(actor, state.drift);
+  return widenSlice(state, state.drift);
 }
 
-export async function settleStrays(view: View, actor: Actor): Promise<boolean> {
+export async function settleStrays(state: WorkState, actor: Actor): Promise<boolean> {
   const { scoping } = actor;
-  if (view.strayed.length === 0 || view.drift.length > 0 || view.planWaits || actor.kind === "person" || !scoping)
+  if (state.strayed.length === 0 || state.drift.length > 0 || state.planWaits || actor.kind === "person" || !scoping)
     return false;
   const answer = await actor.dialog?.choose({
     title: "Files outside your scope have changed.",
-    body: listOf(view.strayed, 20),
+    body: listOf(state.strayed, 20),
     options: {
       accept: "Accept these changes",
       widen: "Accept them, and add them to the scope",
@@ -36,12 +36,12 @@ export async function settleStrays(view: View, actor: Actor): Promise<boolean> {
       back: BACK,
     },
   });
-  if (answer === "widen") await scoping.change(widened(scoping.scope, view.strayed));
-  if (answer === "accept" || answer === "widen" || answer === "claim") await acceptAll(actor, view.strayed);
-  return answer === "claim" ? claimAll(view, view.strayed) : answer === "accept" || answer === "widen";
+  if (answer === "widen") await scoping.change(widened(scoping.scope, state.strayed));
+  if (answer === "accept" || answer === "widen" || answer === "claim") await acceptAll(actor, state.strayed);
+  return answer === "claim" ? claimAll(state, state.strayed) : answer === "accept" || answer === "widen";
 }
 
-async function claimAll({ project }: View, paths: readonly string[]): Promise<boolean> {
+async function claimAll({ project }: WorkState, paths: readonly string[]): Promise<boolean> {
   const claimed = new Set(paths);
   return (await claim(project, "person", (path) => claimed.has(path))).length > 0;
 }

@@ -12,12 +12,12 @@ import { toRepoPath } from "../../system/project.ts";
 import { bullets } from "../../system/text/wording.ts";
 import { finishedSlices, type Work } from "../journal/work.ts";
 import { readPlanFile } from "../records/plan-file.ts";
-import type { View } from "../status/work-state.ts";
+import type { WorkState } from "../status/work-state.ts";
 import type { PlanSheet } from "./browser.ts";
 
 export const APPROVAL_ANSWERS = { accept: "Accept", edit: "Edit the Markdown", reject: "Reject, with a reason" };
 
-export function objectionsTo(plan: Plan, { project, work, changes, checks }: View): string[] {
+export function objectionsTo(plan: Plan, { project, work, changes, checks }: WorkState): string[] {
   const finished = work ? finishedSlices(work) : [];
   const before = work?.accepted?.plan.slices.filter(({ id }) => finished.includes(id)) ?? [];
   const planned = pathMatcher(plan.slices.flatMap(({ files }) => files.filter((file) => !file.startsWith("!"))));
@@ -47,7 +47,7 @@ export function objectionsTo(plan: Plan, { project, work, changes, checks }: Vie
 }
 
 /** A model that amends its plan need not repeat what is finished. */
-export function withFinishedSlices(plan: Plan, { work }: View): Plan {
+export function withFinishedSlices(plan: Plan, { work }: WorkState): Plan {
   const accepted = work?.accepted?.plan;
   if (!work || !accepted) return plan;
   const finished = finishedSlices(work);
@@ -62,7 +62,7 @@ export function withFinishedSlices(plan: Plan, { work }: View): Plan {
 }
 
 /** Policy accepts plans, but not the removal of a check that the work fails, or of a check or test that a person approved. */
-export function dropsBindingCheck(plan: Plan, { work, slice }: View): boolean {
+export function dropsBindingCheck(plan: Plan, { work, slice }: WorkState): boolean {
   if (!work || !slice) return false;
   const finished = finishedSlices(work);
   const remaining = new Set(plan.slices.filter(({ id }) => !finished.includes(id)).flatMap(({ checks }) => checks));
@@ -77,16 +77,16 @@ export function dropsBindingCheck(plan: Plan, { work, slice }: View): boolean {
 }
 
 /** The whole plan the first time; after that, only the difference. Plain text, since markup could hide a part. */
-export function approvalScreen(plan: Plan, view: View): string {
-  const accepted = view.work?.accepted?.plan;
+export function approvalScreen(plan: Plan, state: WorkState): string {
+  const accepted = state.work?.accepted?.plan;
   if (accepted)
     return [
       `Change to the plan: ${accepted.title}`,
       ...describeAmendment(accepted, plan).map((line) => `  ${line}`),
     ].join("\n");
 
-  const finished = view.work ? finishedSlices(view.work) : [];
-  const project = view.projectChecks;
+  const finished = state.work ? finishedSlices(state.work) : [];
+  const project = state.projectChecks;
   const part = (name: string, lines: readonly string[]): string[] =>
     lines.length > 1
       ? [`${name}:`, ...lines.map((line) => `  ${line}`)]
@@ -123,8 +123,8 @@ export function approvalScreen(plan: Plan, view: View): string {
 }
 
 /** The plan as its file has it now, since a person may edit that while a page shows it. */
-export async function planSheet(view: View, work: Work, advice: string[]): Promise<PlanSheet> {
-  const file = await readPlanFile(view.project, work);
+export async function planSheet(state: WorkState, work: Work, advice: string[]): Promise<PlanSheet> {
+  const file = await readPlanFile(state.project, work);
   if (!file?.ok) throw new Fault(file?.problem ?? "The plan's file is gone.");
   const { plan, path, text } = file;
   return {
@@ -132,13 +132,13 @@ export async function planSheet(view: View, work: Work, advice: string[]): Promi
     hash: contractOf(plan),
     accepted: work.accepted && { text: work.accepted.markdown, changes: describeAmendment(work.accepted.plan, plan) },
     finished: finishedSlices(work),
-    projectChecks: view.projectChecks.map(({ run }) => run),
-    objections: objectionsTo(plan, view),
+    projectChecks: state.projectChecks.map(({ run }) => run),
+    objections: objectionsTo(plan, state),
   };
 }
 
 /** The plan-reviewer's last word. Empty when there was none. */
-export function describeCritique({ work, planFile }: View): string {
+export function describeCritique({ work, planFile }: WorkState): string {
   const last = work?.critiques.at(-1);
   if (!last || !planFile?.ok || last.outcome === "fallback") return "";
   if (last.outcome === "failed") return `The plan-reviewer could not run: ${last.reason}`;

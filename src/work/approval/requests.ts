@@ -5,15 +5,15 @@ import type { Project } from "../../system/project.ts";
 import { withLock } from "../../system/storage/lock.ts";
 import type { EventNamed, WorkEvent } from "../journal/events.ts";
 import { recordLocked } from "../journal/store.ts";
-import { openWorkLocked, positionLocked } from "../journal/sync.ts";
-import type { View } from "../status/work-state.ts";
+import { openWorkLocked, syncLocked } from "../journal/sync.ts";
+import type { WorkState } from "../status/work-state.ts";
 
 /** Asking and noting always work, so a fault here is left for the gates to report. */
 export async function noteClarified(project: Project, by: EventNamed<"clarified">["by"]): Promise<void> {
   if (!settingsIfOn(project)?.strict) return;
   await unlessFault(() =>
     withLock(project.local, async () => {
-      const position = await positionLocked(project);
+      const position = await syncLocked(project);
       if (!position.away && !position.work?.clarified)
         recordLocked(project, await openWorkLocked(project, position), { type: "clarified", by });
     }),
@@ -21,7 +21,7 @@ export async function noteClarified(project: Project, by: EventNamed<"clarified"
 }
 
 /** The user's new message either answers the question that waited, or starts afresh where there is no plan. */
-export function eventsOfRequest({ work, settings, planFile }: View, trivial: boolean): WorkEvent[] {
+export function eventsOfRequest({ work, settings, planFile }: WorkState, trivial: boolean): WorkEvent[] {
   if (!work || !settings.strict) return [];
   if (work.question === undefined)
     return [{ type: "requested", trivial, fresh: !planFile && work.rejection === undefined }];

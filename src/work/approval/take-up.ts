@@ -8,15 +8,15 @@ import { listOf } from "../../system/text/wording.ts";
 import type { Actor } from "../actor.ts";
 import { restingMark, unknownPlans } from "../journal/places.ts";
 import { discardLocked, record } from "../journal/store.ts";
-import { adoptFoundPlan, isBlank, passOverLocked, positionLocked } from "../journal/sync.ts";
+import { adoptFoundPlan, isBlank, passOverLocked, syncLocked } from "../journal/sync.ts";
 import { isUnclaimedPlan } from "../journal/work.ts";
 import { readPlanFile } from "../records/plan-file.ts";
-import type { View } from "../status/work-state.ts";
+import type { WorkState } from "../status/work-state.ts";
 
 /** `word` is the work's id, or a part of it that no other has. */
 export function takeUp(project: Project, word: string): Promise<void> {
   return withLock(project.local, async () => {
-    const { work, away, content } = await positionLocked(project);
+    const { work, away, content } = await syncLocked(project);
     const ids = [...unknownPlans(project), ...(work ? [work.id] : [])];
     const [id, other] = ids.includes(word) ? [word] : ids.filter((one) => one.includes(word));
     if (!id || other)
@@ -33,8 +33,8 @@ export function takeUp(project: Project, word: string): Promise<void> {
 }
 
 /** For `belay run`, which is the user's word for the one plan that there is. */
-export async function takeUpSetAside(view: View): Promise<boolean> {
-  const { project, planFile } = view;
+export async function takeUpSetAside(state: WorkState): Promise<boolean> {
+  const { project, planFile } = state;
   const [id, other] = planFile ? [] : unknownPlans(project).filter((one) => existsSync(restingMark(project, one)));
   if (!id || other) return false;
   await takeUp(project, id);
@@ -44,13 +44,13 @@ export async function takeUpSetAside(view: View): Promise<boolean> {
 /** Leaves a plan that came with a commit to rest, since the agent was given another task. */
 export function passOver(project: Project): Promise<void> {
   return withLock(project.local, async () => {
-    const { work } = await positionLocked(project);
+    const { work } = await syncLocked(project);
     if (work && isUnclaimedPlan(work)) passOverLocked(project, work);
   });
 }
 
 /** Takes up the plan that the user's message names by its id, which is also in its path, or by its title. */
-export async function takeUpIfNamed({ project, work, resting }: View, said: string): Promise<boolean> {
+export async function takeUpIfNamed({ project, work, resting }: WorkState, said: string): Promise<boolean> {
   const text = said.toLowerCase();
   for (const id of work ? (isUnclaimedPlan(work) ? [work.id] : []) : resting) {
     const file = await readPlanFile(project, { id });
@@ -64,6 +64,6 @@ export async function takeUpIfNamed({ project, work, resting }: View, said: stri
 }
 
 /** `--auto` authorises the plans of the task that it was given, and not one that came with the clone. */
-export function deciderOf({ work }: View, actor: Actor): Actor {
+export function deciderOf({ work }: WorkState, actor: Actor): Actor {
   return isUnclaimedPlan(work) ? { ...actor, auto: false } : actor;
 }

@@ -17,7 +17,7 @@ import { record } from "../journal/store.ts";
 import { reviewWaivers } from "../status/blocker-rules.ts";
 import { blockerOf, findBlocker, refusedBy } from "../status/blockers.ts";
 import { reviewOf } from "../status/review.ts";
-import { look, type View } from "../status/work-state.ts";
+import { syncAndLoad, type WorkState } from "../status/work-state.ts";
 
 /** A word as it was typed, and as a path from the project's root. */
 export interface Target {
@@ -38,25 +38,25 @@ export interface Waivable {
   lasting?: readonly WaivedEvent[];
 }
 
-function waivablesOf(view: View): Waivable[] {
-  const { work } = view;
-  const checks = view.checks.filter(isFailing).flatMap(({ check, key, result, inherited }): Waivable[] => {
+function waivablesOf(state: WorkState): Waivable[] {
+  const { work } = state;
+  const checks = state.checks.filter(isFailing).flatMap(({ check, key, result, inherited }): Waivable[] => {
     const waivers = result ? [waivedFailure(key, result)] : [];
     const old = inherited || !work;
     const events: WorkEvent[] = [...(old ? [] : waivers), { type: "attempt-passed" }];
     const said = `${check.name} is waived. It will never be shown as passed.`;
     return [{ names: [check.name], bare: old, said, events, lasting: old ? waivers : [] }];
   });
-  const flags = view.flags.map((flag): Waivable => {
+  const flags = state.flags.map((flag): Waivable => {
     const { kind, path, key } = flag;
     return { names: [kind], path, bare: true, said: `Accepted: ${describeFlag(flag)}`, events: [waived("flags", key)] };
   });
-  const secrets = view.secrets.map((secret): Waivable => {
+  const secrets = state.secrets.map((secret): Waivable => {
     const said = `Will be committed: ${describeSecret(secret)}`;
     return { names: [], path: secret.path, exact: true, bare: false, said, lasting: [waived("secrets", secret.key)] };
   });
   const lost = work?.step.lost;
-  const review = (findBlocker(view, "findings") ?? findBlocker(view, "unreviewed")) && reviewOf(view);
+  const review = (findBlocker(state, "findings") ?? findBlocker(state, "unreviewed")) && reviewOf(state);
   const reviewed =
     review?.state === "blocked"
       ? `Waived: ${review.findings.filter(blocks).map(describeFinding).join("\n  ")}`
@@ -69,21 +69,21 @@ function waivablesOf(view: View): Waivable[] {
       ? [{ names: ["lost"], bare: false, said: `Let go: ${listOf(namesOf(lost), 20)}`, events: [NO_LOSS] }]
       : []),
     ...(review
-      ? [{ names: ["review", "findings", "verifier"], bare: true, said: reviewed, events: reviewWaivers(view) }]
+      ? [{ names: ["review", "findings", "verifier"], bare: true, said: reviewed, events: reviewWaivers(state) }]
       : []),
   ];
 }
 
 /** What the targets waive, and which changed files they name that are then claimed as the user's. Pure. */
 export function chooseWaivers(
-  view: View,
+  state: WorkState,
   targets: readonly Target[],
 ): { chosen: Waivable[]; claims: string[]; left: string[] } {
-  const all = waivablesOf(view);
+  const all = waivablesOf(state);
   const names = new Set(all.flatMap((one) => one.names));
   const words = new Set(targets.map(({ word }) => word));
   const paths = targets.filter(({ word }) => !names.has(word));
-  const changed = view.changes.map(({ path }) => path);
+  const changed = state.changes.map(({ path }) => path);
   const known = [...new Set([...changed, ...all.flatMap(({ path }) => path ?? [])])];
   const unknown = paths.filter(({ path }) => !known.some(pathMatcher([path]))).map(({ word }) => word);
   if (unknown.length > 0) {
@@ -93,27 +93,28 @@ export function chooseWaivers(
   }
   const covers = pathMatcher(paths.map(({ path }) => path));
   const isNamedByPath = ({ path, exact }: Waivable): boolean =>
-    path !== undefined && (exact ? paths.some((one) => one.path === path) && !view.drift.includes(path) : covers(path));
+    path !== undefined &&
+    (exact ? paths.some((one) => one.path === path) && !state.drift.includes(path) : covers(path));
   const chosen = all.filter((one) =>
     targets.length === 0 ? one.bare : one.names.some((name) => words.has(name)) || isNamedByPath(one),
   );
-  const accepted = new Set(chosen.flatMap(({ path }) => (path && !view.drift.includes(path) ? path : [])));
+  const accepted = new Set(chosen.flatMap(({ path }) => (path && !state.drift.includes(path) ? path : [])));
   return {
     chosen,
     claims: changed.filter((path) => covers(path) && !accepted.has(path)),
-    left: [...new Set([...all.flatMap((one) => one.names[0] ?? one.path ?? []), ...view.drift])],
+    left: [...new Set([...all.flatMap((one) => one.names[0] ?? one.path ?? []), ...state.drift])],
   };
 }
 
 export async function waive(project: Project, targets: readonly Target[]): Promise<Outcome> {
-  const view = await look(project);
-  const blocker = blockerOf(view, "decide");
+  const state = await syncAndLoad(project);
+  const blocker = blockerOf(state, "decide");
   if (blocker) return refusedBy(blocker);
-  const { chosen, claims, left } = chooseWaivers(view, targets);
+  const { chosen, claims, left } = chooseWaivers(state, targets);
   const lasting = chosen.flatMap((one) => one.lasting ?? []);
   if (lasting.length > 0) await recordTrust(project, ...lasting);
   const events = chosen.flatMap((one) => one.events ?? []);
-  if (view.work && events.length > 0) await record(project, view.work, ...events);
+  if (state.work && events.length > 0) await record(project, state.work, ...events);
   const wanted = new Set(claims);
   const claimed = wanted.size > 0 ? await claim(project, "person", (path) => wanted.has(path)) : [];
   const lines = [

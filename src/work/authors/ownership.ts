@@ -6,9 +6,9 @@ import type { Project } from "../../system/project.ts";
 import { isAlive, withLock } from "../../system/storage/lock.ts";
 import type { Actor } from "../actor.ts";
 import { recordLocked } from "../journal/store.ts";
-import { openWorkLocked, type Position, positionLocked, uncommittedPaths } from "../journal/sync.ts";
+import { openWorkLocked, type Position, syncLocked, uncommittedPaths } from "../journal/sync.ts";
 import { openSlice, type Work } from "../journal/work.ts";
-import { look, type View } from "../status/work-state.ts";
+import { syncAndLoad, type WorkState } from "../status/work-state.ts";
 import { claimedEvent } from "./record.ts";
 import { readWriter } from "./writer.ts";
 
@@ -19,7 +19,7 @@ export function claim(
   pick: (path: string, position: Position) => boolean,
 ): Promise<string[]> {
   return withLock(project.local, async () => {
-    const position = await positionLocked(project);
+    const position = await syncLocked(project);
     const { work, content, changes, operation } = position;
     const paths = changes.map(({ path }) => path).filter((path) => pick(path, position));
     if (!work || operation || work.step.finishing || paths.length === 0) return [];
@@ -35,20 +35,20 @@ export function isWatched(project: Project): boolean {
 }
 
 /** Looks at the work, having first set aside as the user's whatever has changed by no call of the agent's. */
-export async function lookAtAgentsChange(project: Project, watched: boolean, all = false): Promise<View> {
-  const view = await look(project, { all });
+export async function syncAndLoadAgentsChange(project: Project, watched: boolean, all = false): Promise<WorkState> {
+  const state = await syncAndLoad(project, { all });
   const isUsers = ({ step }: Work, path: string): boolean =>
     !step.touched.includes(path) && !step.adopted.includes(path);
-  const { work, changes, operation } = view;
+  const { work, changes, operation } = state;
   const ours = new Set([...(work?.step.touched ?? []), ...(work?.step.adopted ?? [])]);
-  if (!watched || !work || operation || changes.every(({ path }) => ours.has(path))) return view;
+  if (!watched || !work || operation || changes.every(({ path }) => ours.has(path))) return state;
   await claim(project, "belay", (path, now) => !ours.has(path) && !!now.work && isUsers(now.work, path));
-  return look(project, { all });
+  return syncAndLoad(project, { all });
 }
 
 /** A person who verifies or finishes by hand means their own edits too. */
-export function lookFor(project: Project, { kind }: Actor, all = false): Promise<View> {
-  return lookAtAgentsChange(project, kind === "model" && isWatched(project), all);
+export function syncAndLoadFor(project: Project, { kind }: Actor, all = false): Promise<WorkState> {
+  return syncAndLoadAgentsChange(project, kind === "model" && isWatched(project), all);
 }
 
 /**
@@ -58,7 +58,7 @@ export function lookFor(project: Project, { kind }: Actor, all = false): Promise
  */
 export function adopt(project: Project, pick?: (path: string) => boolean): Promise<string[]> {
   return withLock(project.local, async () => {
-    const position = await positionLocked(project);
+    const position = await syncLocked(project);
     const { content, away, operation, changes } = position;
     const detached = content.snapshot.branch === null;
     const agentsOwn = !pick && position.work?.step.touched.length;
@@ -73,7 +73,7 @@ export function adopt(project: Project, pick?: (path: string) => boolean): Promi
     const changed = new Set(changes.map(({ path }) => path));
     const theirs = pick
       ? (await uncommittedPaths(project, content)).filter((path) => pick(path) && !changed.has(path))
-      : work.dirt;
+      : work.usersChanges;
     const paths = theirs.filter((path) => covered(path) && !content.snapshot.opaque.includes(path));
     if (paths.length === 0) return [];
     const baseline = await graft(project, work.baseline, await treeOfCommit(project, content.snapshot.head), paths);

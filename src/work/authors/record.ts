@@ -7,7 +7,7 @@ import { isOwnFile } from "../../proof/snapshot/own-files.ts";
 import { filesIn, type Snapshot } from "../../proof/snapshot/snapshot.ts";
 import { type Content, changedPaths, graft } from "../../proof/snapshot/trees.ts";
 import { holding, within } from "../../system/globs.ts";
-import { isLane, type Project } from "../../system/project.ts";
+import { isSliceWorktree, type Project } from "../../system/project.ts";
 import { listOf } from "../../system/text/wording.ts";
 import type { EventNamed, WorkEvent } from "../journal/events.ts";
 import { planPath } from "../journal/places.ts";
@@ -46,7 +46,7 @@ export async function noteAuthorsLocked(project: Project, moment: Moment): Promi
       : undefined;
   // Nothing in a run's worktree is the user's own work.
   const lost =
-    earlier && !isLane(project)
+    earlier && !isSliceWorktree(project)
       ? lossAfter(project, earlier, content.snapshot, noticed, within(writer?.discards ?? []))
       : NO_LOSS;
   const summary = (one: Lost): string[][] => [namesOf(one), one.overwritten ?? []];
@@ -57,7 +57,7 @@ export async function noteAuthorsLocked(project: Project, moment: Moment): Promi
   const { step } = work;
   const { dirty } = content.snapshot;
   const changed = await changedPaths(project, work.baseline, content.tree);
-  const [known, dirt] = [new Set(step.touched), new Set(work.dirt)];
+  const [known, dirt] = [new Set(step.touched), new Set(work.usersChanges)];
   const isLost = holding(lost.files);
   // The user's work stays theirs wherever the agent puts it. Where that is a part of its change, they share the file.
   const moved = noticed?.moved.filter(({ from }) => holdsUsersWork(work)(from)) ?? [];
@@ -104,7 +104,7 @@ export async function claimedEvent(
 }
 
 /** The files that hold uncommitted work of the user's, alone or beside the agent's. */
-export function holdsUsersWork({ dirt, step }: Work): (path: string) => boolean {
+export function holdsUsersWork({ usersChanges: dirt, step }: Work): (path: string) => boolean {
   return within([...dirt, ...step.bothEdited]);
 }
 

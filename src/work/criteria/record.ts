@@ -12,7 +12,7 @@ import { redact } from "../../system/secrets/redact.ts";
 import { listFolder } from "../../system/storage/files.ts";
 import { codeSpan } from "../../system/text/markdown.ts";
 
-export interface Witness {
+export interface ProvingTest {
   criterion: string;
   /** A slice's own check speaks for a criterion when the slice serves no other. */
   kind: "test" | "check";
@@ -21,7 +21,7 @@ export interface Witness {
   regressionOnly: boolean;
 }
 
-export interface Recorded extends Witness {
+export interface Recorded extends ProvingTest {
   work: string;
   slice: string;
 }
@@ -39,24 +39,22 @@ export function asRecorded(name: string): string {
 }
 
 /** Each criterion gets its turn, so that one with a thousand tests does not crowd out the others. */
-export function recordLines(witnesses: readonly Witness[]): string[] {
-  const ranked = [...Map.groupBy(witnesses, ({ criterion }) => criterion).values()].flatMap((ofOne) =>
-    ofOne
-      .toSorted((a, b) => Number(a.regressionOnly) - Number(b.regressionOnly))
-      .map((witness, turn) => ({ witness, turn })),
+export function recordLines(provingTests: readonly ProvingTest[]): string[] {
+  const ranked = [...Map.groupBy(provingTests, ({ criterion }) => criterion).values()].flatMap((ofOne) =>
+    ofOne.toSorted((a, b) => Number(a.regressionOnly) - Number(b.regressionOnly)).map((test, turn) => ({ test, turn })),
   );
-  const lineOf = ({ kind, criterion, regressionOnly, name }: Witness): string =>
+  const lineOf = ({ kind, criterion, regressionOnly, name }: ProvingTest): string =>
     `- ${kind === "test" ? "Test" : "Check"} of ${criterion}${regressionOnly ? " (regression-only)" : ""}: ${codeSpan(asRecorded(name))}`;
   const kept = new Set<string>();
   let chars = 0;
-  for (const { witness } of ranked.toSorted((a, b) => a.turn - b.turn)) {
-    chars += lineOf(witness).length + 1;
-    if (chars <= MAX_CHARS) kept.add(lineOf(witness));
+  for (const { test } of ranked.toSorted((a, b) => a.turn - b.turn)) {
+    chars += lineOf(test).length + 1;
+    if (chars <= MAX_CHARS) kept.add(lineOf(test));
   }
-  return [...new Set(ranked.map(({ witness }) => lineOf(witness)))].filter((line) => kept.has(line));
+  return [...new Set(ranked.map(({ test }) => lineOf(test)))].filter((line) => kept.has(line));
 }
 
-export function parseRecord(body: string): Witness[] {
+export function parseRecord(body: string): ProvingTest[] {
   return [...body.matchAll(LINE)].map(([, kind = "", criterion = "", regression, , name = ""]) => ({
     criterion,
     kind: kind.toLowerCase() === "test" ? "test" : "check",
@@ -67,8 +65,8 @@ export function parseRecord(body: string): Witness[] {
 
 /** The folder of every work, the archived ones first. */
 export function workFolders(project: Project): { id: string; folder: string }[] {
-  return [ARCHIVE_FOLDER, WORK_FOLDER].flatMap((shelf) =>
-    listFolder(join(project.root, shelf)).map((id) => ({ id, folder: `${shelf}/${id}` })),
+  return [ARCHIVE_FOLDER, WORK_FOLDER].flatMap((kind) =>
+    listFolder(join(project.root, kind)).map((id) => ({ id, folder: `${kind}/${id}` })),
   );
 }
 
@@ -77,7 +75,7 @@ export interface SliceRecord {
   work: string;
   slice: string;
   label: string | undefined;
-  witnesses: Recorded[];
+  provingTests: Recorded[];
 }
 
 export function readRecords(project: Project): SliceRecord[] {
@@ -90,12 +88,12 @@ export function readRecords(project: Project): SliceRecord[] {
       // The model's summary comes first, and must not be able to speak for Belay.
       const body = bodyOf(entry);
       const proof = [...body.matchAll(/^[ \t]*(?:[-*+]|\d+[.)])\s+Proof: (\w+)/gim)].at(-1);
-      const witnesses = proof ? parseRecord(body.slice(proof.index)) : [];
+      const provingTests = proof ? parseRecord(body.slice(proof.index)) : [];
       return {
         work,
         slice: entry.task,
         label: proof?.[1],
-        witnesses: witnesses.map((one) => ({ ...one, work, slice: entry.task })),
+        provingTests: provingTests.map((one) => ({ ...one, work, slice: entry.task })),
       };
     });
   });

@@ -6,7 +6,7 @@ import { type DueCheck, isFailing } from "../../proof/checks/due.ts";
 import { runOf, testsOf } from "../../proof/checks/results.ts";
 import { isTestFile } from "../../proof/file-kinds.ts";
 import type { Flag } from "../../proof/flags/flag.ts";
-import type { Change } from "../../proof/snapshot/trees.ts";
+import type { FileChange } from "../../proof/snapshot/trees.ts";
 import type { TestCase } from "../../proof/tests/test-case.ts";
 import { digest } from "../../system/digest.ts";
 import type { Project } from "../../system/project.ts";
@@ -14,13 +14,13 @@ import { remainingSlices, type Work } from "../journal/work.ts";
 import { claimOf } from "./claim.ts";
 import { faultsOf, judge } from "./judge.ts";
 import { flagsOfRuns, type Runs } from "./losses.ts";
-import { type Recorded, readRecords, type Witness } from "./record.ts";
+import { type ProvingTest, type Recorded, readRecords } from "./record.ts";
 
 export interface Standing {
   /** A line for each test that is missing, skipped or failing. */
   faults: string[];
   /** What a finish would record. */
-  witnesses: Witness[];
+  provingTests: ProvingTest[];
   flags: Flag[];
 }
 
@@ -29,7 +29,7 @@ export interface Facts {
   work: Work;
   slice: Slice | undefined;
   checks: readonly DueCheck[];
-  changes: readonly Change[];
+  changes: readonly FileChange[];
   tree: string;
   /** The source itself shows that a test was removed, so a lower count is no news. */
   explained: boolean;
@@ -62,7 +62,7 @@ export async function standingOf(facts: Facts): Promise<Standing> {
   ]);
   if (last?.key === key) return last.standing;
   let records: Recorded[] | undefined;
-  const recorded = (): Recorded[] => (records ??= readRecords(project).flatMap(({ witnesses }) => witnesses));
+  const recorded = (): Recorded[] => (records ??= readRecords(project).flatMap(({ provingTests }) => provingTests));
   last = { key, standing: { ...(await criteriaOf(facts, recorded)), flags: flagsOf(facts, recorded) } };
   return last.standing;
 }
@@ -87,7 +87,7 @@ function isUnsettled(due: DueCheck): boolean {
 async function criteriaOf(facts: Facts, recorded: () => Recorded[]): Promise<Omit<Standing, "flags">> {
   const { project, work, slice, checks, tree } = facts;
   const plan = work.accepted?.plan;
-  if (!plan || !slice || checks.some(isUnsettled)) return { faults: [], witnesses: [] };
+  if (!plan || !slice || checks.some(isUnsettled)) return { faults: [], provingTests: [] };
 
   const tests = checks.flatMap(({ result }) => testsOf(project, result));
   const later = remainingSlices(work).filter(({ id }) => id !== slice.id);
@@ -97,13 +97,13 @@ async function criteriaOf(facts: Facts, recorded: () => Recorded[]): Promise<Omi
   const isTested = ({ id, text }: Criterion): boolean =>
     testsNamedIn(text).length > 0 || testsBearing(tests, id).length > 0;
   const criteria = plan.criteria.filter((one) => (ranAtEnd || slice.criteria.includes(one.id)) && isTested(one));
-  if (criteria.length === 0) return { faults: [], witnesses: ownChecks(facts, []) };
+  if (criteria.length === 0) return { faults: [], provingTests: ownChecks(facts, []) };
 
   const start = work.finished.find(({ before }) => before)?.before ?? work.baseline;
   const claim = await claimOf(project, { id: work.id, plan }, recorded(), [[start, tree]]);
   const earlier = recorded().filter((one) => one.work === work.id && one.slice !== slice.id);
   const faults: string[] = [];
-  const witnesses: Witness[] = [];
+  const provingTests: ProvingTest[] = [];
   const passedBefore = regressionTest(facts);
   for (const criterion of criteria) {
     const { id } = criterion;
@@ -117,9 +117,9 @@ async function criteriaOf(facts: Facts, recorded: () => Recorded[]): Promise<Omi
       faults.push(...faultsOf(id, { ...found, missing }), ...hintsFor(missing, tests));
     const known = new Set(slice.criteria.includes(id) ? [] : seen.map(({ name }) => name));
     for (const test of found.tests.filter(({ name, status }) => status === "passed" && !known.has(name)))
-      witnesses.push({ criterion: id, kind: "test", name: test.name, regressionOnly: passedBefore(test) });
+      provingTests.push({ criterion: id, kind: "test", name: test.name, regressionOnly: passedBefore(test) });
   }
-  return { faults: [...new Set(faults)], witnesses: [...witnesses, ...ownChecks(facts, witnesses)] };
+  return { faults: [...new Set(faults)], provingTests: [...provingTests, ...ownChecks(facts, provingTests)] };
 }
 
 /** Why a test that is there may not be found. */
@@ -143,7 +143,7 @@ function regressionTest({ project, checks, changes }: Facts): (test: TestCase) =
   return ({ name }) => old.has(name);
 }
 
-function ownChecks({ slice, checks }: Facts, tests: readonly Witness[]): Witness[] {
+function ownChecks({ slice, checks }: Facts, tests: readonly ProvingTest[]): ProvingTest[] {
   const [criterion, other] = slice?.criteria ?? [];
   if (!criterion || other || tests.some((one) => one.criterion === criterion)) return [];
   return checks

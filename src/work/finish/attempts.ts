@@ -3,15 +3,15 @@ import { redactorFor } from "../../system/secrets/redact.ts";
 import { listOf, printable, shorten } from "../../system/text/wording.ts";
 import type { WorkEvent } from "../journal/events.ts";
 import { record } from "../journal/store.ts";
-import type { View } from "../status/work-state.ts";
+import type { WorkState } from "../status/work-state.ts";
 
 /** Counts a failure on disk, and parks the work at the limit. Returns the words for it. */
-export async function failAttempt(view: View, claim: string, cause?: string): Promise<string> {
-  const { work, changes, settings } = view;
+export async function failAttempt(state: WorkState, claim: string, cause?: string): Promise<string> {
+  const { work, changes, settings } = state;
   if (!work) return "";
-  const redact = await redactorFor(view.project);
+  const redact = await redactorFor(state.project);
   const short = (text: string): string => shorten(redact(printable(text)).replace(/\s+/g, " ").trim(), 160);
-  const failing = view.checks.filter(isFailing);
+  const failing = state.checks.filter(isFailing);
   const result =
     failing.length > 0 ? `${failing.map(describeCheck).join(", ")} (${failing[0]?.result?.log})` : short(cause ?? "");
   const said = short(claim) && `"${short(claim)}"; `;
@@ -24,6 +24,6 @@ export async function failAttempt(view: View, claim: string, cause?: string): Pr
   const count = work.step.attempts.length + 1;
   const events: WorkEvent[] = [{ type: "attempt-failed", account }];
   if (count >= settings.maxAttempts) events.push({ type: "parked" });
-  await record(view.project, work, ...events);
+  await record(state.project, work, ...events);
   return `That was attempt ${count} of ${settings.maxAttempts}.`;
 }

@@ -52,5 +52,5 @@ async function mayHaveLostTests(
   if (fell || (owner === "project" && last === undefined && suspect)) return true;
   if (!facts.slice) return false;
   const { standingOf } = await lazily(() => import("../criteria/standing.ts"));
-  return (await standingOf({ ...facts, checks })).witnesses.some(({ kind }) => kind === "test");
+  return (await standingOf({ ...facts, checks })).provingTests.some(({ kind }) => kind === "test");
 }

@@ -10,11 +10,11 @@ import { pathMatcher } from "../../system/globs.ts";
 import type { Actor } from "../actor.ts";
 import { claim, isWatched } from "../authors/ownership.ts";
 import { syncWork } from "../journal/sync.ts";
-import type { View } from "../status/work-state.ts";
+import type { WorkState } from "../status/work-state.ts";
 
-/** `view` is from before the checks. */
-export async function placeWrites(view: View, actor: Actor, { moved, moves }: ChecksRun): Promise<void> {
-  const { project, slice, changes } = view;
+/** `state` is from before the checks. */
+export async function placeWrites(state: WorkState, actor: Actor, { moved, moves }: ChecksRun): Promise<void> {
+  const { project, slice, changes } = state;
   // Reports and build output are not part of the change. A new test snapshot, or a file the slice names, is.
   const belongs = slice ? pathMatcher(slice.files) : isTestFile;
   const theirs = new Set(moved.flatMap(({ kind, path }) => (kind === "added" && !belongs(path) ? path : [])));
@@ -22,7 +22,7 @@ export async function placeWrites(view: View, actor: Actor, { moved, moves }: Ch
   const watched = actor.kind === "model" && isWatched(project);
   for (const move of watched ? moves : []) {
     const open = move.paths.filter((path) => !written.has(path) && !theirs.has(path));
-    const repeated = open.length > 0 ? await writesAgain(view, actor, move) : [];
+    const repeated = open.length > 0 ? await writesAgain(state, actor, move) : [];
     for (const path of open) (repeated.includes(path) ? written : theirs).add(path);
   }
   if (watched && moves.length > 0) await syncWork(project, (path) => written.has(path));
@@ -30,7 +30,7 @@ export async function placeWrites(view: View, actor: Actor, { moved, moves }: Ch
 }
 
 /** What the check changes in an isolated checkout, where nobody else writes. */
-async function writesAgain({ project, content }: View, actor: Actor, { check, from }: Move): Promise<string[]> {
+async function writesAgain({ project, content }: WorkState, actor: Actor, { check, from }: Move): Promise<string[]> {
   const paths = await unlessFault(() =>
     withCheckout(project, { tree: from, head: content.snapshot.head, dependencies: true }, async (checkout) => {
       const before = await captureContent(checkout);

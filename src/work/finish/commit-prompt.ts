@@ -14,7 +14,7 @@ import { BY_HAND } from "../status/blocker-rules.ts";
 import type { Blocker } from "../status/blockers.ts";
 import { describeReview, listFindings, reviewOf } from "../status/review.ts";
 import { isWaived } from "../status/waivers.ts";
-import { commits, omittedFiles, type View } from "../status/work-state.ts";
+import { commits, omittedFiles, type WorkState } from "../status/work-state.ts";
 import { commitPathsOf } from "./commit.ts";
 
 export interface FinishOrder {
@@ -37,35 +37,35 @@ export type Consent =
 
 /** `open` are the blockers that bind this finish, and that a person can settle here. */
 export async function seekConsent(
-  view: View,
+  state: WorkState,
   actor: Actor,
   order: FinishOrder,
   message: string,
   open: readonly Blocker[],
 ): Promise<Consent> {
   const needs = [
-    ...new Set([...open.flatMap(({ rule }) => rule.consent ?? []), ...((await isUnbuilt(view)) ? [BY_HAND] : [])]),
+    ...new Set([...open.flatMap(({ rule }) => rule.consent ?? []), ...((await isUnbuilt(state)) ? [BY_HAND] : [])]),
   ];
   const shared = open.some(({ code }) => code === "shared");
   const byPerson = actor.kind === "person";
-  const declined = !byPerson && view.shared.some((path) => isWaived(view.work, "uncommitted", path));
-  const mayCommit = commits(view) && order.commit !== false && !declined;
+  const declined = !byPerson && state.shared.some((path) => isWaived(state.work, "uncommitted", path));
+  const mayCommit = commits(state) && order.commit !== false && !declined;
   const go = (commit: boolean, text: string): Consent => {
-    return { kind: "go", commit, message: text, events: needs.flatMap(({ events }) => events(view, commit)) };
+    return { kind: "go", commit, message: text, events: needs.flatMap(({ events }) => events(state, commit)) };
   };
 
   const given = { finishing: byPerson, yes: !!order.yes, manual: !!order.manual, answer: false };
-  const settled = needs.every(({ by }) => given[by]) && (byPerson || !isEmptyClaim(view));
-  const authorised = !mayCommit || (byPerson ? !actor.dialog : actor.auto || view.settings.commit === "on");
+  const settled = needs.every(({ by }) => given[by]) && (byPerson || !isEmptyClaim(state));
+  const authorised = !mayCommit || (byPerson ? !actor.dialog : actor.auto || state.settings.commit === "on");
   if (settled && (order.yes || authorised)) return go(mayCommit, message);
   if (!actor.dialog) return { kind: "wait" };
 
   const vouch = needs.map(({ words }) => words).join("");
-  const addable = mayCommit && !order.listed ? usersEditsInReach(view) : [];
+  const addable = mayCommit && !order.listed ? usersEditsInReach(state) : [];
   for (let text = message; ; ) {
     const answer = await actor.dialog.choose({
-      title: `${mayCommit ? "Commit" : "Finish"} ${view.slice ? `slice ${view.slice.id}` : "this change"}?`,
-      body: describeCommit(view, mayCommit ? text : undefined, shared),
+      title: `${mayCommit ? "Commit" : "Finish"} ${state.slice ? `slice ${state.slice.id}` : "this change"}?`,
+      body: describeCommit(state, mayCommit ? text : undefined, shared),
       options: {
         ...(mayCommit && { commit: `Commit${shared ? " all of it" : ""}${vouch}`, reword: "Edit the message" }),
         keep: `Finish without a commit${vouch}`,
@@ -85,47 +85,50 @@ export async function seekConsent(
 }
 
 /** A slice with no changes is done only on a person's word, or when a check of its own shows something new. */
-export function isEmptyClaim({ changes, checks }: View): boolean {
+export function isEmptyClaim({ changes, checks }: WorkState): boolean {
   return changes.length === 0 && !checks.some(({ owner, regressionOnly }) => owner === "slice" && !regressionOnly);
 }
 
 /** Nothing has changed for the slice, in the working tree or in a commit, so there is nothing that checks could prove. */
-export async function isUnbuilt(view: View): Promise<boolean> {
-  const { project, work, slice, content } = view;
-  if (!work || !slice || !isEmptyClaim(view)) return false;
+export async function isUnbuilt(state: WorkState): Promise<boolean> {
+  const { project, work, slice, content } = state;
+  if (!work || !slice || !isEmptyClaim(state)) return false;
   const began = work.finished.findLast(({ commit }) => commit)?.commit ?? work.firstHead;
   const [from, to] = [await treeOfCommit(project, began), await treeOfCommit(project, content.snapshot.head)];
   return !(await changedPaths(project, from, to)).some(pathMatcher(slice.files));
 }
 
 /** The user's uncommitted files that this commit could take as well. */
-function usersEditsInReach(view: View): string[] {
-  const [committable, covered] = [new Set(view.uncommitted), view.slice ? pathMatcher(view.slice.files) : () => true];
-  return omittedFiles(view).filter((path) => committable.has(path) && covered(path));
+function usersEditsInReach(state: WorkState): string[] {
+  const [committable, covered] = [
+    new Set(state.uncommitted),
+    state.slice ? pathMatcher(state.slice.files) : () => true,
+  ];
+  return omittedFiles(state).filter((path) => committable.has(path) && covered(path));
 }
 
-function describeCommit(view: View, message: string | undefined, shared: boolean): string {
+function describeCommit(state: WorkState, message: string | undefined, shared: boolean): string {
   const lines = message?.split("\n") ?? [];
-  const both = new Set(view.work?.step.bothEdited);
-  const files = view.changes.map(
+  const both = new Set(state.work?.step.bothEdited);
+  const files = state.changes.map(
     ({ path, kind, added, deleted }) =>
       `${path} (${kind === "deleted" ? "deleted" : `+${added} -${deleted}`}${both.has(path) ? ", with edits of yours" : ""})`,
   );
   const own =
-    message === undefined ? [] : besidesTheWork(view.work?.id, commitPathsOf(view, view.content.snapshot.own));
-  const lost = view.work?.step.lost;
-  const omitted = omittedFiles(view);
-  const review = reviewOf(view);
+    message === undefined ? [] : besidesTheWork(state.work?.id, commitPathsOf(state, state.content.snapshot.own));
+  const lost = state.work?.step.lost;
+  const omitted = omittedFiles(state);
+  const review = reviewOf(state);
   return [
     lines.length > 0 && `${[...lines.slice(0, 6), ...(lines.length > 6 ? ["…"] : [])].join("\n")}\n`,
     `Files: ${listOf(files, 20) || "none changed"}`,
     own.length > 0 && `Belay's own files: ${listOf(own)}`,
     lost && `Your uncommitted work is gone from ${listOf(namesOf(lost))}. ${describeWayBack(lost)}`,
-    `Checks: ${view.checks.map(describeCheck).join(", ") || "none ran, so this is not proven"}`,
+    `Checks: ${state.checks.map(describeCheck).join(", ") || "none ran, so this is not proven"}`,
     review && `Review: ${describeReview(review)}\n${listFindings(review, 6)}`.trim(),
     message && omitted.length > 0 && `Left out, though the checks saw them: ${listOf(omitted)}`,
-    message && shared && `Your own uncommitted changes are in: ${listOf(view.shared)}`,
-    view.flags.length > 0 && `Flags:\n${bullets(view.flags.map(describeFlag))}`,
+    message && shared && `Your own uncommitted changes are in: ${listOf(state.shared)}`,
+    state.flags.length > 0 && `Flags:\n${bullets(state.flags.map(describeFlag))}`,
   ]
     .filter(Boolean)
     .join("\n");

@@ -11,8 +11,8 @@ import { bullets, listOf, shorten } from "../../system/text/wording.ts";
 import { type Actor, refused } from "../actor.ts";
 import { adopt, claim } from "../authors/ownership.ts";
 import { type Blocker, blockerOf, exitCodeOf, findBlocker } from "../status/blockers.ts";
-import { type ExitCode, reportOf } from "../status/status.ts";
-import { look, type View } from "../status/work-state.ts";
+import { assess, type ExitCode } from "../status/status.ts";
+import { syncAndLoad, type WorkState } from "../status/work-state.ts";
 import type { FinishOrder } from "./commit-prompt.ts";
 import { isConventional } from "./commit-style.ts";
 import { type Finish, finish } from "./finish.ts";
@@ -43,7 +43,7 @@ export class CommitRequest {
   readonly #project: Project;
   #tree: string;
 
-  constructor({ project, content }: View, paths: readonly string[], task: string) {
+  constructor({ project, content }: WorkState, paths: readonly string[], task: string) {
     this.#project = project;
     this.#tree = content.tree;
     this.paths = paths;
@@ -52,7 +52,7 @@ export class CommitRequest {
 
   async finish(actor: Actor, order: FinishOrder): Promise<Finish> {
     const project = this.#project;
-    if ((await look(project)).content.tree !== this.#tree) {
+    if ((await syncAndLoad(project)).content.tree !== this.#tree) {
       this.ending = stop(1, "Files have changed since /commit listed them. Run /commit again.");
       return refused(`${this.ending.text} Stop, and tell the user so.`);
     }
@@ -61,14 +61,14 @@ export class CommitRequest {
     let keep = false;
     try {
       const outcome = await finish(project, { ...actor, kind: "person" }, { ...order, listed: true });
-      const view = await look(project);
-      const { exitCode } = reportOf(view);
+      const state = await syncAndLoad(project);
+      const { exitCode } = assess(state);
       // A hook may have formatted the files before it refused the message.
-      this.#tree = view.content.tree;
-      this.committed = outcome.sealed !== undefined;
+      this.#tree = state.content.tree;
+      this.committed = outcome.finished !== undefined;
       // With nobody there, `belay waive` and `belay finish` carry on from here.
       keep = this.committed || (exitCode === 3 && !actor.dialog);
-      const declined = !keep && view.work?.step.request?.tree === view.content.tree && exitCode === 3;
+      const declined = !keep && state.work?.step.request?.tree === state.content.tree && exitCode === 3;
       if (declined) {
         this.ending = stop(3, "You cancelled it.");
         return refused("The user cancelled the commit. Stop here.");
@@ -88,7 +88,7 @@ export async function requestCommit(
   { words, only }: { words: string; only: readonly string[] },
 ): Promise<CommitRequest | Ending> {
   if (!project.hasGit) return stop(2, "This is not a git repository.");
-  const before = await look(project);
+  const before = await syncAndLoad(project);
   const early = blockerOf(before, "push") ?? findBlocker(before, "plan-waits");
   if (early) return stoppedBy(early);
   if (before.uncommitted.length === 0) {
@@ -101,18 +101,21 @@ export async function requestCommit(
 
   const adopted = await adopt(project, picked);
   try {
-    const view = await look(project);
-    const late = blockerOf(view, "commit");
+    const state = await syncAndLoad(project);
+    const late = blockerOf(state, "commit");
     if (late) return stoppedBy(late);
-    if (listedIn(view).length === 0) {
-      const slice = view.slice ? `slice ${view.slice.id}, which is open` : "the open work";
-      return stop(1, `${listOf(view.uncommitted)}: not part of ${slice}. Add them to the plan, or use \`git commit\`.`);
+    if (listedIn(state).length === 0) {
+      const slice = state.slice ? `slice ${state.slice.id}, which is open` : "the open work";
+      return stop(
+        1,
+        `${listOf(state.uncommitted)}: not part of ${slice}. Add them to the plan, or use \`git commit\`.`,
+      );
     }
-    const proving = await proveWork(view, actor);
+    const proving = await proveWork(state, actor);
     if (proving.unconfirmed) return stop(3, `${proving.text} Run \`belay trust\`.`);
     if (!proving.ok) return stop(1, proving.text);
-    const paths = listedIn(proving.view);
-    return new CommitRequest(proving.view, paths, await taskOf(proving.view, paths, proving.text, words));
+    const paths = listedIn(proving.state);
+    return new CommitRequest(proving.state, paths, await taskOf(proving.state, paths, proving.text, words));
   } finally {
     await giveBack(project, adopted);
   }
@@ -122,7 +125,7 @@ function stoppedBy(blocker: Blocker): Ending {
   return stop(exitCodeOf(blocker), `${blocker.reason}\n${blocker.person}`);
 }
 
-function pick({ uncommitted, slice }: View, only: readonly string[]): (path: string) => boolean {
+function pick({ uncommitted, slice }: WorkState, only: readonly string[]): (path: string) => boolean {
   if (only.length === 0) return () => true;
   if (slice) throw new Fault(`Slice ${slice.id} is open, and ends in one commit. Leave out --only.`);
   const covers = (given: string, path: string): boolean => !given || path === given || path.startsWith(`${given}/`);
@@ -131,7 +134,7 @@ function pick({ uncommitted, slice }: View, only: readonly string[]): (path: str
   return (path) => only.some((given) => covers(given, path));
 }
 
-function listedIn({ changes, uncommitted }: View): string[] {
+function listedIn({ changes, uncommitted }: WorkState): string[] {
   const differs = new Set(uncommitted);
   return changes.map(({ path }) => path).filter((path) => differs.has(path));
 }
@@ -141,8 +144,8 @@ async function giveBack(project: Project, paths: readonly string[]): Promise<voi
   if (theirs.size > 0) await claim(project, "belay", (path) => theirs.has(path));
 }
 
-async function taskOf(view: View, paths: readonly string[], checks: string, words: string): Promise<string> {
-  const { project, content, slice } = view;
+async function taskOf(state: WorkState, paths: readonly string[], checks: string, words: string): Promise<string> {
+  const { project, content, slice } = state;
   const { head } = content.snapshot;
   const from = await treeOfCommit(project, head);
   const to = await graft(project, from, content.tree, paths);

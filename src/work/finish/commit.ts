@@ -23,15 +23,15 @@ import { writeWhole } from "../../system/storage/whole-writes.ts";
 import type { Actor } from "../actor.ts";
 import type { EventNamed, ProofLabel } from "../journal/events.ts";
 import { journalIds, recordLocked } from "../journal/store.ts";
-import { positionLocked } from "../journal/sync.ts";
+import { syncLocked } from "../journal/sync.ts";
 import type { Work } from "../journal/work.ts";
 import { rejectedPlanPath, showProgress } from "../records/plan-file.ts";
 import { describeReview, type Review, reviewLabel, reviewOf } from "../status/review.ts";
 import { type ProofStatus, proofOf } from "../status/status.ts";
-import type { View } from "../status/work-state.ts";
+import type { WorkState } from "../status/work-state.ts";
 import { findLanded, finishedEvent, intendLocked, type Landed, settle } from "./settle-commit.ts";
 
-export interface Sealed {
+export interface FinishedChange {
   slice: string | null;
   commit: string | null;
   subject: string;
@@ -68,7 +68,10 @@ export const WHO_MENDS: Record<NotCommitted["kind"], "model" | "person" | "time"
 type Intent = EventNamed<"finishing">;
 
 /** The change, less what HEAD holds already, plus Belay's own files. The plans of other open works stay out, as do rejected ones. */
-export function commitPathsOf({ project, work, changes, uncommitted }: View, ownFiles: readonly string[]): string[] {
+export function commitPathsOf(
+  { project, work, changes, uncommitted }: WorkState,
+  ownFiles: readonly string[],
+): string[] {
   const differs = new Set(uncommitted);
   const others = journalIds(project, "open").filter((id) => id !== work?.id);
   const own = ownFiles
@@ -77,37 +80,37 @@ export function commitPathsOf({ project, work, changes, uncommitted }: View, own
   return [...changes.map(({ path }) => path).filter((path) => differs.has(path)), ...own];
 }
 
-/** Returns undefined when anything has moved since the view was taken. */
+/** Returns undefined when anything has moved since the state was taken. */
 export async function land(
-  view: View,
+  state: WorkState,
   actor: Actor,
   order: { commit: boolean; message: string; summary: string },
-): Promise<{ kind: "finished"; sealed: Sealed } | NotCommitted | undefined> {
-  const { project, content, slice } = view;
-  const [proof, review] = [proofOf(view), reviewOf(view)];
+): Promise<{ kind: "finished"; finished: FinishedChange } | NotCommitted | undefined> {
+  const { project, content, slice } = state;
+  const [proof, review] = [proofOf(state), reviewOf(state)];
   const { label } = proof;
   if (label === "failed" || label === "unproven") return undefined;
-  const changed = view.changes.map(({ path }) => path);
+  const changed = state.changes.map(({ path }) => path);
   const facts = { slice: slice?.id ?? null, summary: order.summary, label, tree: content.tree, changed };
-  const checks = view.checks.map(describeCheck).join(", ");
+  const checks = state.checks.map(describeCheck).join(", ");
 
   let warning: string | undefined;
   const begun = await withLock(project.local, async () => {
-    const { work, content: now } = await positionLocked(project);
+    const { work, content: now } = await syncLocked(project);
     const same = now.tree === content.tree && now.snapshot.head === content.snapshot.head;
-    if (!work || !same || !isSameStep(work, view.work)) return undefined;
+    if (!work || !same || !isSameStep(work, state.work)) return undefined;
     if (slice) {
       stampFormat(project);
       warning = await (await lazily(() => import("../records/slice-log.ts"))).logSlice(project, work, slice, {
         ...facts,
         checks,
-        witnesses: view.tests.witnesses,
+        provingTests: state.tests.provingTests,
         review: review && describeReview(review),
       });
     }
     await showProgress(project, work, facts.slice);
     const own = slice ? (await takeSnapshot(project)).own : now.snapshot.own;
-    const paths = order.commit ? commitPathsOf(view, own) : [];
+    const paths = order.commit ? commitPathsOf(state, own) : [];
     // A slice gets its commit even when empty, since the trailers carry its progress.
     if (!order.commit || (paths.length === 0 && !slice))
       return { work: recordLocked(project, work, finishedEvent(project, facts, null)) };
@@ -130,13 +133,13 @@ export async function land(
       checks: checks ? `${label}; ${checks}` : label,
       review: review && reviewLabel(review),
     });
-    const result = await commitAndCompare(view, actor, work, begun.intent, message);
+    const result = await commitAndCompare(state, actor, work, begun.intent, message);
     if ("kind" in result) return result;
     work = result;
   }
   const commit = work.finished.at(-1)?.commit ?? null;
   const subject = withoutTrailers(order.message).split("\n")[0] ?? "";
-  const sealed = {
+  const finished = {
     slice: facts.slice,
     commit,
     subject,
@@ -144,12 +147,12 @@ export async function land(
     own: begun.intent?.paths.filter(isOwnFile) ?? [],
     proof: { ...proof, label },
     checks,
-    size: view.size,
+    size: state.size,
     complete: !!work.closed,
     review,
     warning,
   };
-  return { kind: "finished", sealed };
+  return { kind: "finished", finished };
 }
 
 async function hasIdentity({ repo }: Project): Promise<boolean> {
@@ -168,13 +171,13 @@ function isSameStep(now: Work, then: Work | undefined): boolean {
 }
 
 async function commitAndCompare(
-  view: View,
+  state: WorkState,
   actor: Actor,
   work: Work,
   intent: Intent,
   message: string,
 ): Promise<Work | NotCommitted> {
-  const { project } = view;
+  const { project } = state;
   const messageFile = join(project.local, "tmp", `message-${randomUUID()}`);
   let proven = intent;
   let objection: NotCommitted | undefined;
@@ -184,7 +187,7 @@ async function commitAndCompare(
     writeWhole(messageFile, message, { fsync: false });
     actor.progress?.("Committing");
     const commit = (): Promise<CommitRefusal | undefined> =>
-      commitOnly(project, { ...intent, snapshot: view.content.snapshot, messageFile }, actor);
+      commitOnly(project, { ...intent, snapshot: state.content.snapshot, messageFile }, actor);
     const logStamp = (): number | undefined =>
       statSync(join(project.root, logPath(work.id)), { throwIfNoEntry: false })?.mtimeMs;
     const logged = logStamp();
@@ -196,7 +199,7 @@ async function commitAndCompare(
     if (!landed && actor.signal?.aborted) throw new Cancelled();
     if (!landed) objection = await whyNotCommitted(project, refusal);
     else if (landed.altered.length > 0) {
-      proven = (await proveAltered(view, actor, work, intent, landed)) ?? intent;
+      proven = (await proveAltered(state, actor, work, intent, landed)) ?? intent;
       objection = { kind: "altered", paths: landed.altered };
     }
   } finally {
@@ -218,17 +221,17 @@ async function whyNotCommitted(project: Project, refusal: CommitRefusal | undefi
 
 /** Runs the checks again on what a hook made of the commit. */
 async function proveAltered(
-  view: View,
+  state: WorkState,
   actor: Actor,
   work: Work,
   intent: Intent,
   landed: Landed,
 ): Promise<Intent | undefined> {
-  const { project } = view;
+  const { project } = state;
   const altered = new Set(landed.altered);
   // A hook that stages everything would have committed the user's own work.
-  if (work.dirt.some((path) => altered.has(path) && !intent.paths.includes(path))) return undefined;
-  const passed = view.checks.filter(({ state }) => state === "passed");
+  if (work.usersChanges.some((path) => altered.has(path) && !intent.paths.includes(path))) return undefined;
+  const passed = state.checks.filter(({ state }) => state === "passed");
   const checks = passed.map(({ check }) => check);
   const { tree } = (await runChecks(project, checks, actor)).content;
   const results = readResults(project, tree);

@@ -2,11 +2,11 @@
 import { listOf } from "../../system/text/wording.ts";
 import type { Work } from "../journal/work.ts";
 import { describeReview, listFindings } from "../status/review.ts";
-import type { NotCommitted, Sealed } from "./commit.ts";
+import type { FinishedChange, NotCommitted } from "./commit.ts";
 import { besidesTheWork } from "./commit-prompt.ts";
 
-export function describeSealed(
-  { slice, commit, subject, proof, checks, files, own, complete, review, warning }: Sealed,
+export function describeFinished(
+  { slice, commit, subject, proof, checks, files, own, complete, review, warning }: FinishedChange,
   work: Work,
 ): string {
   const besides = besidesTheWork(work.id, own);
@@ -29,7 +29,7 @@ export function describeSealed(
     warning,
     slice &&
       complete &&
-      (work.lane ? "`belay run` merges it from here." : "That was the last slice. The plan is complete."),
+      (work.assignment ? "`belay run` merges it from here." : "That was the last slice. The plan is complete."),
   ]
     .filter(Boolean)
     .join("\n");

@@ -10,29 +10,29 @@ import { type Actor, done, type Outcome, refused } from "../actor.ts";
 import { settlePlan } from "../approval/accept-plan.ts";
 import { settleDrift, settleStrays } from "../approval/drift.ts";
 import { deciderOf } from "../approval/take-up.ts";
-import { adopt, lookFor } from "../authors/ownership.ts";
+import { adopt, syncAndLoadFor } from "../authors/ownership.ts";
 import { record } from "../journal/store.ts";
 import { syncWork } from "../journal/sync.ts";
 import type { BlockerRule } from "../status/blocker-rule.ts";
 import { blockersOfFinish, findBlocker, refusedBy } from "../status/blockers.ts";
 import { reviewOf } from "../status/review.ts";
-import { commits, reload, type View } from "../status/work-state.ts";
+import { commits, reload, type WorkState } from "../status/work-state.ts";
 import { failAttempt } from "./attempts.ts";
-import { commitPathsOf, land, type Sealed, WHO_MENDS } from "./commit.ts";
+import { commitPathsOf, type FinishedChange, land, WHO_MENDS } from "./commit.ts";
 import { type FinishOrder, isEmptyClaim, isUnbuilt, seekConsent } from "./commit-prompt.ts";
-import { describeNotCommitted, describeSealed } from "./describe.ts";
+import { describeFinished, describeNotCommitted } from "./describe.ts";
 import { introduceSlice } from "./open-slice.ts";
 import { proveWork } from "./verify.ts";
 
 export interface Finish extends Outcome {
-  sealed?: Sealed;
+  finished?: FinishedChange;
 }
 
-/** One try at finishing. A step that changes the files or the journal brings `view` up to date. */
+/** One try at finishing. A step that changes the files or the journal brings `state` up to date. */
 interface Finishing {
   readonly actor: Actor;
   readonly order: FinishOrder;
-  view: View;
+  state: WorkState;
   summary: string;
   message: string;
   /** What the checks said, and whether there is to be a commit. */
@@ -63,8 +63,8 @@ export async function finish(project: Project, actor: Actor, order: FinishOrder)
   }
   if (actor.kind === "person" && !order.listed) await adopt(project);
   for (let tries = 0; tries < TRIES; tries++) {
-    const view = await lookFor(project, actor);
-    const finishing = { actor, order, view, summary: "", message: "", results: "", commit: false };
+    const state = await syncAndLoadFor(project, actor);
+    const finishing = { actor, order, state, summary: "", message: "", results: "", commit: false };
     for (const step of STEPS) {
       const result = await step(finishing);
       if (result === "again") break;
@@ -75,49 +75,49 @@ export async function finish(project: Project, actor: Actor, order: FinishOrder)
 }
 
 async function sync(finishing: Finishing): Promise<void> {
-  finishing.view = await lookFor(finishing.view.project, finishing.actor);
+  finishing.state = await syncAndLoadFor(finishing.state.project, finishing.actor);
 }
 
-function blockedAt({ view, actor, order }: Finishing, ...steps: BlockerRule["step"][]): Outcome | undefined {
-  const blocker = blockersOfFinish(view, actor.kind, order.commit).find(({ rule }) => steps.includes(rule.step));
+function blockedAt({ state, actor, order }: Finishing, ...steps: BlockerRule["step"][]): Outcome | undefined {
+  const blocker = blockersOfFinish(state, actor.kind, order.commit).find(({ rule }) => steps.includes(rule.step));
   return blocker && refusedBy(blocker);
 }
 
 /** A plan that waits, and files that strayed, are put to whoever can decide on them now. */
 async function settleOpenQuestions(finishing: Finishing): ReturnType<Step> {
-  const { actor, view } = finishing;
+  const { actor, state } = finishing;
   const stop =
     blockedAt(finishing, "start") ??
-    (actor.kind === "model" ? await settlePlan(view, deciderOf(view, actor)) : undefined);
+    (actor.kind === "model" ? await settlePlan(state, deciderOf(state, actor)) : undefined);
   if (stop) return stop;
-  if (view.planWaits) await sync(finishing);
-  if (await settleDrift(finishing.view, actor)) await sync(finishing);
-  if (await settleStrays(finishing.view, actor)) await sync(finishing);
+  if (state.planWaits) await sync(finishing);
+  if (await settleDrift(finishing.state, actor)) await sync(finishing);
+  if (await settleStrays(finishing.state, actor)) await sync(finishing);
   return undefined;
 }
 
 async function admitChange(finishing: Finishing): ReturnType<Step> {
-  const { actor, view } = finishing;
+  const { actor, state } = finishing;
   const stop = blockedAt(finishing, "start", "change");
   if (stop) return stop;
-  const lost = findBlocker(view, "lost");
-  const isOnlyLoss = view.changes.every(({ path }) => view.work?.step.lost?.files.includes(path));
+  const lost = findBlocker(state, "lost");
+  const isOnlyLoss = state.changes.every(({ path }) => state.work?.step.lost?.files.includes(path));
   if (lost && (!actor.dialog || isOnlyLoss)) return refusedBy(lost);
-  if (view.work && (view.slice || view.changes.length > 0)) return undefined;
-  const theirs = actor.kind === "model" && view.project.hasGit && view.uncommitted.length > 0;
+  if (state.work && (state.slice || state.changes.length > 0)) return undefined;
+  const theirs = actor.kind === "model" && state.project.hasGit && state.uncommitted.length > 0;
   const hint = theirs ? " The uncommitted files are the user's, who commits them with `belay finish`." : "";
   return done(`Nothing has changed, so there is nothing to finish.${hint}`);
 }
 
 function chooseMessage(finishing: Finishing): ReturnType<Step> {
-  const { order, view } = finishing;
-  const { request, undoneMessage } = view.work?.step ?? {};
-  const paths = view.changes.map(({ path }) => path);
+  const { order, state } = finishing;
+  const { request, undoneMessage } = state.work?.step ?? {};
+  const paths = state.changes.map(({ path }) => path);
   finishing.summary = order.summary ?? request?.summary ?? "";
   finishing.message =
     withoutTrailers(order.message ?? request?.message ?? undoneMessage ?? "") ||
     withoutTrailers(finishing.summary) ||
-    (view.slice?.title ?? `Update ${listOf(paths, 3)}`);
+    (state.slice?.title ?? `Update ${listOf(paths, 3)}`);
   return secretInMessage(`${finishing.summary}\n${finishing.message}`);
 }
 
@@ -130,14 +130,19 @@ async function secretInMessage(text: string): Promise<Outcome | undefined> {
 
 /** Before the checks, so that a formatter cannot alter proven content. Many exit with 1 after fixing a file, and then pass. */
 async function runCommitHook(finishing: Finishing): ReturnType<Step> {
-  const { actor, order, view } = finishing;
-  const { project } = view;
-  if (!commits(view) || order.commit === false) return undefined;
+  const { actor, order, state } = finishing;
+  const { project } = state;
+  if (!commits(state) || order.commit === false) return undefined;
   actor.progress?.("Running any pre-commit hook");
   if (!(await hasPreCommitHook(project))) return undefined;
   const run = async (): Promise<string | undefined> => {
-    const { snapshot } = finishing.view.content;
-    const objection = await rehearseHook(project, snapshot, commitPathsOf(finishing.view, snapshot.own), actor).finally(
+    const { snapshot } = finishing.state.content;
+    const objection = await rehearseHook(
+      project,
+      snapshot,
+      commitPathsOf(finishing.state, snapshot.own),
+      actor,
+    ).finally(
       // What a hook writes is in the change.
       () => actor.kind === "model" && syncWork(project, () => true),
     );
@@ -145,7 +150,7 @@ async function runCommitHook(finishing: Finishing): ReturnType<Step> {
     return objection;
   };
   const first = await run();
-  const objection = first && finishing.view.content.tree !== view.content.tree ? await run() : first;
+  const objection = first && finishing.state.content.tree !== state.content.tree ? await run() : first;
   if (!objection) return undefined;
   return countFailure(
     finishing,
@@ -155,36 +160,36 @@ async function runCommitHook(finishing: Finishing): ReturnType<Step> {
 
 async function runChecks(finishing: Finishing): ReturnType<Step> {
   const { actor } = finishing;
-  const { view, blame, ok, text, covers } = await proveWork(finishing.view, actor);
-  Object.assign(finishing, { view, results: text });
+  const { state, blame, ok, text, covers } = await proveWork(finishing.state, actor);
+  Object.assign(finishing, { state, results: text });
   if (blame) return countFailure(finishing, { ok, text, covers });
-  if (!ok || !view.work) return { ok: false, text, covers };
-  if (view.checks.some(({ state }) => state === "pending")) return "again";
+  if (!ok || !state.work) return { ok: false, text, covers };
+  if (state.checks.some(({ state }) => state === "pending")) return "again";
   // The hook or the checks may have changed files, so everything is judged again.
   const stop = blockedAt(finishing, "start", "change", "checks");
   if (stop || actor.kind !== "model" || !actor.scoping?.scope) return stop;
   await actor.scoping.catchUp();
-  finishing.view = await reload(view);
+  finishing.state = await reload(state);
   return blockedAt(finishing, "change") && "again";
 }
 
 async function runVerifier(finishing: Finishing): ReturnType<Step> {
-  const { actor, view, summary, message } = finishing;
-  if (!reviewOf(view)) return undefined;
+  const { actor, state, summary, message } = finishing;
+  if (!reviewOf(state)) return undefined;
   const { reviewForFinish } = await lazily(() => import("./review.ts"));
-  const back = await reviewForFinish(view, actor, [...new Set([summary, message])].join("\n").trim());
+  const back = await reviewForFinish(state, actor, [...new Set([summary, message])].join("\n").trim());
   if (back) return back;
   await sync(finishing);
-  return finishing.view.content.tree === view.content.tree ? undefined : "again";
+  return finishing.state.content.tree === state.content.tree ? undefined : "again";
 }
 
 async function askConsent(finishing: Finishing): ReturnType<Step> {
-  const { actor, order, view, message } = finishing;
-  const { project, work } = view;
+  const { actor, order, state, message } = finishing;
+  const { project, work } = state;
   if (!work) return "again";
   // Starting a run is consent to its commits, and to nothing else.
-  const asker = work.lane ? { ...actor, auto: true } : actor;
-  const consent = await seekConsent(view, asker, order, message, blockersOfFinish(view, actor.kind, order.commit));
+  const asker = work.assignment ? { ...actor, auto: true } : actor;
+  const consent = await seekConsent(state, asker, order, message, blockersOfFinish(state, actor.kind, order.commit));
   if (consent.kind === "wait") return leaveWaiting(finishing);
   if (consent.kind === "back")
     return refused(
@@ -199,34 +204,34 @@ async function askConsent(finishing: Finishing): ReturnType<Step> {
   Object.assign(finishing, { message: consent.message, commit: consent.commit });
   if (consent.events.length === 0) return undefined;
   await record(project, work, ...consent.events);
-  finishing.view = await reload(view);
+  finishing.state = await reload(state);
   return undefined;
 }
 
 async function leaveWaiting(finishing: Finishing): Promise<Outcome> {
-  const { actor, view, results } = finishing;
-  const nothing = `Slice ${view.slice?.id} has changed nothing`;
-  if (actor.kind === "person" && !actor.dialog && (await isUnbuilt(view)))
+  const { actor, state, results } = finishing;
+  const nothing = `Slice ${state.slice?.id} has changed nothing`;
+  if (actor.kind === "person" && !actor.dialog && (await isUnbuilt(state)))
     return refused(
       `${nothing}, so there is nothing to prove. Build it, or if it needs no change, run \`belay finish --manual\`.`,
     );
-  if (actor.kind === "model" && view.slice && isEmptyClaim(view))
+  if (actor.kind === "model" && state.slice && isEmptyClaim(state))
     return refused(
-      `${nothing}. Build it, or ${view.work?.lane ? "say why not with belay_ask" : "remove it from the plan with belay_plan"}.`,
+      `${nothing}. Build it, or ${state.work?.assignment ? "say why not with belay_ask" : "remove it from the plan with belay_plan"}.`,
     );
   await saveRequest(finishing);
   return refused(`${results}\nNot finished: it waits for a person.`);
 }
 
 /** The person's own finish then has the model's message. */
-async function saveRequest({ view: { project, work, content }, summary, message }: Finishing): Promise<void> {
+async function saveRequest({ state: { project, work, content }, summary, message }: Finishing): Promise<void> {
   if (work) await record(project, work, { type: "finish-requested", tree: content.tree, summary, message });
 }
 
 async function commit(finishing: Finishing): ReturnType<Step> {
-  const { actor, view } = finishing;
-  const { project, work, slice } = view;
-  const outcome = await land(view, actor, finishing);
+  const { actor, state } = finishing;
+  const { project, work, slice } = state;
+  const outcome = await land(state, actor, finishing);
   if (!outcome || !work) return "again";
   if (outcome.kind !== "finished") {
     const mender = WHO_MENDS[outcome.kind];
@@ -235,16 +240,16 @@ async function commit(finishing: Finishing): ReturnType<Step> {
     const refusal = await noteRefusal(finishing, describeNotCommitted(outcome), mender === "person");
     return mender === "model" ? countFailure(finishing, refusal) : refusal;
   }
-  const { sealed } = outcome;
+  const { finished } = outcome;
   const goesOn = slice && actor.kind === "model";
-  if (goesOn && view.settings.style === "pair" && !sealed.complete) await record(project, work, { type: "paused" });
-  const next = goesOn && !sealed.complete ? await introduceSlice(project, actor) : "";
-  return { ...done([describeSealed(sealed, work), next].filter(Boolean).join("\n\n")), sealed };
+  if (goesOn && state.settings.style === "pair" && !finished.complete) await record(project, work, { type: "paused" });
+  const next = goesOn && !finished.complete ? await introduceSlice(project, actor) : "";
+  return { ...done([describeFinished(finished, work), next].filter(Boolean).join("\n\n")), finished };
 }
 
 /** Kept in the journal, since passing checks would otherwise say that nothing stands in the way. */
 async function noteRefusal(
-  { view: { project, work, content } }: Finishing,
+  { state: { project, work, content } }: Finishing,
   reason: string,
   waits = false,
 ): Promise<Outcome> {
@@ -253,7 +258,7 @@ async function noteRefusal(
   return { ...refused(reason), covers: ["refused"] };
 }
 
-async function countFailure({ actor, view, summary }: Finishing, failure: Outcome): Promise<Outcome> {
+async function countFailure({ actor, state, summary }: Finishing, failure: Outcome): Promise<Outcome> {
   if (actor.kind !== "model") return failure;
-  return { ...failure, text: `${failure.text}\n${await failAttempt(view, summary, failure.text)}` };
+  return { ...failure, text: `${failure.text}\n${await failAttempt(state, summary, failure.text)}` };
 }

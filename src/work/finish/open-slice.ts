@@ -11,24 +11,25 @@ import type { Work } from "../journal/work.ts";
 import { baselineOf } from "../journal/work.ts";
 import { describeSlice } from "../status/describe.ts";
 import { unadmittedChecks } from "../status/owed.ts";
-import { look, type View } from "../status/work-state.ts";
+import { syncAndLoad, type WorkState } from "../status/work-state.ts";
 
 /** Lets the user's permission rules see each model-written check before Belay first runs it. */
-export async function admitChecks(view: View, actor: Actor): Promise<Outcome | undefined> {
-  const { project, work, slice, changes } = view;
+export async function admitChecks(state: WorkState, actor: Actor): Promise<Outcome | undefined> {
+  const { project, work, slice, changes } = state;
   if (!work || !slice || actor.kind === "person") return undefined;
-  for (const check of unadmittedChecks(view)) {
+  for (const check of unadmittedChecks(state)) {
     if (!actor.admit) return refused("This slice has checks that have not run yet. Call belay_verify or belay_finish.");
     actor.progress?.(`Trying ${check.name}: ${check.run}`);
     const admission = await actor.admit(check.run);
     if (!admission.ran) {
       return refused(
-        `The check \`${check.run}\` was not allowed to run: ${admission.reason}\n${work.lane ? "Say so with belay_ask." : "Replace it with belay_plan, or tell the user."}`,
+        `The check \`${check.run}\` was not allowed to run: ${admission.reason}\n${work.assignment ? "Say so with belay_ask." : "Replace it with belay_plan, or tell the user."}`,
       );
     }
-    // A lane's model meets its slice outside a tool call, where no check could be tried before the first edit.
+    // A slice worktree's model meets its slice outside a tool call, where no check could be tried before the first edit.
     const regressionOnly =
-      admission.passed && (changes.length === 0 || (!!work.lane && (await passedBefore(project, work, check, actor))));
+      admission.passed &&
+      (changes.length === 0 || (!!work.assignment && (await passedBefore(project, work, check, actor))));
     await record(project, work, { type: "check-admitted", slice: slice.id, run: check.run, regressionOnly });
   }
   return undefined;
@@ -48,10 +49,10 @@ async function passedBefore(project: Project, work: Work, check: Check, actor: A
 
 /** Tries the newly opened slice's checks before any edit, and describes the slice. */
 export async function introduceSlice(project: Project, actor: Actor): Promise<string> {
-  const refusal = actor.admit && (await admitChecks(await look(project), actor));
-  const view = await look(project);
-  const advice = view.slice
-    ? await (await lazily(() => import("../records/plan-hints.ts"))).adviceForSlice(view, actor)
+  const refusal = actor.admit && (await admitChecks(await syncAndLoad(project), actor));
+  const state = await syncAndLoad(project);
+  const advice = state.slice
+    ? await (await lazily(() => import("../records/plan-hints.ts"))).adviceForSlice(state, actor)
     : "";
-  return [`${describeSlice(view)}\n${advice}`.trim(), refusal?.text].filter(Boolean).join("\n\n");
+  return [`${describeSlice(state)}\n${advice}`.trim(), refusal?.text].filter(Boolean).join("\n\n");
 }

@@ -74,7 +74,7 @@ async function settleLocked(project: Project, work: Work, intent: Intent, known?
     return recordLocked(project, work, finishedEvent(project, intent, landed.commit));
   }
   // What the user had staged stays staged.
-  const added = landed?.altered.filter((path) => !work.dirt.includes(path)) ?? [];
+  const added = landed?.altered.filter((path) => !work.usersChanges.includes(path)) ?? [];
   if (landed && head === landed.commit) await takeBack(project, landed.commit, [...intent.paths, ...added]);
   else if (await isAncestor(project.repo, head, work.head)) await unstage(project, intent.untracked);
   if (intent.slice)

@@ -6,7 +6,7 @@ import { withLock } from "../../system/storage/lock.ts";
 import { listOf } from "../../system/text/wording.ts";
 import { done, type Outcome, refused } from "../actor.ts";
 import { journalIds, readWork, recordLocked, reopenLocked } from "../journal/store.ts";
-import { type Position, positionLocked } from "../journal/sync.ts";
+import { type Position, syncLocked } from "../journal/sync.ts";
 import type { Work } from "../journal/work.ts";
 import { readPlanFile, showProgress } from "../records/plan-file.ts";
 import { logUndo } from "../records/slice-log.ts";
@@ -14,7 +14,7 @@ import { logUndo } from "../records/slice-log.ts";
 /** Takes back the last slice or small change. Its edits return to the working tree, and a ref keeps its commit. */
 export function undo(project: Project): Promise<Outcome> {
   return withLock(project.local, async () => {
-    const position = await positionLocked(project);
+    const position = await syncLocked(project);
     const { content, operation, away, work: current } = position;
     if (operation || current?.step.finishing)
       return refused(`A ${operation ?? "commit"} is in progress. Let it end first.`);

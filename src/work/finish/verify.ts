@@ -11,19 +11,19 @@ import { type Actor, type Outcome, refused } from "../actor.ts";
 import { reviewAndOpen } from "../approval/accept-plan.ts";
 import { confirmChecks, staleTrustNote } from "../approval/confirm-checks.ts";
 import { deciderOf } from "../approval/take-up.ts";
-import { adopt, lookFor } from "../authors/ownership.ts";
+import { adopt, syncAndLoadFor } from "../authors/ownership.ts";
 import type { WorkEvent } from "../journal/events.ts";
 import { record } from "../journal/store.ts";
 import { describeUnmet, hasNoChecks } from "../status/blocker-rules.ts";
 import { blockerOf, refusedBy } from "../status/blockers.ts";
 import { unadmittedChecks } from "../status/owed.ts";
-import { awaitsTrust, reload, type View } from "../status/work-state.ts";
+import { awaitsTrust, reload, type WorkState } from "../status/work-state.ts";
 import { baselineFor } from "./baseline-runs.ts";
 import { placeWrites } from "./check-writes.ts";
 import { admitChecks } from "./open-slice.ts";
 
 export interface Proving extends Outcome {
-  view: View;
+  state: WorkState;
   /** The change is at fault, so it counts as a failed attempt. */
   blame: boolean;
   unconfirmed?: true;
@@ -32,72 +32,72 @@ export interface Proving extends Outcome {
 /** `belay_verify` and `belay verify`. */
 export async function verify(project: Project, actor: Actor, { all = false } = {}): Promise<Outcome> {
   if (actor.kind === "person") await adopt(project);
-  const view = await lookFor(project, actor, all);
-  const blocker = blockerOf(view, "verify", actor.kind);
+  const state = await syncAndLoadFor(project, actor, all);
+  const blocker = blockerOf(state, "verify", actor.kind);
   if (blocker) return refusedBy(blocker);
-  if (actor.kind === "person" || !view.planWaits) return proveWork(view, actor);
-  const verdict = await reviewAndOpen(view, deciderOf(view, actor));
-  if (!verdict.ok || view.changes.length === 0) return verdict;
-  const proving = await proveWork(await lookFor(project, actor), actor);
+  if (actor.kind === "person" || !state.planWaits) return proveWork(state, actor);
+  const verdict = await reviewAndOpen(state, deciderOf(state, actor));
+  if (!verdict.ok || state.changes.length === 0) return verdict;
+  const proving = await proveWork(await syncAndLoadFor(project, actor), actor);
   return { ok: proving.ok, covers: proving.covers, text: `${verdict.text}\n\n${proving.text}` };
 }
 
 /** Brings every due check to a result for the present content. */
-export async function proveWork(start: View, actor: Actor): Promise<Proving> {
+export async function proveWork(start: WorkState, actor: Actor): Promise<Proving> {
   const { project } = start;
-  const synced = (): Promise<View> => lookFor(project, actor, start.all);
-  let view = (await confirmChecks(start, actor)) ? await synced() : start;
-  if (awaitsTrust(view) && view.checks.length > 0) {
+  const synced = (): Promise<WorkState> => syncAndLoadFor(project, actor, start.all);
+  let state = (await confirmChecks(start, actor)) ? await synced() : start;
+  if (awaitsTrust(state) && state.checks.length > 0) {
     const text = "The project's checks have not been confirmed on this machine.";
-    const hint = view.changes.length === 0 ? " A person confirms them with `belay trust`." : "";
-    return { ...refused(text + hint), covers: ["untrusted"], view, blame: false, unconfirmed: true };
+    const hint = state.changes.length === 0 ? " A person confirms them with `belay trust`." : "";
+    return { ...refused(text + hint), covers: ["untrusted"], state, blame: false, unconfirmed: true };
   }
-  if (actor.kind === "model" && unadmittedChecks(view).length > 0) {
-    const refusal = await admitChecks(view, actor);
-    if (refusal) return { ...refusal, view, blame: false };
-    view = await synced();
+  if (actor.kind === "model" && unadmittedChecks(state).length > 0) {
+    const refusal = await admitChecks(state, actor);
+    if (refusal) return { ...refusal, state, blame: false };
+    state = await synced();
   }
 
   const afterWrites = async (run: ChecksRun): Promise<Claim> => {
-    await placeWrites(view, actor, run);
-    view = await synced();
-    return claimOf(view, actor);
+    await placeWrites(state, actor, run);
+    state = await synced();
+    return claimOf(state, actor);
   };
-  const place = { kind: "working-tree", content: view.content, again: view.all, afterWrites } as const;
-  const { after, doubt } = await prove(project, claimOf(view, actor), place, actor);
-  const calm = after && isSameState(view.content.snapshot, after.content.snapshot);
-  view = await (calm ? reload(view, after.content) : synced());
+  const place = { kind: "working-tree", content: state.content, again: state.all, afterWrites } as const;
+  const { after, doubt } = await prove(project, claimOf(state, actor), place, actor);
+  const calm = after && isSameState(state.content.snapshot, after.content.snapshot);
+  state = await (calm ? reload(state, after.content) : synced());
   if (doubt?.kind === "restless") {
     const text = `${listOf(doubt.paths)} changed while the checks ran, twice running, so no result describes the content. If the checks write these files, ignore them in .gitignore or make the checks leave them alone.`;
-    return { ...refused(text), view, blame: true };
+    return { ...refused(text), state, blame: true };
   }
-  if (await decideInherited(view, actor)) view = await synced();
-  await remember(view);
-  return outcomeOf(view);
+  if (await decideInherited(state, actor)) state = await synced();
+  await remember(state);
+  return outcomeOf(state);
 }
 
-function claimOf({ project, work, slice, changes, content, claim }: View, { dialog }: Actor): Claim {
+function claimOf({ project, work, slice, changes, content, claim }: WorkState, { dialog }: Actor): Claim {
   const explained = !!claim.history.removesTests;
   const facts = work && { project, work, slice, changes, tree: content.tree, explained };
   return { ...claim, baseline: facts && baselineFor(facts, dialog) };
 }
 
-function outcomeOf(view: View): Proving {
-  const failing = view.checks.filter(isFailing);
-  const none = hasNoChecks(view) ? "The project has no checks." : "No check covers the changed files.";
-  const unmet = view.tests.faults.length > 0 ? describeUnmet(view) : "";
+function outcomeOf(state: WorkState): Proving {
+  const failing = state.checks.filter(isFailing);
+  const none = hasNoChecks(state) ? "The project has no checks." : "No check covers the changed files.";
+  const unmet = state.tests.faults.length > 0 ? describeUnmet(state) : "";
   const unknown = failing.flatMap(({ check, baseline }) => {
-    const why = view.work && !baseline && whyUnknown(view.project, view.work.baseline, check);
+    const why = state.work && !baseline && whyUnknown(state.project, state.work.baseline, check);
     return why ? `Whether ${check.name} failed before the first edit is unknown: ${why}.` : [];
   });
-  const text = [describeResults(view.checks) || none, ...unknown, unmet, staleTrustNote(view)]
+  const text = [describeResults(state.checks) || none, ...unknown, unmet, staleTrustNote(state)]
     .filter(Boolean)
     .join("\n");
   const blame = !!unmet || failing.some(({ inherited }) => !inherited);
-  return { ok: failing.length === 0 && !unmet, text, covers: ["failed", "criteria"], view, blame };
+  return { ok: failing.length === 0 && !unmet, text, covers: ["failed", "criteria"], state, blame };
 }
 
-async function decideInherited({ project, work, changes, checks }: View, actor: Actor): Promise<boolean> {
+async function decideInherited({ project, work, changes, checks }: WorkState, actor: Actor): Promise<boolean> {
   if (!work || changes.length === 0) return false;
   let decided = false;
   for (const due of checks.filter(({ inherited }) => inherited)) {
@@ -121,7 +121,7 @@ async function rememberWaiver(project: Project, { key, result }: DueCheck): Prom
   if (result) await recordTrust(project, waivedFailure(key, result));
 }
 
-async function remember({ project, work, checks, changes, waivers, tests }: View): Promise<void> {
+async function remember({ project, work, checks, changes, waivers, tests }: WorkState): Promise<void> {
   const mended = checks.filter(({ key, state }) => state === "passed" && includesWaiver(waivers, "failed", key));
   if (mended.length > 0)
     await recordTrust(project, ...mended.map(({ key }) => ({ type: "waiver-ended", check: key }) as const));

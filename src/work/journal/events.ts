@@ -109,17 +109,17 @@ export const WORK_EVENTS = {
   resumed: Type.Object({}),
   switched: Type.Object({ on: Type.Boolean() }),
 
-  /** This journal is a lane's, and ends with one slice. `terms` is a digest of what the plan asked of it. */
+  /** This journal is a slice worktree's, and ends with one slice. `terms` is a digest of what the plan asked of it. */
   assigned: Type.Object({
     slice: Text,
     terms: Text,
-    /** The commit that the lane began at. */
+    /** The commit that the worktree began at. */
     base: ObjectId,
     /** The checks of other slices that it has to keep passing. */
     also: Texts,
     auto: Type.Boolean(),
   }),
-  /** A lane's slice gets its attempts again: at a person's word, or on the stronger model. */
+  /** A slice worktree's slice gets its attempts again: at a person's word, or on the stronger model. */
   retried: Type.Object({ by: Type.Enum(["person", "escalation"]), note: Type.Optional(Text) }),
   /** Where `belay run` left the slices that it could not finish. Empty while a run is under way. */
   held: Type.Object({

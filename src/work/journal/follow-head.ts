@@ -103,8 +103,8 @@ export async function followHead(
     ...content.snapshot.staged.keys(),
     ...(work.step.lost?.files ?? []),
   ]);
-  const dirt = work.dirt.filter((path) => stillDirty.has(path));
-  const events: WorkEvent[] = [{ ...place, baseline, ...(dirt.length < work.dirt.length && { dirt }) }];
+  const dirt = work.usersChanges.filter((path) => stillDirty.has(path));
+  const events: WorkEvent[] = [{ ...place, baseline, ...(dirt.length < work.usersChanges.length && { dirt }) }];
   if (held?.replayed.size) events.push({ type: "replayed", paths: [...held.replayed] });
 
   if (await isAncestor(project.repo, head, work.head)) {

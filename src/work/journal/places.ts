@@ -7,7 +7,7 @@ import { digest } from "../../system/digest.ts";
 import { type Project, SETTINGS_PATH } from "../../system/project.ts";
 import { listFolder } from "../../system/storage/files.ts";
 
-export type Shelf = "open" | "closed";
+export type JournalKind = "open" | "closed";
 
 /** Begins the id of a plan that came from another tool. There may be many, so each rests until a person takes it up. */
 export const IMPORTED = "imported-";
@@ -16,8 +16,8 @@ export function planPath(id: string): string {
   return `${WORK_FOLDER}/${id}/PLAN.md`;
 }
 
-export function journalFolder(project: Project, shelf: Shelf): string {
-  return join(project.local, "journals", shelf);
+export function journalFolder(project: Project, kind: JournalKind): string {
+  return join(project.local, "journals", kind);
 }
 
 export const RESTORE = "restore";

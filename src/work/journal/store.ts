@@ -10,12 +10,12 @@ import type { Stamped } from "../../system/storage/journal.ts";
 import { appendToJournal, DamagedJournal, MAX_JOURNAL_BYTES, readJournal } from "../../system/storage/journal.ts";
 import { withLock } from "../../system/storage/lock.ts";
 import { type EventNamed, WORK_EVENTS, type WorkEvent } from "./events.ts";
-import { journalFolder, type Shelf } from "./places.ts";
+import { type JournalKind, journalFolder } from "./places.ts";
 import { migrate, RELEASED_EVENTS } from "./released-events.ts";
 import { applyEvent, isComplete, startWork, type Work } from "./work.ts";
 
-export function journalPath(project: Project, id: string, shelf: Shelf = "open"): string {
-  return join(journalFolder(project, shelf), `${id}.jsonl`);
+export function journalPath(project: Project, id: string, kind: JournalKind = "open"): string {
+  return join(journalFolder(project, kind), `${id}.jsonl`);
 }
 
 export function newWorkId(title: string): string {
@@ -28,27 +28,25 @@ export function newWorkId(title: string): string {
   return `${new Date().toISOString().slice(0, 10)}-${slug}-${randomBytes(3).toString("hex")}`;
 }
 
-export function readEvents(project: Project, id: string, shelf: Shelf): Stamped<WorkEvent>[] {
-  return readJournal(journalPath(project, id, shelf), { ...WORK_EVENTS, ...RELEASED_EVENTS }).flatMap(migrate);
+export function readEvents(project: Project, id: string, kind: JournalKind): Stamped<WorkEvent>[] {
+  return readJournal(journalPath(project, id, kind), { ...WORK_EVENTS, ...RELEASED_EVENTS }).flatMap(migrate);
 }
 
 /** Undefined when the journal is absent, or a crash cut its first line short. */
-export function readWork(project: Project, id: string, shelf: Shelf = "open"): Work | undefined {
-  const path = journalPath(project, id, shelf);
-  const [first, ...rest] = readEvents(project, id, shelf);
+export function readWork(project: Project, id: string, kind: JournalKind = "open"): Work | undefined {
+  const path = journalPath(project, id, kind);
+  const [first, ...rest] = readEvents(project, id, kind);
   if (!first) return undefined;
   if (first.type !== "opened") throw new DamagedJournal(path, 1, "the event that opens the work is missing");
   return rest.reduce(applyEvent, startWork(id, first));
 }
 
-export function journalLines(project: Project, id: string, shelf: Shelf = "open"): string[] {
-  return (readOptional(journalPath(project, id, shelf), MAX_JOURNAL_BYTES) ?? "").split(/(?<=\n)/);
+export function journalLines(project: Project, id: string, kind: JournalKind = "open"): string[] {
+  return (readOptional(journalPath(project, id, kind), MAX_JOURNAL_BYTES) ?? "").split(/(?<=\n)/);
 }
 
-export function journalIds(project: Project, shelf: Shelf): string[] {
-  return listFolder(journalFolder(project, shelf)).flatMap((name) =>
-    name.endsWith(".jsonl") ? name.slice(0, -6) : [],
-  );
+export function journalIds(project: Project, kind: JournalKind): string[] {
+  return listFolder(journalFolder(project, kind)).flatMap((name) => (name.endsWith(".jsonl") ? name.slice(0, -6) : []));
 }
 
 /** This project's open works, the latest first. One that a crash left complete but open is closed on the way. */
@@ -65,7 +63,7 @@ export function createLocked(project: Project, id: string, opened: EventNamed<"o
   return recordLocked(project, startWork(id, { ...opened, at: "" }));
 }
 
-/** Appends events and returns the new state. A work that is complete or closed moves to the closed shelf. */
+/** Appends events and returns the new state. A work that is complete or closed moves to the closed folder. */
 export function recordLocked(project: Project, { id }: Pick<Work, "id">, ...events: WorkEvent[]): Work {
   const path = journalPath(project, id);
   if (!existsSync(path)) throw new Fault("The work was finished or abandoned meanwhile. See `belay status`.");

@@ -7,18 +7,18 @@ import { detectChecks } from "../../proof/detect/detect.ts";
 import { stampOf, statOf } from "../../proof/snapshot/file-content.ts";
 import { isOwnFile } from "../../proof/snapshot/own-files.ts";
 import {
-  type Change,
   type Content,
   captureContent,
   changedPaths,
   diffTrees,
+  type FileChange,
   graft,
   treeOfCommit,
 } from "../../proof/snapshot/trees.ts";
 import { NO_SIZE, type Size } from "../../scope/size.ts";
 import { isAncestor, tryGit } from "../../system/git/git.ts";
 import { checkOutBelayFolder } from "../../system/git/sparse-checkout.ts";
-import { isIgnored, isLane, type Project, SETTINGS_PATH, toRepoPath } from "../../system/project.ts";
+import { isIgnored, isSliceWorktree, type Project, SETTINGS_PATH, toRepoPath } from "../../system/project.ts";
 import { isAlive, withLock } from "../../system/storage/lock.ts";
 import { noteAuthorsLocked } from "../authors/record.ts";
 import { clearWriter, readWriter, type Writer } from "../authors/writer.ts";
@@ -36,7 +36,7 @@ export interface Position {
   content: Content;
   work: Work | undefined;
   /** Since the baseline. */
-  changes: Change[];
+  changes: FileChange[];
   /** Work that HEAD has left in mid-course. */
   away: Work | undefined;
   /** With no work open, the plans that wait to be taken up: imported ones, and those that the agent passed over. */
@@ -47,10 +47,10 @@ export interface Position {
 
 /** `alsoAgents` names files that a hook or a check has just written, which go with the agent's edits. */
 export function syncWork(project: Project, alsoAgents?: (path: string) => boolean): Promise<Position> {
-  return withLock(project.local, () => positionLocked(project, alsoAgents));
+  return withLock(project.local, () => syncLocked(project, alsoAgents));
 }
 
-export async function positionLocked(project: Project, alsoAgents?: (path: string) => boolean): Promise<Position> {
+export async function syncLocked(project: Project, alsoAgents?: (path: string) => boolean): Promise<Position> {
   // A switch of branch in a sparse checkout removes those files again.
   await checkOutBelayFolder(project.repo, project.gitDir, project.prefix);
   const works: Work[] = [];
@@ -67,7 +67,7 @@ export async function positionLocked(project: Project, alsoAgents?: (path: strin
   );
   let { work } = chosen;
   let resting: string[] = [];
-  if (!work && !chosen.away && !operation && !isLane(project))
+  if (!work && !chosen.away && !operation && !isSliceWorktree(project))
     ({ work, resting } = await adoptFoundPlan(project, content));
   const earlier = work ?? chosen.away;
   if (work && !operation && !work.step.finishing) {
@@ -122,7 +122,7 @@ export async function isBlank(project: Project, work: Work): Promise<boolean> {
 
 /** The agent is doing something else, so the plan is left to rest, and what has been done so far is a small change. */
 export function passOverLocked(project: Project, work: Work): Work {
-  const { prefix, worktree, branch, head, baseline, dirt, detected, spent, step } = work;
+  const { prefix, worktree, branch, head, baseline, usersChanges: dirt, detected, spent, step } = work;
   const place = { prefix, worktree, branch, head, baseline, dirt: [...dirt] };
   mkdirSync(dirname(restingMark(project, work.id)), { recursive: true });
   writeFileSync(restingMark(project, work.id), "");

@@ -25,11 +25,11 @@ export interface Step {
   attempts: readonly string[];
   failed: readonly string[];
   parked: boolean;
-  /** In a lane: the attempts from before the last retry, what a person said with each, and whose turn it is. */
+  /** In a slice's worktree: the attempts from before the last retry, what a person said with each, and whose turn it is. */
   earlier: readonly string[];
   notes: readonly string[];
   escalated?: boolean;
-  /** Slices that `belay run` left unfinished in their lanes. */
+  /** Slices that `belay run` left unfinished in their worktrees. */
   held: EventNamed<"held">["slices"];
   flaky: readonly string[];
   waivers: readonly EventNamed<"waived">[];
@@ -54,7 +54,7 @@ export interface Work {
   head: string | null;
   baseline: string;
   /** Files that hold uncommitted changes of the user's. */
-  dirt: readonly string[];
+  usersChanges: readonly string[];
   detected: readonly Check[];
   spent: Size;
   accepted?: EventNamed<"plan-accepted"> | undefined;
@@ -73,8 +73,8 @@ export interface Work {
   critiques: readonly EventNamed<"consulted">[];
   clarified?: boolean;
   trivial?: boolean;
-  lane?: EventNamed<"assigned">;
-  /** `belay run` has taken up this plan, so a slice's edits may be in a lane. */
+  assignment?: EventNamed<"assigned">;
+  /** `belay run` has taken up this plan, so a slice's edits may be in a slice's worktree. */
   ran?: boolean;
   undos: number;
   paused?: boolean;
@@ -105,7 +105,7 @@ export const NEW_STEP: Step = {
 
 export function startWork(id: string, event: Stamped<EventNamed<"opened">>): Work {
   const { prefix, worktree, branch, head, baseline, dirt, detected, spent, at } = event;
-  const place = { prefix, worktree, branch, head, baseline, dirt };
+  const place = { prefix, worktree, branch, head, baseline, usersChanges: dirt };
   const empty = { found: false, admitted: [], finished: [], left: false, step: NEW_STEP };
   return {
     id,
@@ -132,8 +132,8 @@ function changeOf(work: Work, event: Stamped<WorkEvent>): Partial<Work> {
   const inStep = (change: Partial<Step>): Partial<Work> => ({ step: { ...step, ...change } });
   switch (event.type) {
     case "moved": {
-      const { branch, head, worktree, baseline, dirt = work.dirt } = event;
-      return { branch, head, worktree, baseline, dirt, left: false };
+      const { branch, head, worktree, baseline, dirt = work.usersChanges } = event;
+      return { branch, head, worktree, baseline, usersChanges: dirt, left: false };
     }
     case "left":
       return { left: true };
@@ -146,7 +146,7 @@ function changeOf(work: Work, event: Stamped<WorkEvent>): Partial<Work> {
     case "claimed":
       return {
         baseline: event.baseline,
-        dirt: without([...new Set([...work.dirt, ...event.paths])], event.clean ?? []),
+        usersChanges: without([...new Set([...work.usersChanges, ...event.paths])], event.clean ?? []),
         ...inStep({ adopted: without(step.adopted, event.paths) }),
       };
     case "both-edited":
@@ -154,13 +154,13 @@ function changeOf(work: Work, event: Stamped<WorkEvent>): Partial<Work> {
     case "lost":
       return {
         // They stay the user's, for when they are brought back.
-        dirt: [...new Set([...work.dirt, ...event.files])],
+        usersChanges: [...new Set([...work.usersChanges, ...event.files])],
         ...inStep({ lost: event.files.length + event.staged.length + event.stashes.length > 0 ? event : undefined }),
       };
     case "adopted":
       return {
         baseline: event.baseline,
-        dirt: without(work.dirt, event.paths),
+        usersChanges: without(work.usersChanges, event.paths),
         ...inStep({ adopted: [...step.adopted, ...event.paths] }),
       };
     case "plan-accepted":
@@ -219,7 +219,7 @@ function changeOf(work: Work, event: Stamped<WorkEvent>): Partial<Work> {
         ...(step.parked && inStep({ parked: false, attempts: [] })),
       };
     case "assigned":
-      return { lane: event };
+      return { assignment: event };
     case "retried": {
       const said = [work.question && `You asked: ${work.question}`, event.note].filter(Boolean).join("\n");
       return {
@@ -234,7 +234,7 @@ function changeOf(work: Work, event: Stamped<WorkEvent>): Partial<Work> {
       };
     }
     case "held": {
-      // The open slice stands here as it does in its lane.
+      // The open slice stands here as it does in its worktree.
       const open = event.slices.find(({ slice }) => slice === openSlice(work)?.id);
       const parked = open !== undefined && !open.waits;
       const attempts = parked ? [...open.attempts, open.account] : [];
@@ -255,7 +255,7 @@ function changeOf(work: Work, event: Stamped<WorkEvent>): Partial<Work> {
         finished: [...work.finished, { slice, commit, label, at, changed, before: work.baseline }],
         baseline: event.tree,
         head: commit ?? work.head,
-        dirt: commit ? without(work.dirt, changed) : work.dirt,
+        usersChanges: commit ? without(work.usersChanges, changed) : work.usersChanges,
         detected: event.detected,
         question: undefined,
         step: { ...NEW_STEP, held: step.held },
@@ -295,18 +295,18 @@ export function remainingSlices(work: Work): Slice[] {
   return work.accepted?.plan.slices.filter(({ id }) => !done.has(id)) ?? [];
 }
 
-/** The first unfinished slice that waits for no other. In a lane, the one that it was given. */
+/** The first unfinished slice that waits for no other. In a slice's worktree, the one that it was given. */
 export function openSlice(work: Work): Slice | undefined {
   const remaining = remainingSlices(work);
-  if (work.lane) {
-    const { slice: given, also } = work.lane;
+  if (work.assignment) {
+    const { slice: given, also } = work.assignment;
     const slice = remaining.find(({ id }) => id === given);
     return slice && { ...slice, checks: [...new Set([...slice.checks, ...also])] };
   }
   return remaining.find(({ dependsOn }) => !remaining.some(({ id }) => dependsOn.includes(id)));
 }
 
-/** The unfinished slices that `belay run` left in their lanes. */
+/** The unfinished slices that `belay run` left in their worktrees. */
 export function heldSlices(work: Work): Step["held"] {
   const done = finishedSlices(work);
   return work.step.held.filter(({ slice }) => !done.includes(slice));
@@ -319,7 +319,7 @@ export function standingHold(work: Work): Step["held"][number] | undefined {
 }
 
 export function isComplete(work: Work): boolean {
-  if (work.lane) return finishedSlices(work).includes(work.lane.slice);
+  if (work.assignment) return finishedSlices(work).includes(work.assignment.slice);
   return work.accepted ? remainingSlices(work).length === 0 : work.finished.some(({ slice }) => slice === null);
 }
 

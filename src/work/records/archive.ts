@@ -7,19 +7,19 @@ import { appendBlock, withMemory } from "../../memory/writing.ts";
 import { Fault } from "../../system/fault.ts";
 import type { Project } from "../../system/project.ts";
 import { listOf, plural, shorten } from "../../system/text/wording.ts";
-import { type Shelved, shelvedWorks } from "./list-works.ts";
+import { type ListedWork, listWorks } from "./list-works.ts";
 
 export interface Archived {
   id: string;
   title: string;
-  state: Shelved["state"];
+  state: ListedWork["state"];
   path: string;
 }
 
 /** With no ids, every work that is finished or abandoned. If one cannot move, none does. */
 export function archiveWorks(project: Project, ids: readonly string[], dryRun: boolean): Promise<Archived[]> {
   return withMemory(project, async () => {
-    const works = await shelvedWorks(project);
+    const works = await listWorks(project);
     const chosen =
       ids.length > 0 ? [...new Set(ids.map((id) => named(works, id)))] : works.filter(({ state }) => state !== "open");
     const history = readMemory(project, HISTORY_FILE) ?? "";
@@ -47,7 +47,7 @@ export function archiveWorks(project: Project, ids: readonly string[], dryRun: b
   });
 }
 
-function named(works: readonly Shelved[], word: string): Shelved {
+function named(works: readonly ListedWork[], word: string): ListedWork {
   const id = word.replace(/\/$/, "").split("/").at(-1);
   const work = works.find((one) => one.id === id);
   if (!work) throw new Fault(`There is no work ${word}. These are: ${listOf(works.map(({ id }) => id)) || "none"}.`);
@@ -56,7 +56,7 @@ function named(works: readonly Shelved[], word: string): Shelved {
 
 const linkTo = (id: string): string => `(archive/${encodeURIComponent(id)}/)`;
 
-function historyLine({ id, plan, state, done }: Shelved): string {
+function historyLine({ id, plan, state, done }: ListedWork): string {
   const oneLine = (text: string): string => shorten(text.replace(/\s+/g, " ").replace(/[[\]<]/g, "\\$&"), 200);
   const slices = plural(plan?.slices.length ?? 0, "slice");
   const outcome =

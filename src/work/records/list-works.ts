@@ -8,7 +8,7 @@ import { journalIds, readWork } from "../journal/store.ts";
 import { finishedSlices } from "../journal/work.ts";
 import { readPlanFile } from "./plan-file.ts";
 
-export interface Shelved {
+export interface ListedWork {
   id: string;
   state: "open" | "finished" | "abandoned";
   /** Absent when the file is missing or does not parse. */
@@ -19,7 +19,7 @@ export interface Shelved {
   branch?: string | null;
 }
 
-export async function shelvedWorks(project: Project, { closed = true } = {}): Promise<Shelved[]> {
+export async function listWorks(project: Project, { closed = true } = {}): Promise<ListedWork[]> {
   const open = journalIds(project, "open").flatMap((id) => readWork(project, id) ?? []);
   const journals = new Map(open.filter(({ prefix }) => prefix === project.prefix).map((work) => [work.id, work]));
   const ended = new Set(closed ? [] : journalIds(project, "closed"));
@@ -27,7 +27,7 @@ export async function shelvedWorks(project: Project, { closed = true } = {}): Pr
     (id) =>
       !ended.has(id) && listFolder(join(project.root, WORK_FOLDER, id)).some((name) => /^(?:PLAN|LOG)\.md$/.test(name)),
   );
-  const works: Shelved[] = [];
+  const works: ListedWork[] = [];
   for (const id of new Set([...folders, ...journals.keys()])) {
     const work = journals.get(id);
     const file = await readPlanFile(project, work ?? { id });

@@ -13,14 +13,14 @@ import { prompt } from "../../system/prompts.ts";
 import { bullets, listOf } from "../../system/text/wording.ts";
 import type { Actor } from "../actor.ts";
 import { finishedSlices } from "../journal/work.ts";
-import type { View } from "../status/work-state.ts";
+import type { WorkState } from "../status/work-state.ts";
 
 /** A slice that spans more files than this is too broad for its history to say what is missing. */
 const MAX_SLICE_FILES = 40;
 const MAX_HINTS = 5;
 
 /** Files that usually change with those of the unfinished slices, and that none of them has. Empty when there are none. */
-export function describeCompanions({ project, work }: View, plan: Plan): string {
+export function describeCompanions({ project, work }: WorkState, plan: Plan): string {
   const finished = work ? finishedSlices(work) : [];
   const slices = plan.slices.filter(({ id }) => !finished.includes(id));
   const planned = slices.map(({ files }) => pathMatcher(files));
@@ -44,15 +44,15 @@ export function describeCompanions({ project, work }: View, plan: Plan): string 
 }
 
 /** What the model should know as it starts on the open slice: its tests and its skills. */
-export async function adviceForSlice(view: View, { dialog, signal, skills }: Actor): Promise<string> {
-  const { project, work, slice } = view;
+export async function adviceForSlice(state: WorkState, { dialog, signal, skills }: Actor): Promise<string> {
+  const { project, work, slice } = state;
   if (!work || !slice) return "";
   const equipped = await equipSlice(project, { work: work.id, slice }, { dialog, signal, known: skills?.() ?? [] });
-  return [describeTests(view), equipped].filter(Boolean).join("\n");
+  return [describeTests(state), equipped].filter(Boolean).join("\n");
 }
 
 /** The tests of the open slice's files, where the slice does not name them itself. */
-function describeTests({ project, slice }: View): string {
+function describeTests({ project, slice }: WorkState): string {
   if (!slice) return "";
   const tests = withIndexAsIs(project, (db) =>
     filesOf(project, db, slice).flatMap((file) => testsOf(db, toRepoPath(project, file)).slice(0, 3)),

@@ -15,7 +15,7 @@ import type { Project } from "../../system/project.ts";
 import { prompt } from "../../system/prompts.ts";
 import { plural, printable, tokensOf } from "../../system/text/wording.ts";
 import { IMPORTED, mayHaveWork, planPath } from "../journal/places.ts";
-import type { Shelved } from "./list-works.ts";
+import type { ListedWork } from "./list-works.ts";
 
 /** What the model can still see of earlier briefings. */
 export interface Told {
@@ -79,10 +79,10 @@ export async function remember(project: Project): Promise<Remembered> {
   };
 }
 
-async function unfinishedWorks(project: Project): Promise<Shelved[]> {
+async function unfinishedWorks(project: Project): Promise<ListedWork[]> {
   if (!mayHaveWork(project)) return [];
   try {
-    const works = await (await lazily(() => import("./list-works.ts"))).shelvedWorks(project, {
+    const works = await (await lazily(() => import("./list-works.ts"))).listWorks(project, {
       closed: false,
     });
     return works.filter(({ state }) => state === "open").reverse();
@@ -93,7 +93,7 @@ async function unfinishedWorks(project: Project): Promise<Shelved[]> {
   }
 }
 
-function describeWork({ id, plan, done, branch }: Shelved): string {
+function describeWork({ id, plan, done, branch }: ListedWork): string {
   if (!plan) return `${planPath(id)} cannot be read as a plan`;
   const next = plan.slices.find((slice) => !done.includes(slice.id));
   const rests = branch === undefined && done.length === 0 && id.startsWith(IMPORTED);

@@ -6,7 +6,7 @@ import { resolveCommit } from "../../system/git/git.ts";
 import type { Project } from "../../system/project.ts";
 import { journalIds, readWork } from "../journal/store.ts";
 import type { Work } from "../journal/work.ts";
-import { look, type View } from "../status/work-state.ts";
+import { syncAndLoad, type WorkState } from "../status/work-state.ts";
 
 export interface SliceChange {
   description: string;
@@ -20,9 +20,9 @@ export interface SliceChange {
 const same = (a: string | null, b: string): boolean => a?.toLowerCase() === b.toLowerCase();
 
 /** Undefined when the plan under way has no such slice. */
-export async function plannedSliceChange(view: View, wanted: string): Promise<SliceChange | undefined> {
-  const { project, work, slice: open, content } = view;
-  const plan = work?.accepted?.plan ?? (view.planFile?.ok ? view.planFile.plan : undefined);
+export async function plannedSliceChange(state: WorkState, wanted: string): Promise<SliceChange | undefined> {
+  const { project, work, slice: open, content } = state;
+  const plan = work?.accepted?.plan ?? (state.planFile?.ok ? state.planFile.plan : undefined);
   const slice = plan?.slices.find(({ id }) => same(id, wanted));
   if (!work || !slice) return undefined;
   const description = `slice ${slice.id}: ${slice.title}`;
@@ -63,8 +63,8 @@ export async function workSliceChange(project: Project, wanted: string, id?: str
       ? committed(project, wanted, id, finish.commit)
       : uncommitted(project, ended, wanted));
   } else {
-    const view = await look(project);
-    if (!id || id === view.work?.id) change = await plannedSliceChange(view, wanted);
+    const state = await syncAndLoad(project);
+    if (!id || id === state.work?.id) change = await plannedSliceChange(state, wanted);
     if (!id) change ??= await pastSliceChange(project, wanted);
   }
   if (!change) throw new Fault(`This checkout has no changes of a slice ${wanted}${id ? ` of ${id}` : ""}.`);

@@ -10,7 +10,7 @@ import { Fault, unlessFault } from "../../system/fault.ts";
 import type { Project } from "../../system/project.ts";
 import { redact, redactorFor } from "../../system/secrets/redact.ts";
 import { listOf, shorten } from "../../system/text/wording.ts";
-import { recordLines, type Witness } from "../criteria/record.ts";
+import { type ProvingTest, recordLines } from "../criteria/record.ts";
 import type { Work } from "../journal/work.ts";
 
 /** The same for each try at finishing a slice, until that finish is undone. */
@@ -24,7 +24,7 @@ export interface SliceFacts {
   checks: string;
   review: string | undefined;
   changed: readonly string[];
-  witnesses: readonly Witness[];
+  provingTests: readonly ProvingTest[];
 }
 
 /** Written before the slice's commit, to be in it. Returns why it could not be, which never stops the commit. */
@@ -43,7 +43,7 @@ export async function logSlice(
         30,
       )}`,
     `- Proof: ${facts.label}${facts.checks && `; ${facts.checks}`}`,
-    ...recordLines(facts.witnesses),
+    ...recordLines(facts.provingTests),
     facts.review && `- Review: ${withhold(facts.review)}`,
   ];
   const body = `${shorten(withhold(facts.summary.trim()), 4_000)}\n\n${lines.filter(Boolean).join("\n")}`;

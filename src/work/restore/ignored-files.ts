@@ -1,7 +1,7 @@
 /** Whose an ignored file is. No snapshot holds one, so its times have to tell. */
 import { join } from "node:path";
 import { filesUnder } from "../../proof/checkout/missing-output.ts";
-import { isLitter } from "../../proof/file-kinds.ts";
+import { isTempOrCache } from "../../proof/file-kinds.ts";
 import { identityOf, statOf } from "../../proof/snapshot/file-content.ts";
 import { foldersOf } from "../../system/globs.ts";
 import type { Project } from "../../system/project.ts";
@@ -28,7 +28,7 @@ export function usersIgnored(project: Project, { sight, agents }: LastSeen): (pa
     if (entries.has(path) && !made.has(path)) return true;
     if (![path, ...foldersOf(path)].some((entry) => entries.has(entry))) return false;
     for (const [file, { birthtimeMs, mtimeMs }] of filesUnder(project.root, path.replace(/\/$/, "")))
-      if (!isLitter(file) && !(inCall(birthtimeMs) && inCall(mtimeMs))) return true;
+      if (!isTempOrCache(file) && !(inCall(birthtimeMs) && inCall(mtimeMs))) return true;
     return false;
   };
 }

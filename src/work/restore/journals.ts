@@ -10,14 +10,14 @@ type Found = SavedJournal & { openedAt: string };
 
 /** Those of this branch that are open, or were closed since then. */
 export function journalsSince(project: Project, branches: readonly (string | null)[], since: string): Found[] {
-  return (["open", "closed"] as const).flatMap((shelf) =>
-    journalIds(project, shelf).flatMap((id) => {
-      const isOld = shelf === "closed" && statSync(journalPath(project, id, shelf)).mtimeMs < Date.parse(since) - 2_000;
-      const work = isOld ? undefined : readWork(project, id, shelf);
+  return (["open", "closed"] as const).flatMap((kind) =>
+    journalIds(project, kind).flatMap((id) => {
+      const isOld = kind === "closed" && statSync(journalPath(project, id, kind)).mtimeMs < Date.parse(since) - 2_000;
+      const work = isOld ? undefined : readWork(project, id, kind);
       const isHere =
         work?.worktree === project.worktree && work.prefix === project.prefix && branches.includes(work.branch);
-      if (!isHere || (shelf === "closed" && work.updatedAt < since)) return [];
-      return { id, shelf, text: journalLines(project, id, shelf).join(""), openedAt: work.openedAt };
+      if (!isHere || (kind === "closed" && work.updatedAt < since)) return [];
+      return { id, kind, text: journalLines(project, id, kind).join(""), openedAt: work.openedAt };
     }),
   );
 }
@@ -29,7 +29,7 @@ export function journalAt({ work }: Start, journals: readonly Found[]): SavedJou
     .split(/(?<=\n)/)
     .slice(0, work?.lines)
     .join("");
-  return work && text ? [{ id: work.id, shelf: "open", text }] : [];
+  return work && text ? [{ id: work.id, kind: "open", text }] : [];
 }
 
 export function replaceJournalsLocked(
@@ -37,12 +37,12 @@ export function replaceJournalsLocked(
   old: readonly SavedJournal[],
   wanted: readonly SavedJournal[],
 ): void {
-  const paths = wanted.map(({ id, shelf, text }) => {
-    const path = journalPath(project, id, shelf);
+  const paths = wanted.map(({ id, kind, text }) => {
+    const path = journalPath(project, id, kind);
     mkdirSync(dirname(path), { recursive: true });
     writeWhole(path, text);
     return path;
   });
-  for (const path of old.map(({ id, shelf }) => journalPath(project, id, shelf)))
+  for (const path of old.map(({ id, kind }) => journalPath(project, id, kind)))
     if (!paths.includes(path)) rmSync(path, { force: true });
 }

@@ -36,7 +36,7 @@ const EditsSchema = Type.Object({
   repositories: Type.Array(Text),
 });
 
-const JournalSchema = Type.Object({ id: Text, shelf: Type.Enum(["open", "closed"]), text: Text });
+const JournalSchema = Type.Object({ id: Text, kind: Type.Enum(["open", "closed"]), text: Text });
 
 /** Format 1. */
 const POINT_EVENTS = {

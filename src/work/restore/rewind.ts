@@ -7,7 +7,7 @@ import { isAlive, withLock } from "../../system/storage/lock.ts";
 import { readWriter } from "../authors/writer.ts";
 import { restoreFolder } from "../journal/places.ts";
 import { discardLocked } from "../journal/store.ts";
-import { isBlank, type Position, positionLocked } from "../journal/sync.ts";
+import { isBlank, type Position, syncLocked } from "../journal/sync.ts";
 import { showProgress } from "../records/plan-file.ts";
 import { commitsToRewind, moveHead, otherBranch } from "./commits.ts";
 import { stagedBlobs, undoStaging, writeIndex } from "./index-entries.ts";
@@ -48,7 +48,7 @@ export interface Rewind {
 /** Includes what an agent did just before it was killed. */
 export function listPoints(project: Project): Promise<Point[]> {
   return withLock(project.local, async () => {
-    await positionLocked(project);
+    await syncLocked(project);
     return readPoints(project);
   });
 }
@@ -57,7 +57,7 @@ export function listPoints(project: Project): Promise<Point[]> {
 export function rewind(project: Project, order: Order, { carryOut }: { carryOut: boolean }): Promise<Rewind | string> {
   return withLock(project.local, async () => {
     const settle = async (): Promise<Position | string> => {
-      const position = await positionLocked(project);
+      const position = await syncLocked(project);
       const writer = readWriter(project);
       if (writer && writer.phase !== "idle" && isAlive(writer.pid))
         return `An agent (process ${writer.pid}) is at work here. Stop it first.`;
@@ -211,7 +211,7 @@ async function apply(project: Project, { content }: Position, plan: Rewind): Pro
     earlier && !path.startsWith("../") && !("unsaved" in earlier) ? { path, after: earlier } : [],
   );
   await writeFiles(project, copies, copied);
-  const { work, content: now } = await positionLocked(project);
+  const { work, content: now } = await syncLocked(project);
   if (work && !work.found && (await isBlank(project, work))) discardLocked(project, work);
   else if (work) await showProgress(project, work);
   await endPointLocked(project, now.snapshot, undefined);

@@ -12,7 +12,7 @@ import { Fault, unlessFault } from "../../system/fault.ts";
 import { holding } from "../../system/globs.ts";
 import { lazily } from "../../system/lazily.ts";
 import type { Project } from "../../system/project.ts";
-import { isLane } from "../../system/project.ts";
+import { isSliceWorktree } from "../../system/project.ts";
 import { shorten } from "../../system/text/wording.ts";
 import { journalLines, recordLocked } from "../journal/store.ts";
 import type { Work } from "../journal/work.ts";
@@ -183,8 +183,10 @@ export async function trackLocked(
     before.partlyStaged.includes(path) && !seen.agents.staged.includes(path);
   const calm = !before.merging && !merging;
   // Nobody can rewind a run's worktree, so a stash of the user's that a script took there goes back at once.
-  if (isLane(project)) await restoreStashes(project, edits.droppedStashes.toReversed());
-  const popped = isLane(project) ? new Map<string, string[]>() : await poppedStashes(project, edits, uncommitted);
+  if (isSliceWorktree(project)) await restoreStashes(project, edits.droppedStashes.toReversed());
+  const popped = isSliceWorktree(project)
+    ? new Map<string, string[]>()
+    : await poppedStashes(project, edits, uncommitted);
   const removed = before.repositories.flatMap(([path]) =>
     by.file(path) && !existsSync(join(project.root, path, ".git")) ? path : [],
   );

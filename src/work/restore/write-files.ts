@@ -34,7 +34,7 @@ export async function writeFiles(project: Project, root: string, files: readonly
         clashes.push({ path, reason: "a folder or a link is in its way", earlier: after });
         continue;
       }
-      // Beside it and then renamed, so that the file is whole or as it was. Git status counts such a name as litter.
+      // Beside it and then renamed, so that the file is whole or as it was. Git status counts such a name as a temporary file.
       const draft = join(dirname(target), `.#belay-${process.pid}`);
       mkdirSync(dirname(target), { recursive: true });
       rmSync(draft, { force: true });

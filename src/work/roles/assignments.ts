@@ -19,7 +19,7 @@ import type { Actor } from "../actor.ts";
 import { remember } from "../records/recall.ts";
 import { describeSlice } from "../status/describe.ts";
 import { reviewOf } from "../status/review.ts";
-import type { View } from "../status/work-state.ts";
+import type { WorkState } from "../status/work-state.ts";
 
 const MEMORY_TOKENS = 600;
 const MAX_RULE_CHARS = 12_000;
@@ -27,13 +27,13 @@ const MAX_PATCH_CHARS = 80_000;
 const MAX_OLD_TEXTS = 200;
 
 export async function assignmentFor(
-  view: View,
+  state: WorkState,
   actor: Actor,
   role: Role,
   task: string,
   mayAsk: boolean,
 ): Promise<Assignment> {
-  const { project, planFile, settings, slice, work, changes } = view;
+  const { project, planFile, settings, slice, work, changes } = state;
   const { signal, progress } = actor;
   const base = { role, settings: settings.roles[role], mayAsk, signal, progress };
   // A worker is a whole Belay, and briefs itself.
@@ -53,7 +53,7 @@ export async function assignmentFor(
   const plan = planFile?.ok && role !== "verifier" && role !== "explorer" ? planFile : undefined;
   const skills = role === "explorer" ? (actor.skills?.() ?? []) : [];
   const parts = [
-    role === "verifier" ? await describeChange(view, task) : task,
+    role === "verifier" ? await describeChange(state, task) : task,
     plan && `The plan as it stands, ${plan.path}; ticked slices are committed:\n<plan>\n${plan.text}\n</plan>`,
     skills.length > 0 &&
       `Skills at hand:\n${bullets(
@@ -69,13 +69,13 @@ export async function assignmentFor(
   return { ...base, task: parts.filter(Boolean).join("\n\n"), documents };
 }
 
-async function describeChange(view: View, claim: string): Promise<string> {
-  const { project, work, content, changes, checks, flags } = view;
+async function describeChange(state: WorkState, claim: string): Promise<string> {
+  const { project, work, content, changes, checks, flags } = state;
   const patch = work ? await patchOf(project, work.baseline, content.tree, changes) : "";
   const whole = redactPatch(await redactorFor(project), patch);
-  const earlier = reviewOf(view)?.findings.filter(blocks) ?? [];
+  const earlier = reviewOf(state)?.findings.filter(blocks) ?? [];
   const notes = [
-    work?.accepted && `Goal: ${work.accepted.plan.goal}\n${describeSlice(view)}`,
+    work?.accepted && `Goal: ${work.accepted.plan.goal}\n${describeSlice(state)}`,
     flags.length > 0 && `Flagged by Belay:\n${bullets(flags.map(describeFlag))}`,
     earlier.length > 0 &&
       `An earlier round found these. Report each again unless it is fixed:\n${bullets(earlier.map(describeFinding))}`,

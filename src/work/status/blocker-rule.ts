@@ -1,6 +1,6 @@
 /** What every blocker says of itself, so that no list of blockers is kept anywhere else. */
 import type { WorkEvent } from "../journal/events.ts";
-import type { View } from "./work-state.ts";
+import type { WorkState } from "./work-state.ts";
 
 /**
  * What a blocker can stop besides a finish. `decide` is approving and waiving, `build` is planning and a run's slice,
@@ -28,7 +28,7 @@ export interface Consent {
   by: "finishing" | "yes" | "manual" | "answer";
   /** Added to the answer, so that it says what it accepts. */
   words: string;
-  events(view: View, commit: boolean): WorkEvent[];
+  events(state: WorkState, commit: boolean): WorkEvent[];
 }
 
 export type BlockerRule = {
@@ -40,7 +40,7 @@ export type BlockerRule = {
   /** The model hears of it after the very call that brought it about. */
   announced: boolean;
   stops: readonly Act[];
-  find(view: View): Found | false | undefined;
+  find(state: WorkState): Found | false | undefined;
 } & (
   | {
       /** The step of a finish that it stops. One from the `commit` step is an earlier refusal, and that is tried again. */

@@ -19,7 +19,7 @@ import type { Act, BlockerRule, Consent, Found } from "./blocker-rule.ts";
 import { describeReview, isFinal, reviewOf } from "./review.ts";
 import { isStrict, strictNeed } from "./strict.ts";
 import { isCheckedByHand, isWaived } from "./waivers.ts";
-import { awaitsTrust, commits, type View } from "./work-state.ts";
+import { awaitsTrust, commits, type WorkState } from "./work-state.ts";
 
 const EVERY_ACT: readonly Act[] = ["decide", "verify", "build", "run", "push", "commit", "delegate", "stop"];
 const ASK = "Call belay_finish when the change is complete; it asks the user. If it still waits, stop and say so.";
@@ -34,8 +34,8 @@ export const BY_HAND: Consent = {
 };
 
 /** The last round's findings, and the lack of a review of this content. */
-export function reviewWaivers(view: View): WorkEvent[] {
-  return [waived("findings", String(reviewOf(view)?.rounds)), waived("unreviewed", view.content.tree)];
+export function reviewWaivers(state: WorkState): WorkEvent[] {
+  return [waived("findings", String(reviewOf(state)?.rounds)), waived("unreviewed", state.content.tree)];
 }
 
 /** In the order in which they are best dealt with. */
@@ -152,8 +152,8 @@ export const RULES = {
       return {
         reason: `${slice ? `Slice ${slice.id}` : "The change"} is parked after ${plural(work.step.attempts.length, "failed attempt")}. The edits are kept.`,
         model,
-        person: work.lane
-          ? `${resuming(work.lane.slice)}, in your own checkout. ${takeOver}`
+        person: work.assignment
+          ? `${resuming(work.assignment.slice)}, in your own checkout. ${takeOver}`
           : `Send a new message to resume: ask to split it or to replan, or first pick a stronger model (\`/model\`, \`--model\`). ${takeOver}`,
       };
     },
@@ -175,10 +175,10 @@ export const RULES = {
         return waiting(`\`belay run\` left slice ${held} waiting for you.`, person, model);
       }
       const reason = `A question waits for an answer: ${work.question}`;
-      return work.lane
+      return work.assignment
         ? waiting(
             reason,
-            `In your own checkout, run \`belay run --resume ${work.lane.slice} --message "your answer"\`.`,
+            `In your own checkout, run \`belay run --resume ${work.assignment.slice} --message "your answer"\`.`,
             model,
           )
         : { reason, model, person: "Answer in a new message.", reply: "your answer" };
@@ -225,8 +225,8 @@ export const RULES = {
     state: "any",
     announced: true,
     stops: ["delegate"],
-    find: (view) => {
-      const need = view.changes.length > 0 || view.slice ? strictNeed(view) : undefined;
+    find: (state) => {
+      const need = state.changes.length > 0 || state.slice ? strictNeed(state) : undefined;
       const person =
         'Ask the agent to go on, or begin your message with "trivial:". Or take the change as your own with `belay finish`.';
       return need && { reason: need.reason, model: need.move, person };
@@ -258,13 +258,13 @@ export const RULES = {
     state: "any",
     announced: true,
     stops: [],
-    find: (view) => {
-      const { drift, slice, work } = view;
+    find: (state) => {
+      const { drift, slice, work } = state;
       if (!work || drift.length === 0) return false;
       const leave = work.found ? " If this plan is not yours to carry on, run `belay abandon`." : "";
       return {
-        reason: `Changed outside slice ${slice?.id}: ${listOf(drift)}.${careFor(view, drift)}`,
-        model: work.lane
+        reason: `Changed outside slice ${slice?.id}: ${listOf(drift)}.${careFor(state, drift)}`,
+        model: work.assignment
           ? "Restore them, or add those that the slice needs to it with belay_plan; then call belay_finish. Every edit in this worktree is yours, even one from before this conversation."
           : "If you changed them, restore them or add them to this slice with belay_plan. If you did not, leave them as they are and call belay_finish, which asks the user.",
         person: `Add them to the slice in the plan, restore them, or claim them as yours with \`belay waive <path>\`.${leave}`,
@@ -279,9 +279,9 @@ export const RULES = {
     state: "any",
     announced: true,
     stops: [],
-    find: (view) =>
-      view.strayed.length > 0 && {
-        reason: `Changed outside the scope that the user set: ${listOf(view.strayed)}.${careFor(view, view.strayed)}`,
+    find: (state) =>
+      state.strayed.length > 0 && {
+        reason: `Changed outside the scope that the user set: ${listOf(state.strayed)}.${careFor(state, state.strayed)}`,
         model:
           "Restore what the task does not need. For the rest, call belay_finish, which asks the user; if it is still refused, stop and say why they are needed.",
         person:
@@ -332,10 +332,10 @@ export const RULES = {
     state: "working",
     announced: true,
     stops: [],
-    find: (view) =>
-      commits(view) &&
-      view.secrets.length > 0 && {
-        reason: `The commit would add a secret:\n${bullets(view.secrets.map(describeSecret))}`,
+    find: (state) =>
+      commits(state) &&
+      state.secrets.length > 0 && {
+        reason: `The commit would add a secret:\n${bullets(state.secrets.map(describeSecret))}`,
         model:
           "Take it out: read it from the environment, leave a placeholder, or add the file to .gitignore. Then call belay_finish. If it has to be committed, stop and say why; only the user can allow that.",
         person:
@@ -350,10 +350,10 @@ export const RULES = {
     state: "any",
     announced: false,
     stops: [],
-    find: (view) =>
-      hasSubstance(view) &&
-      awaitsTrust(view) &&
-      view.checks.length > 0 &&
+    find: (state) =>
+      hasSubstance(state) &&
+      awaitsTrust(state) &&
+      state.checks.length > 0 &&
       waiting("The project's checks have not been confirmed on this machine.", "Run `belay trust`."),
   },
 
@@ -364,10 +364,10 @@ export const RULES = {
     state: "any",
     announced: false,
     stops: [],
-    find: (view) => {
-      const failing = view.checks.filter((due) => isFailing(due) && !due.inherited);
+    find: (state) => {
+      const failing = state.checks.filter((due) => isFailing(due) && !due.inherited);
       return (
-        hasSubstance(view) &&
+        hasSubstance(state) &&
         failing.length > 0 && {
           reason: `${failing.map(describeCheck).join(", ")}.`,
           model: "Fix the cause without weakening a check or a test, then call belay_finish.",
@@ -384,14 +384,14 @@ export const RULES = {
     state: "any",
     announced: false,
     stops: [],
-    find: (view) =>
-      hasSubstance(view) &&
-      view.tests.faults.length > 0 && {
-        reason: describeUnmet(view),
-        model: view.work?.lane
+    find: (state) =>
+      hasSubstance(state) &&
+      state.tests.faults.length > 0 && {
+        reason: describeUnmet(state),
+        model: state.work?.assignment
           ? "Write or enable that test, or give yours that exact title; then call belay_finish. The name in the plan cannot change in this run, so if it is wrong, say so with belay_ask."
           : "Write or enable that test, then call belay_finish. If it has another title, correct the name with belay_plan.",
-        person: view.work?.lane
+        person: state.work?.assignment
           ? "Write or enable that test, then run `belay finish`. Or correct its name in the plan in your own checkout."
           : "Have that test written or enabled, or correct its name in the plan; then run `belay verify`.",
       },
@@ -421,9 +421,9 @@ export const RULES = {
     state: "any",
     announced: false,
     stops: [],
-    find: (view) =>
-      hasSubstance(view) &&
-      view.checks.some(({ state }) => state === "pending") && {
+    find: (state) =>
+      hasSubstance(state) &&
+      state.checks.some(({ state }) => state === "pending") && {
         reason: "The changes are not verified.",
         model: "Call belay_finish when the change is complete; it runs the checks.",
         person: "Run `belay verify`, or `belay finish` to verify and commit.",
@@ -437,10 +437,10 @@ export const RULES = {
     state: "any",
     announced: false,
     stops: [],
-    find: (view) => {
-      const names = view.checks.filter(({ inherited }) => inherited).map(({ check }) => check.name);
+    find: (state) => {
+      const names = state.checks.filter(({ inherited }) => inherited).map(({ check }) => check.name);
       return (
-        hasSubstance(view) &&
+        hasSubstance(state) &&
         names.length > 0 &&
         waiting(
           `${listOf(names)} failed in the same way before the first edit.`,
@@ -459,8 +459,8 @@ export const RULES = {
     announced: false,
     stops: [],
     consent: { by: "answer", words: ", waiving the findings", events: reviewWaivers },
-    find: (view) => {
-      const review = reviewOf(view);
+    find: (state) => {
+      const review = reviewOf(state);
       if (review?.state !== "blocked") return false;
       const again = review.reason ? `\nIt could not look again: ${review.reason}` : "";
       const reason = `The verifier found:\n${bullets(review.findings.filter(blocks).map(describeFinding))}${again}`;
@@ -490,9 +490,9 @@ export const RULES = {
     announced: false,
     stops: [],
     consent: { by: "finishing", words: ", unreviewed", events: reviewWaivers },
-    find: (view) => {
+    find: (state) => {
       const review =
-        isStrict(view) && !isWaived(view.work, "unreviewed", view.content.tree) ? reviewOf(view) : undefined;
+        isStrict(state) && !isWaived(state.work, "unreviewed", state.content.tree) ? reviewOf(state) : undefined;
       return (
         review?.state === "unreviewed" &&
         waiting(
@@ -532,10 +532,10 @@ export const RULES = {
     announced: false,
     stops: [],
     consent: BY_HAND,
-    find: (view) =>
-      view.changes.length > 0 &&
-      hasNoChecks(view) &&
-      !isCheckedByHand(view) &&
+    find: (state) =>
+      state.changes.length > 0 &&
+      hasNoChecks(state) &&
+      !isCheckedByHand(state) &&
       waiting(
         "The project has no checks, so nothing can be proven.",
         "Add checks with `belay init`, or look the change over and run `belay finish --manual`.",
@@ -555,10 +555,10 @@ export const RULES = {
       words: "",
       events: ({ shared }, commit) => shared.map((path) => waived(commit ? "shared" : "uncommitted", path)),
     },
-    find: (view) => {
-      const open = commits(view)
-        ? view.shared.filter(
-            (path) => !isWaived(view.work, "shared", path) && !isWaived(view.work, "uncommitted", path),
+    find: (state) => {
+      const open = commits(state)
+        ? state.shared.filter(
+            (path) => !isWaived(state.work, "shared", path) && !isWaived(state.work, "uncommitted", path),
           )
         : [];
       return (
@@ -573,20 +573,20 @@ export const RULES = {
 } satisfies Record<string, BlockerRule>;
 
 /** A slice may have no changes left to commit and still need its proof. */
-function hasSubstance({ changes, work, content }: View): boolean {
+function hasSubstance({ changes, work, content }: WorkState): boolean {
   return changes.length > 0 || work?.step.request?.tree === content.tree;
 }
 
-export function describeUnmet({ tests }: Pick<View, "tests">): string {
+export function describeUnmet({ tests }: Pick<WorkState, "tests">): string {
   return `A criterion's test must run and pass:\n${bullets(tests.faults)}`;
 }
 
-export function hasNoChecks({ checks, confirmedChecks, proposedChecks }: View): boolean {
+export function hasNoChecks({ checks, confirmedChecks, proposedChecks }: WorkState): boolean {
   return checks.length === 0 && !confirmedChecks?.length && !proposedChecks?.length;
 }
 
 /** Whoever is told to restore a file must not lose the user's own changes to it. */
-function careFor({ shared, work, project }: View, paths: readonly string[]): string {
+function careFor({ shared, work, project }: WorkState, paths: readonly string[]): string {
   const theirs = paths.find((path) => shared.includes(path));
   if (!work || !theirs) return "";
   const command = showCommand(project, work.baseline, theirs);

@@ -2,7 +2,7 @@
 import { type Outcome, refused } from "../actor.ts";
 import type { Act, BlockerRule, ClearedBy, Found } from "./blocker-rule.ts";
 import { RULES } from "./blocker-rules.ts";
-import type { View } from "./work-state.ts";
+import type { WorkState } from "./work-state.ts";
 
 export type BlockerCode = keyof typeof RULES;
 
@@ -15,13 +15,13 @@ export interface Blocker extends Found {
 }
 
 /** First things first. */
-export function blockersOf(view: View): Blocker[] {
-  return (Object.keys(RULES) as BlockerCode[]).flatMap((code) => findBlocker(view, code) ?? []);
+export function blockersOf(state: WorkState): Blocker[] {
+  return (Object.keys(RULES) as BlockerCode[]).flatMap((code) => findBlocker(state, code) ?? []);
 }
 
-export function findBlocker(view: View, code: BlockerCode): Blocker | undefined {
+export function findBlocker(state: WorkState, code: BlockerCode): Blocker | undefined {
   const rule: BlockerRule = RULES[code];
-  const found = rule.find(view);
+  const found = rule.find(state);
   return found ? blockerFrom(code, found) : undefined;
 }
 
@@ -32,14 +32,14 @@ export function blockerFrom(code: BlockerCode, found: Found): Blocker {
   return { ...found, code, rule, clearedBy, waits };
 }
 
-export function blockerOf(view: View, act: Act, who: "model" | "person" = "model"): Blocker | undefined {
-  return blockersOf(view).find(({ rule }) => rule.stops.includes(act) && (who === "model" || rule.binds !== "model"));
+export function blockerOf(state: WorkState, act: Act, who: "model" | "person" = "model"): Blocker | undefined {
+  return blockersOf(state).find(({ rule }) => rule.stops.includes(act) && (who === "model" || rule.binds !== "model"));
 }
 
 /** Those that hold this finish. `commit` is false for one that is to make none. */
-export function blockersOfFinish(view: View, who: "model" | "person", commit = true): Blocker[] {
+export function blockersOfFinish(state: WorkState, who: "model" | "person", commit = true): Blocker[] {
   const binding = { everyone: true, model: who === "model", commit };
-  return blockersOf(view).filter(({ rule }) => binding[rule.binds]);
+  return blockersOf(state).filter(({ rule }) => binding[rule.binds]);
 }
 
 export function exitCodeOf({ clearedBy, waits }: Blocker): 1 | 2 | 3 {

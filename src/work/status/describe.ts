@@ -4,7 +4,7 @@ import { prompt } from "../../system/prompts.ts";
 import { bullets, listOf, shorten } from "../../system/text/wording.ts";
 import { describeReview } from "./review.ts";
 import type { Report, Status } from "./status.ts";
-import type { View } from "./work-state.ts";
+import type { WorkState } from "./work-state.ts";
 
 /** One short line: the slice and the state of its proof. */
 export function headline({ state, work, proof, review, drift, flags, on }: Status): string {
@@ -85,7 +85,7 @@ export function describeStatus(status: Status, covered: readonly string[] = []):
 }
 
 /** The open slice as the model needs it. Sent when the slice opens, in a new conversation and after compaction. */
-export function describeSlice({ work, slice, checks, planFile }: View): string {
+export function describeSlice({ work, slice, checks, planFile }: WorkState): string {
   const plan = work?.accepted?.plan;
   if (!plan || !slice) return "";
   const criteria = plan.criteria.filter(({ id }) => slice.criteria.includes(id));

@@ -5,7 +5,7 @@ import { isEnabled } from "../../system/settings/roles.ts";
 import { bullets } from "../../system/text/wording.ts";
 import { isStrict } from "./strict.ts";
 import { isWaived } from "./waivers.ts";
-import type { View } from "./work-state.ts";
+import type { WorkState } from "./work-state.ts";
 
 export const MAX_ROUNDS = 2;
 
@@ -21,8 +21,8 @@ export interface Review {
 }
 
 /** Undefined when no review is wanted. */
-export function reviewOf(view: View): Review | undefined {
-  const { work, settings, content, changes } = view;
+export function reviewOf(state: WorkState): Review | undefined {
+  const { work, settings, content, changes } = state;
   const enabled = isEnabled(settings.roles, "verifier");
   if (!work || changes.length === 0) return undefined;
   const runs = work.step.reviews;
@@ -48,7 +48,7 @@ export function reviewOf(view: View): Review | undefined {
     const reason = ofThis?.reason ?? `it changed after the last of ${MAX_ROUNDS} rounds`;
     return { ...facts, state: "unreviewed", reason };
   }
-  if (!isStrict(view)) return undefined;
+  if (!isStrict(state)) return undefined;
   return ofThis?.outcome === "fallback"
     ? { ...facts, state: "fallback", reason: ofThis.reason ?? null }
     : { ...facts, state: "due" };

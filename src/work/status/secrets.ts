@@ -22,7 +22,7 @@ export async function secretsOf(
 ): Promise<Secret[]> {
   if (changes.length === 0 && !work.accepted) return [];
   const { head, dirty, opaque, own } = content.snapshot;
-  const [theirs, unseen] = [new Set(work.dirt), new Set(opaque)];
+  const [theirs, unseen] = [new Set(work.usersChanges), new Set(opaque)];
   const held = changes.filter(({ path }) => !unseen.has(path));
   // A commit that the agent made out of sight has not made its secret an old one.
   const smuggled = held.flatMap(({ path }) => (dirty.has(path) || theirs.has(path) ? [] : path));

@@ -4,7 +4,7 @@ import QuickLRU from "quick-lru";
 import type { Slice } from "../../plan/schema.ts";
 import { isGenerated, isLockFile, isTestFile } from "../../proof/file-kinds.ts";
 import type { Flag } from "../../proof/flags/flag.ts";
-import { type Change, readTexts } from "../../proof/snapshot/trees.ts";
+import { type FileChange, readTexts } from "../../proof/snapshot/trees.ts";
 import { measure, type Size } from "../../scope/size.ts";
 import { pathMatcher } from "../../system/globs.ts";
 import type { Project } from "../../system/project.ts";
@@ -17,7 +17,7 @@ const MOST_HEADERS_READ = 200;
 /** By a file's mode and blob. */
 const markedAsGenerated = new QuickLRU<string, boolean>({ maxSize: 10 * MOST_HEADERS_READ });
 
-export async function sizeOf(project: Project, tree: string, changes: readonly Change[]): Promise<Size> {
+export async function sizeOf(project: Project, tree: string, changes: readonly FileChange[]): Promise<Size> {
   const isDerived = (path: string): boolean => isLockFile(path) || isGenerated(path);
   const unsure = changes.filter(({ path }) => !isTestFile(path) && !isDerived(path)).slice(0, MOST_HEADERS_READ);
   const unread = unsure.filter(({ entry }) => !markedAsGenerated.has(entry));

@@ -11,7 +11,7 @@ import { type Blocker, type BlockerCode, blockerFrom, blockersOf } from "./block
 import { type Review, reviewOf } from "./review.ts";
 import { strictNeed } from "./strict.ts";
 import { isCheckedByHand } from "./waivers.ts";
-import { omittedFiles, type View } from "./work-state.ts";
+import { omittedFiles, type WorkState } from "./work-state.ts";
 
 export type State = "idle" | "working" | "unproven" | "failed" | "proven" | "waiting" | "parked";
 export type ExitCode = 0 | 1 | 2 | 3;
@@ -68,48 +68,48 @@ export interface Report {
   move: string;
 }
 
-export function proofOf(view: View): ProofStatus {
-  const omitted = omittedFiles(view);
-  const checks = view.checks.map(({ check, state, flaky, regressionOnly, result }) => {
+export function proofOf(state: WorkState): ProofStatus {
+  const omitted = omittedFiles(state);
+  const checks = state.checks.map(({ check, state, flaky, regressionOnly, result }) => {
     return { name: check.name, run: check.run, result: state, flaky, regressionOnly, log: result?.log ?? null };
   });
-  return { label: labelOf(view, omitted), checks, omitted };
+  return { label: labelOf(state, omitted), checks, omitted };
 }
 
-function labelOf(view: View, omitted: readonly string[]): ProofStatus["label"] {
-  const has = (wanted: CheckState): boolean => view.checks.some(({ state }) => state === wanted);
-  if (view.checks.some(isFailing) || view.tests.faults.length > 0) return "failed";
+function labelOf(state: WorkState, omitted: readonly string[]): ProofStatus["label"] {
+  const has = (wanted: CheckState): boolean => state.checks.some(({ state }) => state === wanted);
+  if (state.checks.some(isFailing) || state.tests.faults.length > 0) return "failed";
   if (has("pending")) return "unproven";
   if (has("waived")) return "waived";
-  if (view.changes.length === 0 && isCheckedByHand(view)) return "manual";
-  if (has("passed")) return omitted.length === 0 && view.project.hasGit ? "exact" : "local";
-  if (!hasNoChecks(view)) return "unchecked";
-  return isCheckedByHand(view) ? "manual" : "unproven";
+  if (state.changes.length === 0 && isCheckedByHand(state)) return "manual";
+  if (has("passed")) return omitted.length === 0 && state.project.hasGit ? "exact" : "local";
+  if (!hasNoChecks(state)) return "unchecked";
+  return isCheckedByHand(state) ? "manual" : "unproven";
 }
 
 /** A `guest` is another agent than Pi. */
-export function reportOf(view: View, { guest = false } = {}): Report {
-  const blockers = blockersOf(view);
-  const { work, changes, content } = view;
+export function assess(state: WorkState, { guest = false } = {}): Report {
+  const blockers = blockersOf(state);
+  const { work, changes, content } = state;
   const requested = work?.step.request?.tree === content.tree;
-  const proof = changes.length > 0 || requested ? proofOf(view) : null;
+  const proof = changes.length > 0 || requested ? proofOf(state) : null;
   const [first] = blockers;
-  const lead = first ?? clearWay(view, proof !== null, requested);
-  const state = stateOf(view, blockers, proof, !!lead.waits);
+  const lead = first ?? clearWay(state, proof !== null, requested);
+  const summary = stateOf(state, blockers, proof, !!lead.waits);
 
   const slicesRemain = work !== undefined && remainingSlices(work).length > (proof ? 1 : 0);
   const broken = first?.clearedBy === "set-up";
-  const exitCode = !view.on ? 0 : broken ? 2 : state === "waiting" ? 3 : first || slicesRemain ? 1 : 0;
+  const exitCode = !state.on ? 0 : broken ? 2 : summary === "waiting" ? 3 : first || slicesRemain ? 1 : 0;
   const status: Status = {
-    state,
-    work: workOf(view),
+    state: summary,
+    work: workOf(state),
     proof,
-    review: reviewOf(view) ?? null,
-    drift: [...new Set([...view.drift, ...view.strayed])],
-    flags: view.flags.map(({ kind, path, detail }) => ({ kind, path, detail })),
+    review: reviewOf(state) ?? null,
+    drift: [...new Set([...state.drift, ...state.strayed])],
+    flags: state.flags.map(({ kind, path, detail }) => ({ kind, path, detail })),
     next: guest ? lead.person : personsMove(lead),
     obstacles: blockers.map(({ code, reason }) => ({ code, reason })),
-    on: view.on,
+    on: state.on,
   };
   return { status, exitCode, blockers, move: lead.model };
 }
@@ -119,19 +119,19 @@ export function personsMove({ person, reply }: Pick<Blocker, "person" | "reply">
   return reply ? `${person.slice(0, -1)}, for example \`belay -c -p "${reply}"\`.` : person;
 }
 
-function stateOf(view: View, blockers: readonly Blocker[], proof: ProofStatus | null, waits: boolean): State {
+function stateOf(state: WorkState, blockers: readonly Blocker[], proof: ProofStatus | null, waits: boolean): State {
   const giving = (state: State): Blocker[] => blockers.filter(({ rule }) => rule.state === state);
   if (giving("failed").some(({ clearedBy }) => clearedBy === "set-up")) return "failed";
   if (giving("parked").length > 0) return "parked";
   if (waits) return "waiting";
-  if (!proof) return view.slice || giving("working").length > 0 ? "working" : "idle";
+  if (!proof) return state.slice || giving("working").length > 0 ? "working" : "idle";
   if (giving("failed").length > 0) return "failed";
   if (proof.label === "failed" || proof.label === "unproven") return proof.label;
   return (proof.label === "exact" || proof.label === "local") && giving("working").length === 0 ? "proven" : "working";
 }
 
 function clearWay(
-  view: View,
+  state: WorkState,
   changed: boolean,
   requested: boolean,
 ): Pick<Blocker, "model" | "person"> & { waits?: boolean } {
@@ -140,21 +140,21 @@ function clearWay(
     return { model, person: "Run `belay finish` to commit.", waits: true };
   }
   if (changed) return { model: "Call belay_finish.", person: "Run `belay finish`." };
-  if (view.slice) {
-    const { id } = view.slice;
+  if (state.slice) {
+    const { id } = state.slice;
     return {
       model: `Build slice ${id}, then call belay_finish.`,
-      person: view.work?.ran
+      person: state.work?.ran
         ? "Run `belay run` to go on, unless it is running. What it has begun is in its worktrees."
         : `Ask the agent to continue, or build slice ${id} yourself and run \`belay finish\`.`,
     };
   }
-  const yours = view.project.hasGit && view.uncommitted.length > 0;
+  const yours = state.project.hasGit && state.uncommitted.length > 0;
   const resting =
-    view.resting.length > 0
-      ? ` Or take up a plan that rests, with \`belay approve <work>\`: ${listOf(view.resting, 5)}.`
+    state.resting.length > 0
+      ? ` Or take up a plan that rests, with \`belay approve <work>\`: ${listOf(state.resting, 5)}.`
       : "";
-  const need = view.work && strictNeed(view);
+  const need = state.work && strictNeed(state);
   return {
     model: need
       ? `Reply to the user if nothing has to change. Otherwise: ${need.move}`
@@ -163,28 +163,34 @@ function clearWay(
   };
 }
 
-function workOf(view: View): WorkStatus | null {
-  const work = view.work ?? view.away;
-  const file = view.planFile?.ok ? view.planFile : undefined;
+function workOf(state: WorkState): WorkStatus | null {
+  const work = state.work ?? state.away;
+  const file = state.planFile?.ok ? state.planFile : undefined;
   const plan = work?.accepted?.plan ?? file?.plan;
   if (
     !work ||
-    (!plan && !view.planFile && !view.away && view.changes.length === 0 && !work.question && !work.step.lost)
+    (!plan && !state.planFile && !state.away && state.changes.length === 0 && !work.question && !work.step.lost)
   )
     return null;
   const slices = (plan?.slices ?? []).map(({ id, title }) => {
     const finish = work.finished.find(({ slice }) => slice === id);
-    const state = finish ? "done" : id === view.slice?.id ? "open" : "todo";
-    return { id, title, state, ticked: file?.ticked.includes(id) ?? false, commit: finish?.commit ?? null } as const;
+    const progress = finish ? "done" : id === state.slice?.id ? "open" : "todo";
+    return {
+      id,
+      title,
+      state: progress,
+      ticked: file?.ticked.includes(id) ?? false,
+      commit: finish?.commit ?? null,
+    } as const;
   });
   return {
     id: work.id,
     title: plan?.title ?? null,
     branch: work.branch,
-    plan: view.planFile?.path ?? null,
-    slice: view.slice?.id ?? null,
+    plan: state.planFile?.path ?? null,
+    slice: state.slice?.id ?? null,
     slices,
-    changed: view.changes.map(({ path }) => path),
+    changed: state.changes.map(({ path }) => path),
     attempts: [...(standingHold(work) ?? work.step).attempts],
     held: heldSlices(work).map(({ slice, waits, account }) => ({
       slice,

@@ -1,6 +1,6 @@
 /** What `strict` still asks of a request. These rules are pure, and each need names a move that meets it. */
 import { isEnabled, type Role } from "../../system/settings/roles.ts";
-import type { View } from "./work-state.ts";
+import type { WorkState } from "./work-state.ts";
 
 export interface Need {
   kind: "explorer" | "clarification" | "planner" | "plan" | "recheck";
@@ -8,12 +8,12 @@ export interface Need {
   move: string;
 }
 
-export function isStrict({ settings, work, on }: Pick<View, "settings" | "work" | "on">): boolean {
+export function isStrict({ settings, work, on }: Pick<WorkState, "settings" | "work" | "on">): boolean {
   return on && settings.strict && !work?.trivial;
 }
 
 /** A run that failed is no checkpoint. The planner's holds only until the next commit. */
-export function hasCheckpoint({ work }: Pick<View, "work">, role: Role): boolean {
+export function hasCheckpoint({ work }: Pick<WorkState, "work">, role: Role): boolean {
   return !!work?.consulted.some(
     (run) =>
       run.role === role && run.outcome !== "failed" && (role !== "planner" || run.after === work.finished.length),
@@ -21,9 +21,9 @@ export function hasCheckpoint({ work }: Pick<View, "work">, role: Role): boolean
 }
 
 /** The first thing that is missing before an edit. */
-export function strictNeed(view: View): Need | undefined {
-  if (!isStrict(view)) return undefined;
-  const { work, settings } = view;
+export function strictNeed(state: WorkState): Need | undefined {
+  if (!isStrict(state)) return undefined;
+  const { work, settings } = state;
   const on = (role: Role): boolean => isEnabled(settings.roles, role);
   const delegate = (role: Role, task: string): string => {
     const last = work?.consulted.findLast((run) => run.role === role);
@@ -32,28 +32,28 @@ export function strictNeed(view: View): Need | undefined {
       : `Call belay_delegate with role ${role} and ${task}.`;
   };
 
-  if (on("explorer") && !hasCheckpoint(view, "explorer")) {
+  if (on("explorer") && !hasCheckpoint(state, "explorer")) {
     return {
       kind: "explorer",
       reason: "Strict: the explorer has not scouted this request.",
       move: delegate("explorer", "what to look for"),
     };
   }
-  if (!work?.clarified && !view.planFile) {
+  if (!work?.clarified && !state.planFile) {
     return {
       kind: "clarification",
       reason: "Strict: no clarification is recorded.",
       move: "Ask what is unclear with belay_ask. If nothing is, call belay_note with type VISION, and say the goal and why no question is needed.",
     };
   }
-  if (!view.planFile && (!on("planner") || hasCheckpoint(view, "planner"))) {
+  if (!state.planFile && (!on("planner") || hasCheckpoint(state, "planner"))) {
     return {
       kind: "plan",
       reason: "Strict: every change needs an accepted plan.",
       move: "Call belay_plan, with any file changed so far in the first slice.",
     };
   }
-  if (hasCheckpoint(view, "planner")) return undefined;
+  if (hasCheckpoint(state, "planner")) return undefined;
   const again = !!work?.finished.length;
   return {
     kind: again ? "recheck" : "planner",

@@ -5,7 +5,7 @@ import type { RememberedWaiver } from "../../proof/checks/due.ts";
 import type { LastingWaiver } from "../../proof/trust.ts";
 import { includesWaiver } from "../../proof/waiver.ts";
 import { Fault } from "../../system/fault.ts";
-import { isLane, type Project } from "../../system/project.ts";
+import { isSliceWorktree, type Project } from "../../system/project.ts";
 import { journalIds, journalPath, readWork } from "../journal/store.ts";
 import type { Work } from "../journal/work.ts";
 
@@ -16,15 +16,15 @@ export function waiversFor(
   work: Work | undefined,
 ): RememberedWaiver[] {
   // A slice of a run has a copy of the waivers, and no journal but its own.
-  const home = isLane(project) ? { ...project, local: join(project.commonDir, "belay") } : project;
+  const home = isSliceWorktree(project) ? { ...project, local: join(project.commonDir, "belay") } : project;
   const servedOtherWork = (since: string): boolean =>
-    (["open", "closed"] as const).some((shelf) =>
-      journalIds(home, shelf).some((id) => {
-        const written = statSync(journalPath(home, id, shelf), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    (["open", "closed"] as const).some((kind) =>
+      journalIds(home, kind).some((id) => {
+        const written = statSync(journalPath(home, id, kind), { throwIfNoEntry: false })?.mtimeMs ?? 0;
         // A file's time is coarse, and only spares reading the old journals.
         if (id === work?.id || written < Date.parse(since) - 2_000) return false;
         try {
-          const other = readWork(home, id, shelf);
+          const other = readWork(home, id, kind);
           return other?.prefix === project.prefix && other.updatedAt >= since;
         } catch (cause) {
           if (cause instanceof Fault) return true;

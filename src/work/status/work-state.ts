@@ -28,7 +28,7 @@ import { isCleared, sizeOf } from "./size.ts";
 import { waiversFor } from "./waivers.ts";
 
 /** Everything that the rules need to know, read once. */
-export interface View extends Position {
+export interface WorkState extends Position {
   project: Project;
   on: boolean;
   /** As they were at the baseline, for as long as a change to them stands flagged. */
@@ -65,15 +65,15 @@ export interface View extends Position {
   tests: Standing;
 }
 
-const NO_STANDING: Standing = { faults: [], witnesses: [], flags: [] };
+const NO_STANDING: Standing = { faults: [], provingTests: [], flags: [] };
 
 /** Brings the journal up to date with git and the files, which writes, and then loads the state. */
-export async function look(project: Project, { all = false } = {}): Promise<View> {
+export async function syncAndLoad(project: Project, { all = false } = {}): Promise<WorkState> {
   return loadWorkState(project, await syncWork(project), all);
 }
 
 /** After the journal or a check's result has changed, and the files have not. It takes no snapshot. */
-export async function reload(view: View, content = view.content): Promise<View> {
+export async function reload(view: WorkState, content = view.content): Promise<WorkState> {
   const { project, away, resting, operation, all } = view;
   const work = view.work && readWork(project, view.work.id);
   const changes = work ? await diffTrees(project, work.baseline, content.tree) : [];
@@ -81,7 +81,7 @@ export async function reload(view: View, content = view.content): Promise<View> 
 }
 
 /** Only reads. */
-export async function loadWorkState(project: Project, position: Position, all = false): Promise<View> {
+export async function loadWorkState(project: Project, position: Position, all = false): Promise<WorkState> {
   const { work, changes, content } = position;
   const changed = changes.map(({ path }) => path);
   const trust = readTrust(project);
@@ -135,7 +135,7 @@ export async function loadWorkState(project: Project, position: Position, all = 
   const replayed = new Set(work?.step.replayed);
   const authored = changes.filter(({ path }) => !replayed.has(path));
   const byAgent = authored.filter(({ path }) => touched.has(path));
-  const dirt = new Set(work?.dirt);
+  const dirt = new Set(work?.usersChanges);
   const strayed = new Set(work?.scoped.strayed);
 
   const opaque = new Set(content.snapshot.opaque);
@@ -197,16 +197,16 @@ export async function loadWorkState(project: Project, position: Position, all = 
 }
 
 /** True when the project's checks have never been confirmed here, so none of them may run. */
-export function awaitsTrust(view: View): boolean {
+export function awaitsTrust(view: WorkState): boolean {
   return !view.confirmedChecks?.length && !!view.proposedChecks?.length;
 }
 
-export function commits(view: View): boolean {
+export function commits(view: WorkState): boolean {
   return view.project.hasGit && view.settings.commit !== "off";
 }
 
 /** What was checked and will not be in the commit. The settings are left out: the proof names its checks itself. */
-export function omittedFiles({ uncommitted, changes, content, project }: View): string[] {
+export function omittedFiles({ uncommitted, changes, content, project }: WorkState): string[] {
   const changed = new Set(changes.map(({ path }) => path));
   const left = project.hasGit ? uncommitted.filter((path) => !changed.has(path) && path !== SETTINGS_PATH) : [];
   return [...new Set([...left, ...content.snapshot.opaque])];

@@ -2,7 +2,7 @@
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Readers } from "../../../roles/readers.ts";
-import type { Crew } from "../../../roles/role-agents.ts";
+import type { RoleAgents } from "../../../roles/role-agents.ts";
 import { Team } from "../../../roles/team.ts";
 import { Fault } from "../../../system/fault.ts";
 import type { Program } from "../../../system/process/jobs.ts";
@@ -12,7 +12,7 @@ import { type ModelSource, piReaders } from "./readers.ts";
 import { Worker } from "./worker.ts";
 import { launchOf, PI_ENTRY } from "./worker-launch.ts";
 
-export class PiCrew {
+export class PiRoleAgents {
   readonly #pi: ExtensionAPI;
   readonly #project: Project;
   readonly #team: Team;
@@ -24,9 +24,9 @@ export class PiCrew {
     this.#team = new Team(project);
   }
 
-  for(ctx: ExtensionContext): Crew {
+  for(ctx: ExtensionContext): RoleAgents {
     const { registry, main, bill } = this.#source(ctx);
-    return this.#team.crew(
+    return this.#team.roleAgents(
       piModels(registry, main, bill),
       (assignment) => new Worker(this.#project, assignment, launchOf(this.#pi, ctx), bill),
     );

@@ -1,4 +1,4 @@
-/** The agent of an unattended run: a fresh Pi in a slice's lane. Pi itself is loaded here only when something needs it. */
+/** The agent of an unattended run: a fresh Pi in a slice's worktree. Pi itself is loaded here only when something needs it. */
 import type { ChildProcess } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -8,8 +8,8 @@ import { withFreshIndex } from "../../../map/access.ts";
 import { indexPath } from "../../../map/database.ts";
 import { mapTokens } from "../../../map/offer.ts";
 import { activity } from "../../../roles/reader.ts";
-import { type Breakdown, type Builder, queue, type Shift } from "../../../runner/context.ts";
-import { shelfOf } from "../../../skills/local.ts";
+import { type AgentTask, type Breakdown, type Builder, queue } from "../../../runner/context.ts";
+import { removedCopyOf } from "../../../skills/local.ts";
 import { consentPath } from "../../../standards/places.ts";
 import { lazily } from "../../../system/lazily.ts";
 import type { Project } from "../../../system/project.ts";
@@ -30,19 +30,19 @@ export function piBuilder(project: Project, startPi: readonly string[], ownPi: b
   const inTurn = queue();
   let trust: Promise<string[]> | undefined;
   return {
-    async equip(lane) {
+    async equip(worktree) {
       prepare();
-      const skillsOf = (place: Project): string => dirname(shelfOf(place, ""));
+      const skillsOf = (place: Project): string => dirname(removedCopyOf(place, ""));
       for (const pathOf of [consentPath, skillsOf])
-        if (existsSync(pathOf(project))) cpSync(pathOf(project), pathOf(lane), { recursive: true });
+        if (existsSync(pathOf(project))) cpSync(pathOf(project), pathOf(worktree), { recursive: true });
       // The map is a help and never a need.
-      if (mapTokens(project) > 0) await inTurn(() => copyIndex(project, lane)).catch(() => {});
+      if (mapTokens(project) > 0) await inTurn(() => copyIndex(project, worktree)).catch(() => {});
     },
-    async work(shift) {
+    async work(task) {
       trust ??= trustFlags(project);
-      const model = shift.model ? ["--model", shift.model] : [];
-      const args = [...startPi, ...(await trust), ...model, "--session", shift.session];
-      return work(shift, { args, spare: spares.pop() }, prepare);
+      const model = task.model ? ["--model", task.model] : [];
+      const args = [...startPi, ...(await trust), ...model, "--session", task.session];
+      return work(task, { args, spare: spares.pop() }, prepare);
     },
     close() {
       for (const spare of spares.splice(0)) if (spare.connected) spare.disconnect();
@@ -50,18 +50,18 @@ export function piBuilder(project: Project, startPi: readonly string[], ownPi: b
   };
 }
 
-async function copyIndex(project: Project, lane: Project): Promise<void> {
-  const copy = indexPath(lane);
+async function copyIndex(project: Project, worktree: Project): Promise<void> {
+  const copy = indexPath(worktree);
   await withFreshIndex(project, {}, (db) => {
     rmSync(dirname(copy), { recursive: true, force: true });
     mkdirSync(dirname(copy), { recursive: true });
     db.run("VACUUM INTO ?", copy);
   });
   // Or Pi would start a process just to find that nothing has changed.
-  await withFreshIndex(lane, {}, () => {});
+  await withFreshIndex(worktree, {}, () => {});
 }
 
-/** Pi knows trust by folder, and a lane is the same project in another one. */
+/** Pi knows trust by folder, and a slice's worktree is the same project in another one. */
 async function trustFlags({ root, userSettings }: Project): Promise<string[]> {
   const agentDir = dirname(dirname(userSettings));
   if (!existsSync(join(agentDir, "trust.json"))) return [];
@@ -71,7 +71,7 @@ async function trustFlags({ root, userSettings }: Project): Promise<string[]> {
 }
 
 async function work(
-  shift: Shift,
+  task: AgentTask,
   start: Pick<Job, "args" | "spare">,
   onFinish: () => void,
 ): Promise<Breakdown | undefined> {
@@ -80,12 +80,12 @@ async function work(
   const charge = (usage: Usage | undefined, by: { provider: string; model: string } | undefined = last): void => {
     if (!usage || !by || (usage.totalTokens === 0 && usage.cost.total === 0)) return;
     const { input, output, cacheRead, cacheWrite, cost } = usage;
-    shift.used(`${by.provider}/${by.model}`, { input, output, cacheRead, cacheWrite, dollars: cost.total });
+    task.used(`${by.provider}/${by.model}`, { input, output, cacheRead, cacheWrite, dollars: cost.total });
   };
   const onEvent = (event: JsonAgentSessionEvent): void => {
     if (event.type === "tool_execution_start" && event.toolName === "belay_finish") onFinish();
-    if (event.type === "turn_start" && shift.mayGoOn()) shift.doing("thinking");
-    else if (event.type === "tool_execution_start") shift.doing(activity(event.toolName, event.args ?? {}));
+    if (event.type === "turn_start" && task.mayGoOn()) task.doing("thinking");
+    else if (event.type === "tool_execution_start") task.doing(activity(event.toolName, event.args ?? {}));
     else if (event.type === "compaction_end") charge(event.result?.usage);
     else if (event.type === "entry_appended" && event.entry.type === "usage") charge(event.entry.usage, event.entry);
     else if (event.type === "agent_settled") settled = true;
@@ -94,9 +94,9 @@ async function work(
       if (event.message.role === "assistant" || event.message.role === "toolResult") charge(event.message.usage);
     }
   };
-  const { lane, prompt, signal } = shift;
-  const env = { ...lane.commandEnv, BELAY_RUN: lane.root };
-  const exit = await runPi({ ...start, cwd: lane.root, env, prompt, signal, onEvent });
+  const { worktree, prompt, signal } = task;
+  const env = { ...worktree.commandEnv, BELAY_RUN: worktree.root };
+  const exit = await runPi({ ...start, cwd: worktree.root, env, prompt, signal, onEvent });
   if (!settled || !last) return { reason: exit, transient: last !== undefined };
   if (last.stopReason !== "error") return undefined;
   const { isRetryableAssistantError } = await lazily(() => import("@earendil-works/pi-ai"));

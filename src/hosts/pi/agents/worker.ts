@@ -45,24 +45,24 @@ export class Worker implements Runner<Report> {
     const { task, slice = "slice", scoped = false, mayAsk } = this.#assignment;
     mkdirSync(dirname(this.#session), { recursive: true });
     const say = this.#unsent ?? prompt("roles/resume");
-    const shift = new Shift(choice, meter, this.#bill);
+    const turn = new WorkerTurn(choice, meter, this.#bill);
     meter.progress(`starting on ${choice.model}`);
     const exit = await runPi({
       args: [...(await this.#launch.args(choice)), "--session", this.#session],
       cwd: this.#launch.cwd,
       env: { BELAY_WORKER: slice, BELAY_WORKER_SCOPED: scoped ? "1" : undefined },
       prompt: say === task || existsSync(this.#session) ? say : `${task}\n\n${say}`,
-      signal: AbortSignal.any([meter.signal, shift.stopped.signal]),
-      onEvent: (event) => shift.see(event),
+      signal: AbortSignal.any([meter.signal, turn.stopped.signal]),
+      onEvent: (event) => turn.see(event),
     });
-    if (shift.gotPrompt) this.#unsent = undefined;
-    const leg = shift.result(exit);
+    if (turn.gotPrompt) this.#unsent = undefined;
+    const leg = turn.result(exit);
     return leg.ended === "asked" && !mayAsk ? { ended: "spent", reason: `stopped to ask: ${leg.question}` } : leg;
   }
 }
 
 /** What the events of one process amount to. */
-class Shift {
+class WorkerTurn {
   readonly stopped = new AbortController();
   gotPrompt = false;
   readonly #choice: Choice;

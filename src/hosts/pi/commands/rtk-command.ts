@@ -7,7 +7,7 @@ import { excerpt } from "../../../proof/checks/excerpt.ts";
 import { Fault } from "../../../system/fault.ts";
 import { runCommand } from "../../../system/process/run-command.ts";
 import type { Ending } from "../../../work/finish/commit-request.ts";
-import type { Desk } from "../session/pi-session.ts";
+import type { PiSession } from "../session/pi-session.ts";
 import { findRtk } from "./everyday-signs.ts";
 import { callRtk, installCommand, rewrite } from "./rtk.ts";
 import { hindrance } from "./rtk-route.ts";
@@ -15,13 +15,13 @@ import { hindrance } from "./rtk-route.ts";
 const INSTALL_MS = 20 * 60_000;
 const SAMPLE = "git status";
 
-export function runRtk(desk: Desk, words: string, ctx: ExtensionContext): Promise<Ending> {
+export function runRtk(session: PiSession, words: string, ctx: ExtensionContext): Promise<Ending> {
   const verb = words.toLowerCase() || "status";
   if (verb !== "status" && verb !== "install") throw new Fault("Type /rtk status or /rtk install.");
-  return verb === "install" && !findRtk() ? install(desk, ctx) : status(desk, ctx);
+  return verb === "install" && !findRtk() ? install(session, ctx) : status(session, ctx);
 }
 
-async function status({ pi, project }: Desk, { cwd }: ExtensionContext): Promise<Ending> {
+async function status({ pi, project }: PiSession, { cwd }: ExtensionContext): Promise<Ending> {
   const rtk = findRtk();
   if (!rtk) return { code: 0, text: "RTK is not on the PATH, so commands run as written. /rtk install installs it." };
   const [version, sample] = await Promise.all([callRtk(rtk, ["--version"], { cwd }), rewrite(rtk, SAMPLE, { cwd })]);
@@ -35,11 +35,11 @@ async function status({ pi, project }: Desk, { cwd }: ExtensionContext): Promise
   return { code: 0, text: `${found}\n${text}` };
 }
 
-async function install(desk: Desk, ctx: ExtensionContext): Promise<Ending> {
+async function install(session: PiSession, ctx: ExtensionContext): Promise<Ending> {
   const command = installCommand((program) => which.sync(program, { nothrow: true }) !== null, process.platform);
   if (!command) throw new Fault("Installing RTK takes brew, curl or cargo. See https://github.com/rtk-ai/rtk.");
-  if (desk.job) throw new Fault("Something is still running. Wait for it, then run /rtk install again.");
-  const { dialog } = desk.actor("person", ctx);
+  if (session.job) throw new Fault("Something is still running. Wait for it, then run /rtk install again.");
+  const { dialog } = session.actor("person", ctx);
   if (!dialog) return { code: 3, text: `Nothing was installed, since that needs a person's yes. Run: ${command}` };
   const answer = await dialog.choose({
     title: "Install RTK?",
@@ -48,9 +48,9 @@ async function install(desk: Desk, ctx: ExtensionContext): Promise<Ending> {
   });
   if (answer !== "yes") return { code: 0, text: "Nothing was installed." };
 
-  const logPath = join(desk.project.local, "logs", "rtk-install.log");
-  const run = await desk.cancellable(ctx, (signal) => {
-    const { progress } = desk.actor("person", ctx, signal);
+  const logPath = join(session.project.local, "logs", "rtk-install.log");
+  const run = await session.cancellable(ctx, (signal) => {
+    const { progress } = session.actor("person", ctx, signal);
     progress?.("Installing RTK");
     return runCommand(command, { cwd: homedir(), timeoutMs: INSTALL_MS, logPath, signal });
   });
@@ -59,7 +59,7 @@ async function install(desk: Desk, ctx: ExtensionContext): Promise<Ending> {
       code: 2,
       text: `RTK was not installed (${run.status}):\n${excerpt(run.output).trim()}\nFull log: ${logPath}`,
     };
-  if (findRtk()) return status(desk, ctx);
+  if (findRtk()) return status(session, ctx);
   return {
     code: 2,
     text: `The installer ended, but rtk is not on the PATH. Add its folder and start again. Log: ${logPath}`,

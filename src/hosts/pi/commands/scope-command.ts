@@ -8,26 +8,26 @@ import { errorText, Fault } from "../../../system/fault.ts";
 import { lazily } from "../../../system/lazily.ts";
 import { inModelShell } from "../../../system/package.ts";
 import { listFolder } from "../../../system/storage/files.ts";
-import type { Desk } from "../session/pi-session.ts";
+import type { PiSession } from "../session/pi-session.ts";
 
-export async function runScope(desk: Desk, line: string, ctx: ExtensionContext): Promise<void> {
+export async function runScope(session: PiSession, line: string, ctx: ExtensionContext): Promise<void> {
   try {
     if (inModelShell()) throw new Fault("Only a person sets the scope.");
-    const { dialog } = desk.actor("person", ctx);
-    const told = await actOnScope(desk.project, desk.scoping, splitWords(line), dialog, async (view) =>
+    const { dialog } = session.actor("person", ctx);
+    const told = await actOnScope(session.project, session.scoping, splitWords(line), dialog, async (view) =>
       (await lazily(() => import("../../../wishlist/improve.ts"))).improvementTask(view),
     );
-    desk.tell(ctx, told);
+    session.tell(ctx, told);
   } catch (cause) {
-    desk.tell(ctx, errorText(cause), "error");
+    session.tell(ctx, errorText(cause), "error");
     if (!ctx.hasUI) process.exitCode = 2;
   }
-  await desk.refresh(ctx);
+  await session.refresh(ctx);
 }
 
 /** Pi replaces everything after the command with an item's value. */
-export function scopeCompletions(typed: string, desk: Desk | undefined): AutocompleteItem[] | null {
-  const [verbs, root, scope] = [SCOPE_VERBS, desk?.project.root ?? process.cwd(), desk?.scoping.scope];
+export function scopeCompletions(typed: string, session: PiSession | undefined): AutocompleteItem[] | null {
+  const [verbs, root, scope] = [SCOPE_VERBS, session?.project.root ?? process.cwd(), session?.scoping.scope];
   const [, before = "", last = ""] = /^(.*\s)?(\S*)$/s.exec(typed) ?? [];
   const [verb = ""] = before.trim().split(/\s+/);
   const choices = !verb

@@ -8,7 +8,7 @@ import { inModelShell, PACKAGE_ROOT } from "../../../system/package.ts";
 import { COMMANDS, PI_ONLY } from "../../commands/catalogue.ts";
 import type { Answer } from "../../commands/console.ts";
 import { runProgram } from "../../commands/program.ts";
-import type { Desk } from "../session/pi-session.ts";
+import type { PiSession } from "../session/pi-session.ts";
 import { spentIn } from "../session/spending.ts";
 import { dialogOf } from "../ui/dialog.ts";
 import { inPi } from "../ui/display.ts";
@@ -43,77 +43,77 @@ export function completions(prefix: string): AutocompleteItem[] | null {
   return items.length > 0 ? items : null;
 }
 
-export async function runSlash(desk: Desk, line: string, ctx: ExtensionContext): Promise<void> {
+export async function runSlash(session: PiSession, line: string, ctx: ExtensionContext): Promise<void> {
   // Single quotes count only around an option's value, since elsewhere they are mostly apostrophes.
   const words = [...line.matchAll(/"([^"]*)"|(?=')(?<=--[\w-]+ +)'([^']*)'|\S+/g)].map(
     ([whole, double, single]) => double ?? single ?? whole,
   );
   const [name = "status"] = words;
   if (name === "cancel") {
-    if (desk.job) desk.job.abort();
-    else if (ctx.isIdle()) desk.tell(ctx, "No checks are running.");
+    if (session.job) session.job.abort();
+    else if (ctx.isIdle()) session.tell(ctx, "No checks are running.");
     else ctx.abort();
     return;
   }
   if (name === "menu") {
-    const chosen = await dialogOf(desk.pi, ctx, undefined)?.choose({ title: "Belay", options: SHORT_FORMS });
-    if (!ctx.hasUI) desk.tell(ctx, `Add one of: ${Object.keys(SHORT_FORMS).join(", ")}.`);
-    return chosen && runSlash(desk, chosen, ctx);
+    const chosen = await dialogOf(session.pi, ctx, undefined)?.choose({ title: "Belay", options: SHORT_FORMS });
+    if (!ctx.hasUI) session.tell(ctx, `Add one of: ${Object.keys(SHORT_FORMS).join(", ")}.`);
+    return chosen && runSlash(session, chosen, ctx);
   }
   // Here `update` is EDC's word for the module notes.
   if (name === "upgrade") words[0] = "update";
   if (OF_CONTEXT.includes(name)) words.unshift("context");
   // The rest of the line is for the shell, with its quotes and options.
   const command = /^\s*jobs\s+run\s+(?:--\s+)?(?!--help\s*$)(\S.*)$/s.exec(line)?.[1];
-  if (command) return runWords(desk, ["jobs", "run", "--", command], ctx);
-  if (name === "takeover") return takeOver(desk, ctx);
-  if (["verify", "finish", "undo", "rewind", "demo"].includes(name) && (desk.job || !ctx.isIdle())) {
-    return desk.tell(
+  if (command) return runWords(session, ["jobs", "run", "--", command], ctx);
+  if (name === "takeover") return takeOver(session, ctx);
+  if (["verify", "finish", "undo", "rewind", "demo"].includes(name) && (session.job || !ctx.isIdle())) {
+    return session.tell(
       ctx,
       `Something is still running. Wait for it or press Escape, then run /belay ${name} again.`,
       "warning",
     );
   }
 
-  await runWords(desk, words.length > 0 ? words : [name], ctx);
+  await runWords(session, words.length > 0 ? words : [name], ctx);
 }
 
-export async function runWords(desk: Desk, words: readonly string[], ctx: ExtensionContext): Promise<void> {
+export async function runWords(session: PiSession, words: readonly string[], ctx: ExtensionContext): Promise<void> {
   const output: string[] = [];
   const write = (text: string): void => void output.push(text);
   const run = (signal?: AbortSignal): Promise<number> =>
     runProgram(words, {
       name: "/belay",
       cwd: ctx.cwd,
-      project: async () => desk.project,
-      actor: desk.actor("person", ctx, signal),
+      project: async () => session.project,
+      actor: session.actor("person", ctx, signal),
       out: write,
       err: write,
       models: () => ctx.modelRegistry.getAvailable().map(({ provider, id }) => `${provider}/${id}`),
-      readers: async (model) => (await desk.crew()).readers(ctx, model),
-      relaunch: async (again) => (await desk.crew()).relaunch(ctx, again),
-      follow: ctx.hasUI ? (poll) => follow(desk, ctx, poll) : undefined,
+      readers: async (model) => (await session.roleAgents()).readers(ctx, model),
+      relaunch: async (again) => (await session.roleAgents()).relaunch(ctx, again),
+      follow: ctx.hasUI ? (poll) => follow(session, ctx, poll) : undefined,
       async visit(what, page, { open }) {
         const { showPage } = await lazily(() => import("../../web/server.ts"));
         const { invitation } = await lazily(() => import("../../web/open.ts"));
-        const announce = (url: string, opened: boolean): void => desk.tell(ctx, invitation(what, url, opened));
-        return showPage(page, { signal: desk.closing, open, announce });
+        const announce = (url: string, opened: boolean): void => session.tell(ctx, invitation(what, url, opened));
+        return showPage(page, { signal: session.closing, open, announce });
       },
-      draft: ctx.hasUI ? (text) => desk.closed || draft(ctx, text) : undefined,
+      draft: ctx.hasUI ? (text) => session.closed || draft(ctx, text) : undefined,
       conversation: async () => ({ spent: spentIn(ctx.sessionManager.getEntries()), headers: lastHeaders }),
       rewound: async (...outcome) =>
-        (await lazily(() => import("../session/rewind.ts"))).afterRewind(desk, ctx, ...outcome),
+        (await lazily(() => import("../session/rewind.ts"))).afterRewind(session, ctx, ...outcome),
       restart: ctx.mode === "tui" ? () => restartPi(ctx) : undefined,
       piVersion: async () => VERSION,
       startPi: [process.argv[1] ?? "", "-e", PACKAGE_ROOT],
     });
   const report = (code: number): void => {
-    if (output.length > 0) say(desk, ctx, { code, text: output.join("\n").trim() });
+    if (output.length > 0) say(session, ctx, { code, text: output.join("\n").trim() });
   };
   // A page stays open beside the conversation, which goes on meanwhile.
   if (ctx.hasUI && PAGES.includes(words[0] ?? ""))
-    return void run(desk.closing).then((code) => desk.closed || report(code));
-  const code = await (desk.job || !ctx.isIdle() ? run() : desk.cancellable(ctx, run));
+    return void run(session.closing).then((code) => session.closed || report(code));
+  const code = await (session.job || !ctx.isIdle() ? run() : session.cancellable(ctx, run));
   report(code);
   if (!ctx.hasUI) process.exitCode = code;
 }
@@ -123,27 +123,28 @@ function draft(ctx: ExtensionContext, text: string): void {
   ctx.ui.setEditorText([ctx.ui.getEditorText().trimEnd(), text].filter(Boolean).join("\n\n"));
 }
 
-function say(desk: Desk, ctx: ExtensionContext, { code, text }: { code: number; text: string }): void {
-  desk.tell(ctx, ctx.hasUI ? inPi(text) : text, code === 0 ? "info" : code === 2 ? "error" : "warning");
+function say(session: PiSession, ctx: ExtensionContext, { code, text }: { code: number; text: string }): void {
+  session.tell(ctx, ctx.hasUI ? inPi(text) : text, code === 0 ? "info" : code === 2 ? "error" : "warning");
 }
 
-function follow(desk: Desk, ctx: ExtensionContext, poll: () => Answer | undefined): void {
+function follow(session: PiSession, ctx: ExtensionContext, poll: () => Answer | undefined): void {
   const timer = setInterval(async () => {
-    const answer = desk.closed ? undefined : await unlessFault(poll);
-    if (answer || desk.closed) clearInterval(timer);
-    if (answer && !desk.closed) say(desk, ctx, answer instanceof Fault ? { code: 2, text: answer.message } : answer);
+    const answer = session.closed ? undefined : await unlessFault(poll);
+    if (answer || session.closed) clearInterval(timer);
+    if (answer && !session.closed)
+      say(session, ctx, answer instanceof Fault ? { code: 2, text: answer.message } : answer);
   }, FOLLOW_MS).unref();
 }
 
-async function takeOver(desk: Desk, ctx: ExtensionContext): Promise<void> {
-  const rival = desk.watch.rival();
+async function takeOver(session: PiSession, ctx: ExtensionContext): Promise<void> {
+  const rival = session.tracker.rival();
   if (!rival || inModelShell())
-    return desk.tell(ctx, rival ? "Only a person may take over." : "No other agent is writing here.");
+    return session.tell(ctx, rival ? "Only a person may take over." : "No other agent is writing here.");
   try {
-    await desk.watch.enter({ takeOver: true });
-    if (ctx.isIdle()) await desk.watch.rest();
-    desk.tell(ctx, `Took over from process ${rival.pid}, which may now only read.`);
+    await session.tracker.enter({ takeOver: true });
+    if (ctx.isIdle()) await session.tracker.rest();
+    session.tell(ctx, `Took over from process ${rival.pid}, which may now only read.`);
   } catch (cause) {
-    desk.tell(ctx, errorText(cause), "error");
+    session.tell(ctx, errorText(cause), "error");
   }
 }

@@ -16,14 +16,14 @@ export async function prepare(
   words: string,
   ctx: ExtensionContext,
 ): Promise<string | undefined> {
-  const { desk, manner } = runtime;
+  const { session, pairing } = runtime;
   switch (name) {
     case "pair":
-      return void (await manner.pair(ctx, words.toLowerCase()));
+      return void (await pairing.pair(ctx, words.toLowerCase()));
     case "discuss": {
       const ends = /^(?:off|end|stop|done)$/i.test(words);
-      manner.discuss(ctx, !ends);
-      desk.tell(
+      pairing.discuss(ctx, !ends);
+      session.tell(
         ctx,
         ends
           ? "The discussion is over: the agent may edit again."
@@ -33,17 +33,17 @@ export async function prepare(
     }
     case "inbox":
       return void (await runWords(
-        desk,
+        session,
         /^--(?:resolve|json|help)\b/.test(words) ? ["inbox", ...words.split(/\s+/)] : ["inbox", "--", words],
         ctx,
       ));
     case "harness-improvement":
-      return (await lazily(() => import("./improvement.ts"))).beginImprovement(desk, words, ctx);
+      return (await lazily(() => import("./improvement.ts"))).beginImprovement(session, words, ctx);
     default: {
-      const order = { words, cwd: ctx.cwd, person: desk.actor("person", ctx) };
-      const { task, report } = await promptFor(desk.project, name, order);
-      if (name === "checkpoint") manner.checkpointWanted = true;
-      if (report) desk.tell(ctx, report);
+      const order = { words, cwd: ctx.cwd, person: session.actor("person", ctx) };
+      const { task, report } = await promptFor(session.project, name, order);
+      if (name === "checkpoint") pairing.checkpointWanted = true;
+      if (report) session.tell(ctx, report);
       return task;
     }
   }

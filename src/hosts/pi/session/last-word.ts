@@ -5,39 +5,39 @@ import { listOf } from "../../../system/text/wording.ts";
 import { describeStatus } from "../../../work/status/describe.ts";
 import type { Report } from "../../../work/status/status.ts";
 import { inPi } from "../ui/display.ts";
-import type { Desk } from "./pi-session.ts";
+import type { PiSession } from "./pi-session.ts";
 
 /** A headless run ends with the truth on stderr and in the exit code. */
 export function conclude(
-  desk: Desk,
+  session: PiSession,
   ctx: ExtensionContext,
   { status, exitCode }: Report,
   { wrote, fault, shutOut }: { wrote: boolean; fault?: string; shutOut: boolean },
 ): void {
-  const notOurs = !wrote && (desk.watch.rival() || desk.unclaimedPlan || status.obstacles[0]?.code === "away");
+  const notOurs = !wrote && (session.tracker.rival() || session.unclaimedPlan || status.obstacles[0]?.code === "away");
   if (shutOut) {
-    desk.tell(
+    session.tell(
       ctx,
       'Belay: another agent is writing in this worktree. Close it, or run `belay -p "/belay takeover" "<task>"`.',
     );
-  } else if (fault && exitCode !== 2) desk.tell(ctx, `Belay could not follow this run's edits: ${fault}`);
-  else if (!notOurs && status.state !== "idle") desk.tell(ctx, describeStatus(status));
-  const ignored = desk.scoping.scope?.findings.flatMap(({ since, paths }) => (since === null ? paths : [])) ?? [];
+  } else if (fault && exitCode !== 2) session.tell(ctx, `Belay could not follow this run's edits: ${fault}`);
+  else if (!notOurs && status.state !== "idle") session.tell(ctx, describeStatus(status));
+  const ignored = session.scoping.scope?.findings.flatMap(({ since, paths }) => (since === null ? paths : [])) ?? [];
   if (wrote && ignored.length > 0)
-    desk.tell(ctx, `Belay: written outside the scope, and ignored by git: ${listOf(ignored)}`);
+    session.tell(ctx, `Belay: written outside the scope, and ignored by git: ${listOf(ignored)}`);
   process.exitCode = shutOut ? 3 : fault ? 2 : notOurs ? 0 : exitCode;
 }
 
-export function remark(desk: Desk, ctx: ExtensionContext, { status }: Report, verifyKey: string): void {
+export function remark(session: PiSession, ctx: ExtensionContext, { status }: Report, verifyKey: string): void {
   const first = status.obstacles[0]?.code;
   if (!status.on || status.state === "idle" || (status.state === "working" && !status.proof)) return;
   if (status.state === "unproven" || first === "untrusted") {
-    desk.tell(
+    session.tell(
       ctx,
       `Belay: not verified. Press ${verifyKey} to verify, or type /belay finish to verify and commit.`,
       "warning",
     );
   } else if (first !== "question" && first !== "paused") {
-    desk.tell(ctx, inPi(describeStatus(status)), status.state === "proven" ? "info" : "warning");
+    session.tell(ctx, inPi(describeStatus(status)), status.state === "proven" ? "info" : "warning");
   }
 }

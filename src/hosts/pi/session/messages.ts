@@ -4,5 +4,5 @@ export function textOf(content: string | readonly { type: string; text?: string 
 }
 
 /** The session entries that record pairing and discussion, and a declared scope. */
-export const MANNER_ENTRY = "belay-manner";
+export const PAIRING_ENTRY = "belay-manner";
 export const SCOPE_ENTRY = "belay-scope";

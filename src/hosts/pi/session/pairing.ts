@@ -2,27 +2,27 @@
 import type { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { chooseStyle } from "../../../preferences/style.ts";
 import type { Call } from "../../../session/guards/admit-call.ts";
-import { guidanceFor, holdCall, isAccount, isAffirmation, type Manner } from "../../../session/guards/pairing.ts";
+import { guidanceFor, holdCall, isAccount, isAffirmation, type Pairing } from "../../../session/guards/pairing.ts";
 import { prompt } from "../../../system/prompts.ts";
 import { dialogOf } from "../ui/dialog.ts";
-import { MANNER_ENTRY, textOf } from "./messages.ts";
-import type { Desk } from "./pi-session.ts";
+import { PAIRING_ENTRY, textOf } from "./messages.ts";
+import type { PiSession } from "./pi-session.ts";
 
-type Kept = Omit<Manner, "echo">;
+type Kept = Omit<Pairing, "echo">;
 
 const USUAL: Kept = { discussing: false, pairing: false, confirmed: false };
 
-export class MannerKeeper {
+export class PiPairing {
   /** What this run could not do for want of a person's answer. */
   waits: string | undefined;
   /** `/checkpoint` is consent to the one note that it asks for. */
   checkpointWanted = false;
-  readonly #desk: Desk;
+  readonly #session: PiSession;
   #kept: Kept | undefined;
   #told: string | undefined;
 
-  constructor(desk: Desk) {
-    this.#desk = desk;
+  constructor(session: PiSession) {
+    this.#session = session;
   }
 
   now(ctx: ExtensionContext): Kept {
@@ -40,13 +40,13 @@ export class MannerKeeper {
     const after = { ...before, ...change };
     if (JSON.stringify(after) === JSON.stringify(before)) return;
     this.#kept = after;
-    this.#desk.pi.appendEntry(MANNER_ENTRY, after);
+    this.#session.pi.appendEntry(PAIRING_ENTRY, after);
     this.#show(ctx);
   }
 
   #show(ctx: ExtensionContext): void {
     const { discussing, pairing } = this.now(ctx);
-    this.#desk.showMode(ctx, "manner", discussing ? "discussing" : pairing ? "pairing" : "");
+    this.#session.showMode(ctx, "pairing", discussing ? "discussing" : pairing ? "pairing" : "");
   }
 
   /** `reply` is the user's new message, if that is what starts the request. */
@@ -69,7 +69,7 @@ export class MannerKeeper {
   async hold(ctx: ExtensionContext, call: Call): Promise<string | undefined> {
     if (!this.now(ctx).discussing && !this.now(ctx).pairing) return undefined;
     const kept = this.now(ctx);
-    const { pi, project } = this.#desk;
+    const { pi, project } = this.#session;
     const held = await holdCall(project, { ...kept, echo: this.#echo(ctx) }, call, dialogOf(pi, ctx, ctx.signal));
     if (held.reason !== undefined) this.waits ??= held.waits;
     else if (held.change) this.#change(ctx, held.change);
@@ -106,12 +106,12 @@ export class MannerKeeper {
   }
 
   async pair(ctx: ExtensionContext, word: string): Promise<void> {
-    const desk = this.#desk;
-    if (!["", "on", "off"].includes(word)) return desk.tell(ctx, "Use /pair, /pair on or /pair off.", "warning");
-    const pairing = word ? word === "on" : (await desk.watch.look()).settings.style !== "pair";
-    await chooseStyle(desk.project, pairing ? "pair" : "drive");
+    const session = this.#session;
+    if (!["", "on", "off"].includes(word)) return session.tell(ctx, "Use /pair, /pair on or /pair off.", "warning");
+    const pairing = word ? word === "on" : (await session.tracker.refresh()).settings.style !== "pair";
+    await chooseStyle(session.project, pairing ? "pair" : "drive");
     this.#change(ctx, { pairing, confirmed: false });
-    desk.tell(
+    session.tell(
       ctx,
       pairing
         ? "Pairing is on in this project. The agent first says back what the project is, and edits nothing until you confirm it."
@@ -125,5 +125,5 @@ export class MannerKeeper {
 }
 
 function isKept(entry: SessionEntry): entry is SessionEntry & { type: "custom" } {
-  return entry.type === "custom" && entry.customType === MANNER_ENTRY;
+  return entry.type === "custom" && entry.customType === PAIRING_ENTRY;
 }

@@ -1,9 +1,9 @@
-/** What the tools, the events and the slash command of one Pi session share: the watch, the person and the status line. */
+/** What the tools, the events and the slash command of one Pi session share: the change tracker, the person and the status line. */
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { matchesKey } from "@earendil-works/pi-tui";
-import type { Crew } from "../../../roles/role-agents.ts";
-import { Watch } from "../../../session/change-tracker.ts";
+import type { RoleAgents } from "../../../roles/role-agents.ts";
+import { ChangeTracker } from "../../../session/change-tracker.ts";
 import { Scoping } from "../../../session/scoping.ts";
 import type { KnownSkill } from "../../../skills/places.ts";
 import { errorText } from "../../../system/fault.ts";
@@ -11,15 +11,15 @@ import { lazily } from "../../../system/lazily.ts";
 import type { Project } from "../../../system/project.ts";
 import { listOf } from "../../../system/text/wording.ts";
 import type { Actor } from "../../../work/actor.ts";
-import type { Sealed } from "../../../work/finish/commit.ts";
+import type { FinishedChange } from "../../../work/finish/commit.ts";
 import { besidesTheWork } from "../../../work/finish/commit-prompt.ts";
 import { isUnclaimedPlan } from "../../../work/journal/work.ts";
 import { headline } from "../../../work/status/describe.ts";
 import { reviewLabel } from "../../../work/status/review.ts";
-import { faultReport, type Report, reportOf, type State } from "../../../work/status/status.ts";
-import type { View } from "../../../work/status/work-state.ts";
+import { assess, faultReport, type Report, type State } from "../../../work/status/status.ts";
+import type { WorkState } from "../../../work/status/work-state.ts";
 import { webBrowser } from "../../web/browser.ts";
-import type { PiCrew } from "../agents/role-agents.ts";
+import type { PiRoleAgents } from "../agents/role-agents.ts";
 import { knownSkills } from "../feeds/skills.ts";
 import { dialogOf } from "../ui/dialog.ts";
 import { showStatus, type Tone, tell } from "../ui/display.ts";
@@ -31,10 +31,10 @@ export interface Booking {
   slice: string | null;
 }
 
-export class Desk {
+export class PiSession {
   readonly pi: ExtensionAPI;
   readonly project: Project;
-  readonly watch: Watch;
+  readonly tracker: ChangeTracker;
   readonly sessionScope: SessionScope;
   readonly scoping: Scoping;
   state: State = "idle";
@@ -54,18 +54,18 @@ export class Desk {
   readonly #ending = new AbortController();
   readonly closing: AbortSignal = this.#ending.signal;
   readonly #auto: boolean;
-  #crew: Promise<PiCrew> | undefined;
+  #roleAgents: Promise<PiRoleAgents> | undefined;
   #line = "";
   #headline = "idle";
   /** The slice, which stays in view whatever else the line says. */
   #place = "";
-  readonly #modes = { manner: "", scope: "" };
+  readonly #modes = { pairing: "", scope: "" };
   #prompting = false;
 
   constructor(pi: ExtensionAPI, project: Project, auto: boolean) {
     this.pi = pi;
     this.project = project;
-    this.watch = new Watch(project);
+    this.tracker = new ChangeTracker(project);
     this.sessionScope = new SessionScope(pi, project);
     this.scoping = new Scoping(project, this.sessionScope);
     this.#auto = auto;
@@ -74,7 +74,7 @@ export class Desk {
     });
     pi.on("ui_prompt_start", (_event, ctx) => {
       this.#prompting = true;
-      if (this.watch.writing || this.job) this.#status(ctx, `${this.#place}waiting for you`, "waiting");
+      if (this.tracker.writing || this.job) this.#status(ctx, `${this.#place}waiting for you`, "waiting");
     });
     pi.on("ui_prompt_end", (_event, ctx) => {
       this.#prompting = false;
@@ -92,7 +92,7 @@ export class Desk {
       alsoShow?.(line);
     };
     const dialog = dialogOf(this.pi, ctx, signal);
-    const crew = async (): Promise<Crew> => (await this.crew()).for(ctx);
+    const roleAgents = async (): Promise<RoleAgents> => (await this.roleAgents()).for(ctx);
     const skills = (): KnownSkill[] => knownSkills(this.pi);
     return {
       kind,
@@ -102,23 +102,23 @@ export class Desk {
       signal,
       progress,
       skills,
-      crew,
+      roleAgents,
       scoping: this.scoping,
     };
   }
 
-  crew(): Promise<PiCrew> {
-    this.#crew ??= lazily(() => import("../agents/role-agents.ts")).then(
-      ({ PiCrew }) => new PiCrew(this.pi, this.project),
+  roleAgents(): Promise<PiRoleAgents> {
+    this.#roleAgents ??= lazily(() => import("../agents/role-agents.ts")).then(
+      ({ PiRoleAgents }) => new PiRoleAgents(this.pi, this.project),
     );
-    return this.#crew;
+    return this.#roleAgents;
   }
 
   async close(): Promise<void> {
     this.closed = true;
     this.#ending.abort();
     this.job?.abort();
-    await (await this.#crew)?.close();
+    await (await this.#roleAgents)?.close();
   }
 
   tell(ctx: ExtensionContext, text: string, tone?: Tone): void {
@@ -132,15 +132,15 @@ export class Desk {
   }
 
   /** Words that stay at the end of the status line. */
-  showMode(ctx: ExtensionContext, kind: "manner" | "scope", word: string): void {
+  showMode(ctx: ExtensionContext, kind: "pairing" | "scope", word: string): void {
     if (this.#modes[kind] === word) return;
     this.#modes[kind] = word;
     this.#line = "";
     this.#status(ctx, this.#headline, this.state);
   }
 
-  show(ctx: ExtensionContext, source: View | { fault: unknown }): Report {
-    const report = "fault" in source ? faultReport(errorText(source.fault)) : reportOf(source);
+  show(ctx: ExtensionContext, source: WorkState | { fault: unknown }): Report {
+    const report = "fault" in source ? faultReport(errorText(source.fault)) : assess(source);
     this.state = report.status.state;
     this.title = report.status.work?.title ?? "";
     if (!("fault" in source))
@@ -158,11 +158,11 @@ export class Desk {
 
   /** Looks again and updates the status line. A fault comes back as a report. */
   async refresh(ctx: ExtensionContext): Promise<Report> {
-    return this.show(ctx, await this.watch.look().catch((fault: unknown) => ({ fault })));
+    return this.show(ctx, await this.tracker.refresh().catch((fault: unknown) => ({ fault })));
   }
 
-  finished(ctx: ExtensionContext, { slice, size, commit, subject, proof, review, own }: Sealed): void {
-    if (!slice) this.watch.spent = size;
+  finished(ctx: ExtensionContext, { slice, size, commit, subject, proof, review, own }: FinishedChange): void {
+    if (!slice) this.tracker.spent = size;
     const besides = slice ? [] : besidesTheWork(undefined, own);
     // Print mode shows only the model's last words, which prove nothing.
     if (!ctx.hasUI)

@@ -7,7 +7,7 @@ import type { Order, Rewind } from "../../../work/restore/rewind.ts";
 import { confirmAndRewind, describeOutcome } from "../../commands/rewind.ts";
 import { dialogOf } from "../ui/dialog.ts";
 import { inPi, MESSAGE_TYPE } from "../ui/display.ts";
-import type { Desk } from "./pi-session.ts";
+import type { PiSession } from "./pi-session.ts";
 
 type Navigator = { navigateTree?(entry: string): Promise<{ cancelled: boolean }> };
 
@@ -17,7 +17,7 @@ function entriesTo(ctx: ExtensionContext, leaf: string | null): Set<string> {
 
 /** After `/belay rewind`. A conversation that stays where it is hears what happened to the files. */
 export async function afterRewind(
-  desk: Desk,
+  session: PiSession,
   ctx: ExtensionContext & Navigator,
   done: Rewind,
   text: string,
@@ -34,24 +34,24 @@ export async function afterRewind(
     if (answer === "yes" && !(await ctx.navigateTree(entry)).cancelled) return;
   }
   const content = prompt("hosts/pi/rewound", { what: text.replace(/\n`belay rewind --redo`.*$/, "") });
-  desk.pi.sendMessage({ customType: MESSAGE_TYPE, content, display: false });
+  session.pi.sendMessage({ customType: MESSAGE_TYPE, content, display: false });
 }
 
 /** After a move in Pi's tree: back past requests that changed files, or forward to those that were rewound. */
 export async function afterTreeMove(
-  desk: Desk,
+  session: PiSession,
   { oldLeafId, newLeafId }: SessionTreeEvent,
   ctx: ExtensionContext,
 ): Promise<void> {
-  const dialog = dialogOf(desk.pi, ctx, undefined);
+  const dialog = dialogOf(session.pi, ctx, undefined);
   const [left, here] = [entriesTo(ctx, oldLeafId), entriesTo(ctx, newLeafId)];
-  const points = readPoints(desk.project);
+  const points = readPoints(session.project);
   const back = livePoints(points).find(({ entry }) => entry && left.has(entry) && !here.has(entry));
   const rewound = points.findLast(({ rewind }) => rewind?.state === "done")?.rewind?.points ?? [];
   const forward = points.some(({ id, entry }) => rewound.includes(id) && entry && here.has(entry) && !left.has(entry));
   const order: Order | undefined = back ? { to: back.id } : forward ? { redo: true } : undefined;
   if (!dialog || !order) return;
-  const done = await confirmAndRewind(desk.project, order, dialog, "Move the files too? ");
-  desk.tell(ctx, inPi(typeof done === "string" ? done : describeOutcome(done)));
-  await desk.refresh(ctx);
+  const done = await confirmAndRewind(session.project, order, dialog, "Move the files too? ");
+  session.tell(ctx, inPi(typeof done === "string" ? done : describeOutcome(done)));
+  await session.refresh(ctx);
 }

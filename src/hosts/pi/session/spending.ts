@@ -2,7 +2,7 @@
 import type { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { unlessFault } from "../../../system/fault.ts";
 import { recordSpending, type Spent } from "../../../work/records/spending.ts";
-import type { Booking, Desk } from "./pi-session.ts";
+import type { Booking, PiSession } from "./pi-session.ts";
 
 /** Every kind of entry that Pi counts in a session's cost. */
 export function spentIn(entries: readonly SessionEntry[], slice: string | null = null): Spent[] {
@@ -26,27 +26,27 @@ export function spentIn(entries: readonly SessionEntry[], slice: string | null =
   });
 }
 
-export class Bookkeeper {
-  readonly #desk: Desk;
+export class SpendingRecorder {
+  readonly #session: PiSession;
   /** The entries before this are booked, or belong to no work. */
   #booked = 0;
   #place: Booking | undefined;
 
-  constructor(desk: Desk) {
-    this.#desk = desk;
+  constructor(session: PiSession) {
+    this.#session = session;
   }
 
   /** A turn belongs to the slice that was open when it began. The turns that led to a plan are booked once it exists. */
   async afterTurn(ctx: ExtensionContext): Promise<void> {
     const entries = ctx.sessionManager.getEntries();
     const asked = entries.findLastIndex((entry) => entry.type === "message" && entry.message.role === "user");
-    const view = await this.#desk.watch.current().catch(() => undefined);
-    const now = view?.work && view.planFile ? { work: view.work.id, slice: view.slice?.id ?? null } : undefined;
+    const state = await this.#session.tracker.current().catch(() => undefined);
+    const now = state?.work && state.planFile ? { work: state.work.id, slice: state.slice?.id ?? null } : undefined;
     const isFirst = asked >= this.#booked;
-    const place = this.#desk.turnBegan ?? (isFirst ? undefined : this.#place) ?? (now && { ...now, slice: null });
+    const place = this.#session.turnBegan ?? (isFirst ? undefined : this.#place) ?? (now && { ...now, slice: null });
     if (!place) return;
     const spent = spentIn(entries.slice(Math.max(this.#booked, asked)), place.slice);
-    await unlessFault(() => recordSpending(this.#desk.project, place.work, spent));
+    await unlessFault(() => recordSpending(this.#session.project, place.work, spent));
     this.#booked = entries.length;
     this.#place = now ?? place;
   }

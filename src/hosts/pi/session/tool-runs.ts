@@ -22,8 +22,8 @@ import { verify } from "../../../work/finish/verify.ts";
 import { footer, workerMove } from "../../../work/status/describe.ts";
 import type { Status } from "../../../work/status/status.ts";
 import { textOf } from "./messages.ts";
-import type { MannerKeeper } from "./pairing.ts";
-import type { Desk } from "./pi-session.ts";
+import type { PiPairing } from "./pairing.ts";
+import type { PiSession } from "./pi-session.ts";
 
 export interface ToolCall {
   id: string;
@@ -35,8 +35,8 @@ export interface ToolCall {
 type Result = Promise<AgentToolResult<Status | undefined>>;
 
 export class ToolRuns {
-  readonly #desk: Desk;
-  readonly #manner: MannerKeeper;
+  readonly #session: PiSession;
+  readonly #pairing: PiPairing;
   /** The calls whose nested command has really run. Pi sends no `tool_result` for one that was blocked. */
   readonly #ranNested = new Set<string>();
 
@@ -44,33 +44,33 @@ export class ToolRuns {
   /** The slice that `belay run` started this process for is finished, so nothing here needs another look. */
   handedBack = false;
   /** Set for the run that `/commit` or `/push` started, in which the model only reads until the user speaks. */
-  errand: { command: "commit" | "push"; commit?: CommitRequest; interrupted?: true } | undefined;
+  commandRun: { command: "commit" | "push"; commit?: CommitRequest; interrupted?: true } | undefined;
 
-  constructor(desk: Desk, manner: MannerKeeper) {
-    this.#desk = desk;
-    this.#manner = manner;
+  constructor(session: PiSession, pairing: PiPairing) {
+    this.#session = session;
+    this.#pairing = pairing;
   }
 
   plan(call: ToolCall, input: PlanInput): Result {
     return this.#run(call, async (actor) =>
-      workerSlice() ? refused(prompt("hosts/pi/worker-plan")) : proposePlan(this.#desk.project, actor, input),
+      workerSlice() ? refused(prompt("hosts/pi/worker-plan")) : proposePlan(this.#session.project, actor, input),
     );
   }
 
   verify(call: ToolCall): Result {
-    return this.#run(call, (actor) => verify(this.#desk.project, actor));
+    return this.#run(call, (actor) => verify(this.#session.project, actor));
   }
 
   finish(call: ToolCall, { summary, message }: { summary: string; message: string }): Result {
     if (workerSlice()) return this.verify(call);
     return this.#run(call, async (actor) => {
-      const request = this.errand?.commit;
+      const request = this.commandRun?.commit;
       const order = { summary, message };
       const outcome = await (request && !request.committed
         ? request.finish(actor, order)
-        : finish(this.#desk.project, actor, order));
-      if (outcome.sealed) this.#desk.finished(call.ctx, outcome.sealed);
-      this.handedBack = outcome.sealed !== undefined && isUnattended(this.#desk.project);
+        : finish(this.#session.project, actor, order));
+      if (outcome.finished) this.#session.finished(call.ctx, outcome.finished);
+      this.handedBack = outcome.finished !== undefined && isUnattended(this.#session.project);
       return outcome;
     });
   }
@@ -79,8 +79,8 @@ export class ToolRuns {
     // The process that started a worker reads its question from this call, and brings the answer.
     if (workerSlice()) return this.#run(call, async () => ({ ...done("The main agent will answer."), waits: true }));
     return this.#run(call, async (actor) => {
-      const asked = await ask(this.#desk.project, actor, input);
-      if (asked.answer) this.#manner.answered(call.ctx, input.question, asked.answer);
+      const asked = await ask(this.#session.project, actor, input);
+      if (asked.answer) this.#pairing.answered(call.ctx, input.question, asked.answer);
       return asked;
     });
   }
@@ -88,7 +88,7 @@ export class ToolRuns {
   delegate(call: ToolCall, { role, task }: { role: Role; task: string }): Result {
     return this.#run(call, async (actor) => {
       const { Delegation } = await lazily(() => import("../../../session/tools/delegate.ts"));
-      this.#delegation ??= new Delegation(this.#desk.watch);
+      this.#delegation ??= new Delegation(this.#session.tracker);
       return this.#delegation.delegate(actor, role, task);
     });
   }
@@ -98,10 +98,10 @@ export class ToolRuns {
   }
 
   note(call: ToolCall, input: NoteInput): Result {
-    const needsConsent = this.#manner.noteNeedsConsent(call.ctx, input.type);
+    const needsConsent = this.#pairing.noteNeedsConsent(call.ctx, input.type);
     return this.#run(call, async (actor) =>
       (await lazily(() => import("../../../session/tools/note.ts"))).note(
-        this.#desk.project,
+        this.#session.project,
         actor,
         input,
         needsConsent,
@@ -119,11 +119,11 @@ export class ToolRuns {
   }
 
   async #run(call: ToolCall, useCase: (actor: Actor) => Promise<Outcome & { waits?: true }>): Result {
-    const desk = this.#desk;
-    const actor = desk.actor("model", call.ctx, call.signal, (line) =>
+    const session = this.#session;
+    const actor = session.actor("model", call.ctx, call.signal, (line) =>
       call.update?.({ content: [{ type: "text", text: printable(line) }], details: undefined }),
     );
-    const wasParked = desk.parked;
+    const wasParked = session.parked;
     const outcome = await useCase({ ...actor, admit: (command) => this.#admit(call, command) }).catch(
       (cause): Outcome & { waits?: true } => ({ ok: false, text: errorText(cause) }),
     );
@@ -132,23 +132,23 @@ export class ToolRuns {
       call.ctx.abort();
       return { content: [{ type: "text", text: outcome.text }], details: undefined, terminate: true };
     }
-    const report = await desk.refresh(call.ctx);
+    const report = await session.refresh(call.ctx);
     if (workerSlice()) report.move = workerMove(report);
-    if (this.errand?.commit?.ending) report.move = prompt("hosts/pi/commit-next");
-    const over = isUnattended(desk.project) && desk.parked;
+    if (this.commandRun?.commit?.ending) report.move = prompt("hosts/pi/commit-next");
+    const over = isUnattended(session.project) && session.parked;
     if (over) call.ctx.abort();
     return {
       content: [{ type: "text", text: `${outcome.text}\n\n${footer(report, outcome.covers)}` }],
       details: report.status,
       isError: !outcome.ok,
       // A model that was told to stop and calls again would otherwise never end.
-      terminate: over || outcome.waits || (wasParked && !outcome.ok && desk.parked),
+      terminate: over || outcome.waits || (wasParked && !outcome.ok && session.parked),
     };
   }
 
   /** The command goes to the `bash` tool as nearly as possible as written, so that permission rules match it. */
   async #admit({ id, ctx }: ToolCall, check: string): Promise<Admission> {
-    const { root } = this.#desk.project;
+    const { root } = this.#session.project;
     const setUp = [
       ...(ctx.cwd === root ? [] : [`cd ${quoteShell(root)}`]),
       ...(/[^|]\|[^|]/.test(check) ? ["set -o pipefail"] : []),

@@ -6,7 +6,7 @@ import { Type } from "typebox";
 import type { PlanInput } from "../../../plan/schema.ts";
 import { errorText } from "../../../system/fault.ts";
 import { lazily } from "../../../system/lazily.ts";
-import { isLane, type Project } from "../../../system/project.ts";
+import { isSliceWorktree, type Project } from "../../../system/project.ts";
 import { prompt } from "../../../system/prompts.ts";
 import type { Sighting } from "../../../wishlist/collect.ts";
 import type { Friction } from "../../../wishlist/friction.ts";
@@ -107,11 +107,13 @@ export class WishlistSession {
 
   async #catchUp(ctx: ExtensionContext, load: (ctx: ExtensionContext) => Promise<Runtime>): Promise<void> {
     const project = await this.#projectOf(ctx);
-    if (isLane(project) || !existsSync(project.local)) return;
+    if (isSliceWorktree(project) || !existsSync(project.local)) return;
     const { catchUp } = await lazily(() => import("../../../wishlist/follow.ts"));
     const news = await catchUp(project, async (job) => {
-      const { desk } = await load(ctx);
-      return desk.cancellable(ctx, (signal) => job(desk.actor("person", ctx, signal))).finally(() => desk.refresh(ctx));
+      const { session } = await load(ctx);
+      return session
+        .cancellable(ctx, (signal) => job(session.actor("person", ctx, signal)))
+        .finally(() => session.refresh(ctx));
     });
     this.#tell(ctx, news.join("\n"));
   }

@@ -29,7 +29,7 @@ export function registerLook(
     if (headless) return;
     const { Look } = await lazily(() => import("./look-session.ts"));
     look?.close();
-    look = new Look(pi, ctx, () => loaded()?.desk.title ?? "");
+    look = new Look(pi, ctx, () => loaded()?.session.title ?? "");
     await look.start(await projectOf(ctx).catch(() => undefined), reason === "startup");
   });
   pi.on("session_shutdown", () => look?.close());

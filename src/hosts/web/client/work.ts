@@ -28,7 +28,7 @@ function drawNow({ goal, status: { obstacles, next, work } }: WorkData): HTMLEle
   );
 }
 
-function drawChecks({ status: { proof }, excerpts, lanes }: WorkData): Child {
+function drawChecks({ status: { proof }, excerpts, worktrees }: WorkData): Child {
   const rows = (proof?.checks ?? []).map(({ name, run, result, flaky }) =>
     row(
       result,
@@ -40,13 +40,13 @@ function drawChecks({ status: { proof }, excerpts, lanes }: WorkData): Child {
     ),
   );
   return (
-    (rows.length > 0 || lanes.length === 0) &&
+    (rows.length > 0 || worktrees.length === 0) &&
     card("Checks", ...rows, rows.length === 0 && none("No change is waiting for a check."))
   );
 }
 
-function drawLanes({ lanes }: WorkData): Child {
-  const rows = lanes.map(({ slice, touched, failed }) =>
+function drawWorktrees({ worktrees }: WorkData): Child {
+  const rows = worktrees.map(({ slice, touched, failed }) =>
     row(
       slice,
       touched.length > 0 ? `Edited: ${firstOf(touched)}` : "Begun",
@@ -123,7 +123,7 @@ await watch<WorkData>("work", (data) => {
         { class: "stack" },
         drawNow(data),
         wide,
-        drawLanes(data),
+        drawWorktrees(data),
         drawChecks(data),
         drawCriteria(data),
         drawLog(data),
