@@ -29,7 +29,7 @@ const layer = (name, allowed) => ({
   name: `${name}-imports`,
   comment: `src/${name} may import only: ${allowed.join(", ")}.`,
   from: { path: folders([name]) },
-  to: { path: "^(src|bin)/", pathNot: folders(allowed) },
+  to: { path: "^(src|bin)/", pathNot: [folders(allowed), "^bin/subcommands\\.js$"] },
 });
 
 const rules = [

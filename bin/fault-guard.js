@@ -1,6 +1,8 @@
 // What still holds in another agent while Belay's hooks do not work: no commit, and none of a person's commands. Belay's
 // own shell parser may be what failed to load, so this reads a command roughly, and refuses where it is in doubt.
 
+import { HUMAN_COMMANDS } from "./subcommands.js";
+
 /** Their arguments are data: `grep "git commit" docs` commits nothing. */
 const READERS = /^(?:cat|echo|egrep|fgrep|grep|head|less|ls|man|printf|rg|tail|wc|which)$/;
 /** Any other word may be an alias for `commit`. */
@@ -9,7 +11,6 @@ const GIT_WITHOUT_COMMIT = `add apply blame branch cat-file check-attr check-ign
   merge-base mv name-rev range-diff reflog remote restore rev-list rev-parse rm shortlog show show-branch show-ref stash
   status submodule switch symbolic-ref tag var version worktree`.split(/\s+/);
 const GIT_VALUED = ["-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env"];
-const PERSONS_OWN = "init trust approve waive abandon undo finish off on run integrate push rewind".split(" ");
 const WORD = /(?:"(?:[^"\\]|\\.)*"|'[^']*'|\\.|[^\s;&|(){}`"'\\])+|[;&|(){}`\n]/gs;
 
 /**
@@ -43,7 +44,7 @@ function isGuarded(script, depth) {
       const rest = words.slice(at + 1);
       if (programs[at] === "git") return commits(rest);
       const first = rest.find((arg, index) => !arg.startsWith("-") && rest[index - 1] !== "--agent-dir");
-      return /^(?:pi-)?belay$/.test(programs[at]) && (PERSONS_OWN.includes(first) || rest.includes("--auto"));
+      return /^(?:pi-)?belay$/.test(programs[at]) && (HUMAN_COMMANDS.includes(first) || rest.includes("--auto"));
     });
   });
 }

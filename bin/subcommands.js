@@ -1,17 +1,17 @@
+// Generated from src/hosts/commands/catalogue.ts by `npm run docs`.
+
 /** The first words that Belay's own command line answers. Any other word goes to Pi. */
 export const SUBCOMMANDS = [
-  "demo",
-  "init",
-  "trust",
   "status",
   "verify",
   "finish",
   "approve",
   "waive",
-  "abandon",
   "undo",
   "rewind",
-  "doctor",
+  "abandon",
+  "init",
+  "trust",
   "map",
   "log",
   "note",
@@ -42,7 +42,26 @@ export const SUBCOMMANDS = [
   "wishlist",
   "serve",
   "hook",
-  "on",
   "off",
+  "on",
+  "doctor",
+  "demo",
   "help",
+];
+
+/** Those that only a person may give. */
+export const HUMAN_COMMANDS = [
+  "finish",
+  "approve",
+  "waive",
+  "undo",
+  "rewind",
+  "abandon",
+  "init",
+  "trust",
+  "run",
+  "integrate",
+  "push",
+  "off",
+  "on",
 ];

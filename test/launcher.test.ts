@@ -176,8 +176,9 @@ describe("with the real Pi", () => {
     expect(run.results[0]).toContain("auto=.");
   });
 
-  test("the command line has every subcommand that the launcher sends to it, and no other", async () => {
-    expect(SUBCOMMANDS.toSorted()).toEqual([...Object.keys(COMMANDS), "help"].sort());
+  test("the command line has every subcommand that the launcher sends to it, and a handler for each", async () => {
+    for (const [name, { file }] of Object.entries(COMMANDS))
+      expect((await import(`../src/hosts/commands/${file}.ts`))[name], name).toBeTypeOf("function");
     const box = await sandbox({ git: false });
     const help = await box.belay(["--help"]);
     expect(help).toMatchObject({ code: 0, stderr: "" });

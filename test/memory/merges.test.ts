@@ -72,6 +72,7 @@ test.skipIf(process.platform === "win32")(
     const files = { ".belay/LOG.md": "# Log\n", ".belay/DECISIONS.md": `- ${"Tea. ".repeat(400_000)}\n` };
     const box = await sandbox({ files: { ...files, ".belay/VERSION": "1\n" } });
     const script = `const [{ addNote }, { findProject }] = process.argv.slice(1).map(require);
+    process.on("SIGXFSZ", () => {});
     findProject(".").then((project) => addNote(project, { type: "DECISION", title: "Full", body: "" }))`;
     const modules = ["memory/notes", "system/project"].map((name) => `${import.meta.dirname}/../../src/${name}.ts`);
     const { stderr } = await box.run("sh", ["-c", 'ulimit -f 1000; exec node -e "$0" "$@"', script, ...modules]);

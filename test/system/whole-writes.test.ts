@@ -13,7 +13,7 @@ test.skipIf(process.platform === "win32").each([
   ["journal", 'appendToJournal("old", [{ type: "short" }, { type: text }])'],
 ])("with no room, %s: %s changes nothing and says why", async (module, call) => {
   const box = await sandbox({ files: { old: "{}\n" }, git: false });
-  const source = JSON.stringify(join(PACKAGE_ROOT, "src", "system", `${module}.ts`));
+  const source = JSON.stringify(join(PACKAGE_ROOT, "src", "system", "storage", `${module}.ts`));
   const script = `const text = "x".repeat(5000); require(${source}).${call}`;
   const { stderr } = await box.run("sh", ["-c", 'ulimit -f 2; exec node -e "$0"', script]);
   expect(stderr).toContain("Cannot write");

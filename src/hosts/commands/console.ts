@@ -8,6 +8,8 @@ import type { Spent } from "../../work/records/spending.ts";
 import type { Rewind } from "../../work/restore/rewind.ts";
 import type { ExitCode } from "../../work/status/status.ts";
 import type { Page } from "../web/page.ts";
+import type { COMMANDS, CommandName } from "./catalogue.ts";
+import type { OptionsOf } from "./entry.ts";
 
 /** What a host gives the commands. */
 export interface Console {
@@ -40,62 +42,9 @@ export interface Console {
   startPi: readonly string[];
 }
 
-export interface Invocation {
+export interface Invocation<Name extends CommandName = CommandName> {
   words: string[];
-  options: {
-    json?: boolean;
-    yes?: boolean;
-    all?: boolean;
-    list?: boolean;
-    to?: string;
-    redo?: boolean;
-    keep?: boolean;
-    manual?: boolean;
-    commit?: boolean;
-    message?: string;
-    reject?: string[];
-    contract?: string;
-    board?: boolean;
-    files?: boolean;
-    text?: string[];
-    limit?: string;
-    path?: string[];
-    type?: string;
-    work?: string;
-    full?: boolean;
-    body?: string;
-    links?: string[];
-    supersedes?: string[];
-    evidence?: string[];
-    resolve?: string[];
-    base?: string;
-    auto?: boolean;
-    root?: string;
-    dryRun?: boolean;
-    project?: boolean;
-    model?: string;
-    agent?: string;
-    force?: boolean;
-    focus?: string[];
-    ignore?: string[];
-    deep?: boolean;
-    pointer?: boolean;
-    pr?: string;
-    uncommitted?: boolean;
-    failOn?: string;
-    sarif?: string | true;
-    contextRefresh?: boolean;
-    ignoreContext?: boolean;
-    background?: boolean;
-    wait?: boolean;
-    check?: boolean;
-    open?: boolean;
-    run?: boolean;
-    counter?: boolean;
-    acceptFlags?: boolean;
-    requireTests?: boolean;
-    evidenceOnly?: boolean;
-  };
+  options: OptionsOf<(typeof COMMANDS)[Name]>;
 }
 
 export interface Answer {

@@ -13,7 +13,7 @@ import type { Project } from "../../system/project.ts";
 import { listOf, plural, printable } from "../../system/text/wording.ts";
 import { remember } from "../../work/records/recall.ts";
 import { syncAndLoad } from "../../work/status/work-state.ts";
-import type { Answer, Console } from "./console.ts";
+import type { Answer, Console, Invocation } from "./console.ts";
 import { withoutTrace } from "./doctor-scratch.ts";
 import { examineSetup } from "./doctor-setup.ts";
 
@@ -28,7 +28,7 @@ const ok = (name: string, detail: string): Finding => ({ name, status: "ok", det
 const warning = (name: string, detail: string, fix: string): Finding => ({ name, status: "warning", detail, fix });
 const error = (name: string, detail: string, fix?: string): Finding => ({ name, status: "error", detail, fix });
 
-export async function doctor(io: Console): Promise<Answer> {
+export async function doctor(_invocation: Invocation, io: Console): Promise<Answer> {
   const wanted = packageVersions().pi;
   const probes: Record<string, () => Promise<Finding | Finding[]>> = {
     node: async () =>

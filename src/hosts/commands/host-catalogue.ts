@@ -2,6 +2,7 @@ import type { CommandEntry } from "./entry.ts";
 
 export const HOST_COMMANDS = {
   serve: {
+    file: "hosts",
     summary: "Offer Belay's tools and workflows to another agent, over MCP on stdio",
     details: "The other agent starts it: `belay setup install --host <host>` writes that configuration.",
     options: [
@@ -10,6 +11,7 @@ export const HOST_COMMANDS = {
     ],
   },
   hook: {
+    file: "hosts",
     summary: "Answer one hook of another agent, read as JSON from stdin",
     details: "It briefs the model, guards commits and scope, and verifies when the model stops.",
     argument: ["<host>", "claude or opencode"],

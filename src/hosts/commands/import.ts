@@ -4,7 +4,7 @@ import { Fault } from "../../system/fault.ts";
 import { inModelShell } from "../../system/package.ts";
 import type { Answer, Console, Invocation } from "./console.ts";
 
-export async function runImport({ options }: Invocation, io: Console): Promise<Answer> {
+async function runImport({ options }: Invocation, io: Console): Promise<Answer> {
   const dryRun = options.dryRun === true;
   // An import sets how commits and plans are approved, and which standards and skills are followed.
   if (!dryRun && inModelShell()) {
@@ -16,3 +16,5 @@ export async function runImport({ options }: Invocation, io: Console): Promise<A
   const ok = report.problems.length === 0;
   return { code: ok ? 0 : 1, text: describeImport(report, dryRun), json: { ok, dryRun, ...report } };
 }
+
+export { runImport as import };

@@ -4,7 +4,7 @@ import { errorText } from "../../system/fault.ts";
 import { lazily } from "../../system/lazily.ts";
 import { inModelShell, packageVersions } from "../../system/package.ts";
 import { printable } from "../../system/text/wording.ts";
-import { COMMANDS, type CommandName, EXIT_CODES } from "./catalogue.ts";
+import { COMMANDS, type CommandName, EXIT_CODES, entryOf } from "./catalogue.ts";
 import type { Answer, Console, Invocation } from "./console.ts";
 import type { CommandEntry } from "./entry.ts";
 
@@ -16,6 +16,8 @@ Anything else starts the Pi coding agent with Belay, and takes all of Pi's argum
 
 Exit codes:
 ${EXIT_CODES.map((meaning, code) => `  ${code}  ${meaning}`).join("\n")}`;
+
+type Handler = (invocation: Invocation, io: Console) => Promise<Answer>;
 
 /** Runs one command and returns its exit code. */
 export async function runProgram(argv: readonly string[], io: Console): Promise<number> {
@@ -55,7 +57,7 @@ export async function runProgram(argv: readonly string[], io: Console): Promise<
     });
   }
   try {
-    await program.parseAsync(["map", "log", "inbox"].includes(argv[0] ?? "") ? argv.map(asWords) : argv, {
+    await program.parseAsync(entryOf(argv[0])?.freeText ? argv.map(asWords) : argv, {
       from: "user",
     });
     return code;
@@ -67,7 +69,6 @@ export async function runProgram(argv: readonly string[], io: Console): Promise<
   }
 }
 
-/** A task such as "-v breaks the build" is no option. */
 function asWords(argument: string): string {
   return /^-[^=\s]*\s/.test(argument) ? ` ${argument}` : argument;
 }
@@ -84,67 +85,6 @@ async function perform(name: CommandName, entry: CommandEntry, invocation: Invoc
         : "Run it in your own terminal, or as /belay inside Pi.";
     return failure(`\`belay ${name}\` is for a person, and was refused in the agent's shell. ${instead}`);
   }
-  switch (name) {
-    case "demo":
-      return (await lazily(() => import("./demo.ts"))).demo(invocation, io);
-    case "rewind":
-      return (await lazily(() => import("./rewind.ts"))).runRewind(invocation, io);
-    case "doctor":
-      return (await lazily(() => import("./doctor.ts"))).doctor(io);
-    case "map":
-      return (await lazily(() => import("./map.ts"))).map(invocation, io);
-    case "log":
-    case "note":
-    case "inbox":
-      return (await lazily(() => import("./notes.ts")))[name](invocation, io);
-    case "pr":
-    case "archive":
-      return (await lazily(() => import("./records.ts")))[name](invocation, io);
-    case "import":
-      return (await lazily(() => import("./import.ts"))).runImport(invocation, io);
-    case "standards":
-      return (await lazily(() => import("./standards.ts"))).standards(invocation, io);
-    case "skills":
-      return (await lazily(() => import("./skills.ts"))).skills(invocation, io);
-    case "roles":
-      return (await lazily(() => import("./roles.ts"))).roles(invocation, io);
-    case "context":
-      return (await lazily(() => import("./context.ts"))).context(invocation, io);
-    case "review":
-      return (await lazily(() => import("./review.ts"))).review(invocation, io);
-    case "audit":
-      return (await lazily(() => import("./audit.ts"))).audit(invocation, io);
-    case "trace":
-    case "ci":
-      return (await lazily(() => import("./trace.ts")))[name](invocation, io);
-    case "run":
-    case "waves":
-    case "integrate":
-      return (await lazily(() => import("./run.ts")))[name](invocation, io);
-    case "diff":
-      return (await lazily(() => import("./diff.ts"))).diff(invocation, io);
-    case "view":
-      return (await lazily(() => import("./view.ts"))).view(invocation, io);
-    case "settings":
-      return (await lazily(() => import("./settings.ts"))).settings(invocation, io);
-    case "push":
-      return (await lazily(() => import("./push.ts"))).push(invocation, io);
-    case "usage":
-      return (await lazily(() => import("./usage.ts"))).usage(invocation, io);
-    case "jobs":
-      return (await lazily(() => import("./jobs.ts"))).jobs(invocation, io);
-    case "update":
-      return (await lazily(() => import("./update.ts"))).update(invocation, io);
-    case "setup":
-      return (await lazily(() => import("./setup.ts"))).setup(invocation, io);
-    case "packs":
-      return (await lazily(() => import("./packs.ts"))).packs(invocation, io);
-    case "wishlist":
-      return (await lazily(() => import("./wishlist.ts"))).wishlist(invocation, io);
-    case "serve":
-    case "hook":
-      return (await lazily(() => import("./hosts.ts")))[name](invocation, io);
-    default:
-      return (await lazily(() => import("./workflow.ts"))).runWorkflow(name, invocation, io);
-  }
+  const handlers: Record<string, Handler> = await lazily(() => import(`./${entry.file}.ts`));
+  return (handlers[name] as Handler)(invocation, io);
 }

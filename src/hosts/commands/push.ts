@@ -1,11 +1,17 @@
-import { type Push, pushBranch } from "../../publish/push.ts";
-import type { Project } from "../../system/project.ts";
-import type { Actor } from "../../work/actor.ts";
+import { pushBranch } from "../../publish/push.ts";
 import type { Answer, Console, Invocation } from "./console.ts";
 
 export async function push({ options }: Invocation, io: Console): Promise<Answer> {
   const actor = { ...io.actor, dialog: options.json ? undefined : io.actor.dialog };
-  const { result, code, text, target, commit, checks = [], rebased = false } = await runPush(await io.project(), actor);
+  const {
+    result,
+    code,
+    text,
+    target,
+    commit,
+    checks = [],
+    rebased = false,
+  } = await pushBranch(await io.project(), actor);
   return {
     code,
     text,
@@ -22,8 +28,4 @@ export async function push({ options }: Invocation, io: Console): Promise<Answer
       }),
     },
   };
-}
-
-export function runPush(project: Project, actor: Actor): Promise<Push> {
-  return pushBranch(project, actor);
 }

@@ -3,12 +3,12 @@ import { Fault } from "../../system/fault.ts";
 import type { Project } from "../../system/project.ts";
 import { describePoint, describeRewind, pointJson, rewindJson, titleOf } from "../../work/restore/describe.ts";
 import { livePoints, type Point } from "../../work/restore/points.ts";
-import { listPoints, type Order, type Rewind, rewind } from "../../work/restore/rewind.ts";
+import { listPoints, type Order, type Rewind, rewind as takeBack } from "../../work/restore/rewind.ts";
 import { type Answer, type Console, countOption, type Invocation } from "./console.ts";
 
 const MAX_OFFERED = 30;
 
-export async function runRewind({ options }: Invocation, io: Console): Promise<Answer> {
+export async function rewind({ options }: Invocation, io: Console): Promise<Answer> {
   const { list, redo, to, yes, json } = options;
   if ([list, redo, to !== undefined].filter(Boolean).length > 1)
     throw new Fault("Give only one of --list, --to and --redo.");
@@ -49,7 +49,7 @@ export async function confirmAndRewind(
   opening = "",
 ): Promise<Rewind | string> {
   if (dialog) {
-    const plan = await rewind(project, order, { carryOut: false });
+    const plan = await takeBack(project, order, { carryOut: false });
     if (typeof plan === "string") return plan;
     const answer = await dialog.choose({
       title: `${opening}${plan.redone ? "Bring" : "Take"} back ${titleOf(plan)}?`,
@@ -61,7 +61,7 @@ export async function confirmAndRewind(
     });
     if (answer !== "yes") return "The files are left as they are.";
   }
-  return rewind(project, order, { carryOut: true });
+  return takeBack(project, order, { carryOut: true });
 }
 
 export function describeOutcome(done: Rewind): string {

@@ -4,6 +4,7 @@ const AUTO = ["--auto", "accept a plan that waits, and confirm the project's che
 
 export const RUN_COMMANDS = {
   run: {
+    file: "run",
     summary: "Carry the accepted plan to its end, unattended",
     details:
       "Each slice gets a fresh agent in a worktree of its own, and lands on your branch as one proven commit. Run it again to go on after any interruption.",
@@ -18,10 +19,12 @@ export const RUN_COMMANDS = {
     human: true,
   },
   waves: {
+    file: "run",
     summary: "List the slices that can be built side by side",
     details: "With --json, `matrix` is the first wave as GitHub Actions takes it.",
   },
   integrate: {
+    file: "run",
     summary: "Merge the slices' branches one at a time, and prove each merge",
     details:
       "It takes the branches that `belay run --slice` left, here or on a remote, and neither fetches nor pushes.",

@@ -7,7 +7,7 @@ import { printable } from "../../system/text/wording.ts";
 import { piBuilder } from "../pi/agents/slice-builder.ts";
 import { type Answer, type Console, countOption, type Invocation } from "./console.ts";
 
-type Options = Invocation["options"] & { workers?: string; slice?: string; resume?: string[]; acceptFlags?: boolean };
+type Options = Invocation<"run" | "integrate">["options"];
 
 export async function run({ options }: { options: Options }, io: Console): Promise<Answer> {
   if (options.message !== undefined && !options.resume) throw new Fault("--message goes with --resume <id>.");

@@ -8,6 +8,7 @@ const SHARED = [
 
 export const SETUP_COMMANDS = {
   setup: {
+    file: "setup",
     summary: "Add Belay to an existing Pi or another agent, or take it out",
     details:
       "Pi gets this copy, a marked working agreement and the chosen packs; another agent gets the MCP server, skills, the pairing agent and hooks. It is all or nothing. It honours PI_CODING_AGENT_DIR, BELAY_PI and the other agents' own variables. In the agent's shell only `plan` runs.",
@@ -21,6 +22,7 @@ export const SETUP_COMMANDS = {
     ],
   },
   packs: {
+    file: "packs",
     summary: "List, add and remove packs",
     details: "The list shows the characters that each adds to every request. In the agent's shell only the list runs.",
     argument: ["[action...]", "list (the default), add <names> or remove <names>"],

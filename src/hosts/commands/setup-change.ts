@@ -10,13 +10,7 @@ import { Fault } from "../../system/fault.ts";
 import { inModelShell } from "../../system/package.ts";
 import type { Answer, Console, Invocation } from "./console.ts";
 
-export type SetupOptions = Invocation["options"] & {
-  local?: boolean;
-  skipPackageInstall?: boolean;
-  packs?: string[];
-  host?: string[];
-  root?: string;
-};
+export type SetupOptions = Invocation<"setup" | "packs">["options"];
 
 export const paragraphs = (...texts: (string | false | undefined)[]): string => texts.filter(Boolean).join("\n\n");
 

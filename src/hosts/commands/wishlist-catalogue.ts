@@ -2,6 +2,7 @@ import type { CommandEntry } from "./entry.ts";
 
 export const WISHLIST_COMMANDS = {
   wishlist: {
+    file: "wishlist",
     summary: "List and tend the gaps in the harness",
     details:
       "It is off until you switch it on, and stays on this machine. In the agent's shell only list, status, history and draft are allowed. The start of a gap's id is enough.",

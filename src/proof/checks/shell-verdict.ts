@@ -1,3 +1,4 @@
+import { HUMAN_COMMANDS } from "../../../bin/subcommands.js";
 import { type Discard, discardOf } from "../../system/shell/discard.ts";
 import {
   createdRepository,
@@ -47,7 +48,6 @@ interface Trail {
   discards: DiscardingCall[];
 }
 
-const HUMAN_ACTS = new Set(["init", "trust", "approve", "waive", "abandon", "undo", "rewind", "finish", "off", "on"]);
 const BELAY = /^(pi-)?belay(\.js|@.*)?$/;
 const LAUNCHERS = new Set(["node", "nodejs", "bun", "yarn", "pnpm"]);
 const MAX_ALIAS_EXPANSIONS = 32;
@@ -79,7 +79,7 @@ function humanAct(argv: readonly Sketch[]): string | undefined {
   if (at < 0 || (at > 0 && !launches(argv.slice(0, at)))) return undefined;
   const args = argv.slice(at + 1);
   if (args.includes("--help") || args.includes("-h")) return undefined;
-  if (HUMAN_ACTS.has(args[0] ?? "")) return args[0];
+  if (HUMAN_COMMANDS.includes(args[0] ?? "")) return args[0];
   return args.includes("--auto") ? "--auto" : undefined;
 }
 

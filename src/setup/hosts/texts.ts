@@ -110,6 +110,7 @@ export function pluginOf(command: readonly string[]): string {
   // It holds the guard itself, which must work when the Belay that it starts is gone.
   const source = shipped("src", "hosts", "hooks", "opencode-plugin.js")
     .replace(/^import .*fault-guard\.js";$/m, () => shipped("bin", "fault-guard.js"))
+    .replace(/^import .*subcommands\.js";$/m, () => shipped("bin", "subcommands.js"))
     .replace(/^export /gm, "");
   return `// Written by \`belay setup\`.\n${source}\nexport const Belay = belayPlugin(${JSON.stringify(command)});\n`;
 }

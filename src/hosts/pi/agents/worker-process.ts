@@ -8,7 +8,7 @@ import { errorCode, errorText } from "../../../system/fault.ts";
 import { PACKAGE_ROOT } from "../../../system/package.ts";
 
 /** Takes Pi's entry and arguments from `BELAY_WORKER_ARGS`. */
-export const PI_ENTRY = join(PACKAGE_ROOT, "src", "hosts", "pi", "worker-start.js");
+export const PI_ENTRY = join(PACKAGE_ROOT, "src", "hosts", "pi", "agents", "worker-start.js");
 
 const GRACE_MS = 3_000;
 const DRAIN_MS = 500;

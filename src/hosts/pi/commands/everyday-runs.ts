@@ -77,8 +77,8 @@ async function commit(runtime: Runtime, line: string, ctx: ExtensionContext): Pr
 async function push(runtime: Runtime, words: string, ctx: ExtensionContext): Promise<void> {
   const { session } = runtime;
   if (words) throw new Fault("/push takes no arguments. It pushes the current branch, and never forces.");
-  const { runPush } = await lazily(() => import("../../commands/push.ts"));
-  const pushed = await session.cancellable(ctx, (signal) => runPush(session.project, person(session, ctx, signal)));
+  const { pushBranch } = await lazily(() => import("../../../publish/push.ts"));
+  const pushed = await session.cancellable(ctx, (signal) => pushBranch(session.project, person(session, ctx, signal)));
   say(session, ctx, pushed);
   if (!["failed", "conflict", "refused"].includes(pushed.result)) return;
   const { model, thinking } = readSettings(session.project).commands.push ?? {};

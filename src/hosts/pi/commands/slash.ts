@@ -5,7 +5,7 @@ import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { errorText, Fault, unlessFault } from "../../../system/fault.ts";
 import { lazily } from "../../../system/lazily.ts";
 import { inModelShell, PACKAGE_ROOT } from "../../../system/package.ts";
-import { COMMANDS, PI_ONLY } from "../../commands/catalogue.ts";
+import { COMMANDS, entryOf, PI_ONLY } from "../../commands/catalogue.ts";
 import type { Answer } from "../../commands/console.ts";
 import { runProgram } from "../../commands/program.ts";
 import type { PiSession } from "../session/pi-session.ts";
@@ -26,7 +26,6 @@ const SHORT_FORMS = {
   audit: "Audit the code for clones, dead code and complexity",
   doctor: "Look for what would stop Belay here",
 };
-const PAGES = ["diff", "view"];
 const OF_CONTEXT = ["build", "update", "mode"];
 
 export function completions(prefix: string): AutocompleteItem[] | null {
@@ -67,7 +66,7 @@ export async function runSlash(session: PiSession, line: string, ctx: ExtensionC
   const command = /^\s*jobs\s+run\s+(?:--\s+)?(?!--help\s*$)(\S.*)$/s.exec(line)?.[1];
   if (command) return runWords(session, ["jobs", "run", "--", command], ctx);
   if (name === "takeover") return takeOver(session, ctx);
-  if (["verify", "finish", "undo", "rewind", "demo"].includes(name) && (session.job || !ctx.isIdle())) {
+  if (entryOf(name)?.inPi === "when-idle" && (session.job || !ctx.isIdle())) {
     return session.tell(
       ctx,
       `Something is still running. Wait for it or press Escape, then run /belay ${name} again.`,
@@ -111,7 +110,7 @@ export async function runWords(session: PiSession, words: readonly string[], ctx
     if (output.length > 0) say(session, ctx, { code, text: output.join("\n").trim() });
   };
   // A page stays open beside the conversation, which goes on meanwhile.
-  if (ctx.hasUI && PAGES.includes(words[0] ?? ""))
+  if (ctx.hasUI && entryOf(words[0])?.inPi === "beside")
     return void run(session.closing).then((code) => session.closed || report(code));
   const code = await (session.job || !ctx.isIdle() ? run() : session.cancellable(ctx, run));
   report(code);
