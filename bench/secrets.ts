@@ -5,7 +5,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { describeCommittedSecret, secretsInCommits } from "../src/evidence/committed-secrets.ts";
+import { secretsInCommits } from "../src/evidence/secrets/in-commits.ts";
 import { git } from "../src/system/git/git.ts";
 import { findProject } from "../src/system/project.ts";
 import { atMost, type Figure, figure, type Suite } from "./figures.ts";
@@ -42,7 +42,8 @@ async function alarmsIn(repository: string): Promise<{ commits: string[]; alarms
     const alarms: string[][] = [];
     for (const commit of commits) {
       const secrets = await secretsInCommits(project, [`${commit}^!`], []);
-      if (secrets.length > 0) alarms.push(secrets.map(describeCommittedSecret));
+      if (secrets.length > 0)
+        alarms.push(secrets.map(({ path, line, message }) => `${commit.slice(0, 7)} ${path}:${line} ${message}`));
     }
     return { commits, alarms };
   } finally {

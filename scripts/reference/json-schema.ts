@@ -1,8 +1,9 @@
-import type { Schema } from "../../src/system/settings/keys.ts";
-import { DEFAULT_SETTINGS, SettingsFileSchema } from "../../src/system/settings/schema.ts";
+import type { Schema } from "../../src/preferences/keys.ts";
+import { ALL_SETTINGS } from "../../src/preferences/keys.ts";
+import { DEFAULT_SETTINGS } from "../../src/system/settings/schema.ts";
 
 export function settingsJsonSchema(): string {
-  const { properties } = withDefaults(SettingsFileSchema as Schema, DEFAULT_SETTINGS);
+  const { properties } = withDefaults(ALL_SETTINGS.schema, DEFAULT_SETTINGS);
   const schema = {
     $schema: "http://json-schema.org/draft-07/schema#",
     title: "Belay settings",

@@ -1,6 +1,7 @@
-import type { Schema } from "../../src/system/settings/keys.ts";
+import type { Schema } from "../../src/preferences/keys.ts";
+import { ALL_SETTINGS } from "../../src/preferences/keys.ts";
 import { ROLES } from "../../src/system/settings/roles.ts";
-import { DEFAULT_SETTINGS, SettingsFileSchema } from "../../src/system/settings/schema.ts";
+import { DEFAULT_SETTINGS } from "../../src/system/settings/schema.ts";
 import { MAX_SETTINGS_BYTES } from "../../src/system/settings/settings.ts";
 import { code, page, table } from "./markdown.ts";
 
@@ -29,10 +30,7 @@ export function settingsPage(): string {
     "## Keys",
     "`a.b` is the key `b` of the object `a`, and `a[].b` is the key `b` of each item in the list `a`.",
     `\`<role>\` is one of ${ROLES.map(code).join(", ")}.`,
-    table(
-      ["Key", "Value", "Default", "Meaning"],
-      withRolesOnce(keyRows(SettingsFileSchema as Schema, "", DEFAULT_SETTINGS)),
-    ),
+    table(["Key", "Value", "Default", "Meaning"], withRolesOnce(keyRows(ALL_SETTINGS.schema, "", DEFAULT_SETTINGS))),
     "## Defaults",
     `\`\`\`json\n${defaults()}\n\`\`\``,
   ]);

@@ -4,8 +4,8 @@ import { pickModel } from "../roles/setup.ts";
 import type { Dialog } from "../system/dialog.ts";
 import { Fault, unlessFault } from "../system/fault.ts";
 import type { Project } from "../system/project.ts";
-import { ALL_SETTINGS, childrenOf, choicesOf, isWordList, type Key, showValue } from "../system/settings/keys.ts";
 import { shorten } from "../system/text/wording.ts";
+import { ALL_SETTINGS, childrenOf, choicesOf, isWordList, type Key, showValue } from "./keys.ts";
 import { namesModel, type Preference, readPreferences, savePreference, typedValue } from "./preferences.ts";
 
 const LABEL_COLUMNS = 54;

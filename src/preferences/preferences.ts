@@ -5,10 +5,10 @@ import { splitThinking } from "../roles/models.ts";
 import { Fault, unlessFault } from "../system/fault.ts";
 import type { Project } from "../system/project.ts";
 import { changeSettings, valueAt } from "../system/settings/edit.ts";
-import { type Key, leavesOf, readValue, showValue } from "../system/settings/keys.ts";
 import { DEFAULT_SETTINGS } from "../system/settings/schema.ts";
 import { mergeSettings, readSettingsFile } from "../system/settings/settings.ts";
 import { claimSettings } from "../work/approval/acts.ts";
+import { type Key, leavesOf, readValue, showValue } from "./keys.ts";
 
 export interface Preference {
   key: string;
@@ -35,10 +35,10 @@ export function readPreferences(project: Project, key: Key): Preference[] {
   return leavesOf(key).map(({ name, path, schema }) => {
     const written = { user: valueAt(user, path), project: valueAt(shared, path) };
     const from = (["project", "user"] as const).find((place) => written[place] !== undefined) ?? "default";
-    const usual = valueAt(DEFAULT_SETTINGS, path);
+    const usual = valueAt(DEFAULT_SETTINGS, path) ?? schema.default;
     return {
       key: name,
-      value: valueAt(merged, path),
+      value: valueAt(merged, path) ?? usual,
       from,
       default: usual,
       ...written,

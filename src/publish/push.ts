@@ -1,5 +1,6 @@
 /** `/push` and `belay push`: prove the branch's commit and push it; if the remote has moved on, rebase and do so once more. */
 
+import { describeReported, type EvidenceJson, evidenceJson } from "../evidence/describe.ts";
 import { type DueCheck, describeResults, isFailing } from "../proof/checks/due.ts";
 import { Cancelled } from "../proof/checks/run.ts";
 import { errorText } from "../system/fault.ts";
@@ -13,16 +14,17 @@ import { rivalWriter } from "../work/authors/writer.ts";
 import { blockerOf, exitCodeOf } from "../work/status/blockers.ts";
 import type { ExitCode } from "../work/status/status.ts";
 import { awaitsTrust, syncAndLoad, type WorkState } from "../work/status/work-state.ts";
+import { evidenceOnPush } from "./push-evidence.ts";
 import { proveCommit } from "./push-proof.ts";
 import { moveBranch, rebaseAside } from "./push-rebase.ts";
 import { type Exchange, fetchTip, findTarget, send, setUpstream } from "./push-remote.ts";
 import { nameOfTarget, type Target } from "./push-rules.ts";
-import { secretsInTheWay } from "./push-secrets.ts";
 
 const EXIT_CODES = {
   pushed: 0,
   "up-to-date": 0,
   failed: 1,
+  evidence: 1,
   conflict: 1,
   blocked: 1,
   behind: 1,
@@ -31,7 +33,6 @@ const EXIT_CODES = {
   unreachable: 2,
   unusable: 2,
   unconfirmed: 3,
-  secret: 3,
 } as const;
 
 export interface Push {
@@ -42,6 +43,7 @@ export interface Push {
   /** The commit that was proven, or that failed. */
   commit?: string;
   checks?: DueCheck[];
+  evidence?: EvidenceJson[];
   /** The branch now stands on the remote's commits. */
   rebased?: boolean;
 }
@@ -131,8 +133,6 @@ async function rebaseAndRetry(job: Job, ours: string): Promise<Push> {
 async function proveAndSend(job: Job, commit: string, incoming: readonly string[]): Promise<Push> {
   const { state, actor, target } = job;
   const { project } = state;
-  const secrets = await secretsInTheWay(state, actor, target, commit);
-  if (secrets) return { ...stop("secret", secrets), commit };
   // A commit that reached another of the remote's branches by a plain `git push` is still unproven on this one.
   const known = await resolveCommit(project.repo, `refs/remotes/${nameOfTarget(target)}`);
   const unpushed = [commit, "--not", known || `--remotes=${target.remote}`];
@@ -142,20 +142,25 @@ async function proveAndSend(job: Job, commit: string, incoming: readonly string[
   const own = count > 0 ? await gitList(project.repo, list, { input }) : [];
   const changed = [...new Set([...own, ...incoming])].map((path) => toProjectPath(project, path));
 
+  const gathered = await evidenceOnPush(state, actor, target, { commit, changed });
+  const evidence = evidenceJson(gathered.evidence);
+  if (gathered.objection) return { ...stop("evidence", gathered.objection), commit, evidence };
   const { checks, aside } = await proveCommit(state, { commit, changed }, actor);
   const short = commit.slice(0, 7);
-  const results = [describeResults(checks), staleTrustNote(state)].filter(Boolean).join("\n");
+  const results = [describeResults(checks), describeReported(evidence), staleTrustNote(state)]
+    .filter(Boolean)
+    .join("\n");
   if (checks.some(isFailing)) {
     const where = aside ? ", checked out without your uncommitted and ignored files" : "";
     const text = `A check does not pass on ${short}${where}.\n${results}\nCommit a fix, then push again.`;
-    return { ...stop("failed", text), commit, checks };
+    return { ...stop("failed", text), commit, checks, evidence };
   }
   const sent = await send(project, target, commit, actor);
-  if (sent.reply !== "pushed") return { ...describeReply(target, sent), commit, checks };
+  if (sent.reply !== "pushed") return { ...describeReply(target, sent), commit, checks, evidence };
   const headline = `Pushed ${count > 0 ? plural(count, "commit") : target.branch} to ${nameOfTarget(target)}, now at ${short}`;
   const remarks = sent.said.split("\n").filter((line) => /^remote: +\S/.test(line));
   const text = [`${headline}: ${standingOf(state, checks, count)}.`, results, ...remarks].filter(Boolean).join("\n");
-  return { ...end("pushed", text), commit, checks };
+  return { ...end("pushed", text), commit, checks, evidence };
 }
 
 function standingOf({ confirmedChecks }: WorkState, checks: readonly DueCheck[], count: number): string {

@@ -7,7 +7,7 @@ import { isSource } from "../map/languages/names.ts";
 import type { Watcher } from "../proof/checks/run.ts";
 import { detectChecks } from "../proof/detect/detect.ts";
 import { isGenerated, isLockFile, isTestFile } from "../proof/file-kinds.ts";
-import { branchFlags, settingsIn } from "../proof/flags/between.ts";
+import { flagFacts, settingsIn } from "../proof/flags/between.ts";
 import type { Flag } from "../proof/flags/flag.ts";
 import { type FileDiff, MAX_DIFFED_BYTES, readFileDiffs } from "../proof/snapshot/file-diffs.ts";
 import { isOwnFile } from "../proof/snapshot/own-files.ts";
@@ -162,7 +162,8 @@ async function flagsOf(project: Project, { from, to }: Subject): Promise<Flag[]>
   const settings = await unlessFault(() => settingsIn(project, from));
   const checks =
     (settings instanceof Fault ? undefined : settings.checks) ?? detectChecks(project.root, project.repo.top);
-  return branchFlags(project, from, to, checks);
+  const { seen, raised } = await flagFacts(project, from, to, checks);
+  return [...seen, ...raised];
 }
 
 /** The changed tests, by the words of their paths and of the lines in which they import. */

@@ -21,12 +21,12 @@ import { finishedSlices, remainingSlices, type Work } from "../work/journal/work
 import { parsePlanFile, showProgress } from "../work/records/plan-file.ts";
 import { widenPlanFile } from "../work/records/plan-notes.ts";
 import { syncPlan, untilIndexIsFree } from "./admission.ts";
-import { addedSecrets, awaitFlags } from "./branch-guards.ts";
 import type { Delivery, Hold, Run } from "./context.ts";
 import { namesOf, writtenIgnored } from "./ignored-files.ts";
 import { returnMemory } from "./ignored-memory.ts";
 import type { Bounce } from "./ledger.ts";
 import { entriesBetween, type Merge, mergeOnto, treeWithOwnFiles } from "./merge.ts";
+import { awaitFlags } from "./merge-evidence.ts";
 import { proveMerge } from "./prove-merge.ts";
 import { recommit } from "./recommit.ts";
 import { historyOf, termsOf } from "./seed.ts";
@@ -48,7 +48,7 @@ export async function integrate(run: Run, slice: Slice, delivery: Delivery): Pro
     const head = work.head as string;
     const ours = await treeWithOwnFiles(project, work, head);
     const merge = await mergeOnto(project, work, ours.tree, delivery, slice.id);
-    const proof = await judge(run, work, slice, delivery, { ...merge, onto: ours.tree });
+    const proof = await judge(run, work, slice, delivery, merge);
     if (!("checks" in proof)) return proof;
 
     const commit = await recommit(project, delivery.commit, merge.tree, head, proof.checks);
@@ -86,7 +86,7 @@ async function judge(
   work: Work,
   slice: Slice,
   delivery: Delivery,
-  merge: Merge & { onto: string },
+  merge: Merge,
 ): Promise<{ checks: string | undefined } | Bounce | Hold> {
   const { project, ledger } = run;
   const { base, source, worktree } = delivery;
@@ -108,9 +108,6 @@ async function judge(
   const marked = [...texts].flatMap(([path, text]) => (/^(<{7} landed|>{7} this slice)/m.test(text) ? path : []));
   const conflicts = [...new Set([...merge.conflicts, ...marked])];
   if (conflicts.length > 0) return bounce(`It conflicts in ${listOf(conflicts)}.`, conflicts);
-
-  const secrets = !worktree && (await addedSecrets(run, delivery, { head, ours: merge.onto, merged: merge.tree }));
-  if (secrets) return bounce(secrets);
 
   const own = worktree && workIn(worktree, work.id);
   const unjudged = own ? await broughtIn(worktree, own, base, merge.changed) : [];
@@ -136,9 +133,18 @@ async function judge(
   const waivers = (worktree ? historyOf(worktree, work.id) : []).flatMap((one) =>
     one.type === "waived" && one.failure ? one : [],
   );
+  const builtElsewhere = worktree ? undefined : delivery.commit;
   const together = { ...slice, checks: [...new Set([...slice.checks, ...also])] };
-  const proof = await proveMerge(run, { work, slice: together, head, merged: merge.tree, met, waivers });
-  if ("checks" in proof) return (worktree ? undefined : await awaitFlags(run, slice.id, proof.flags)) ?? proof;
+  const proof = await proveMerge(run, {
+    work,
+    slice: together,
+    head,
+    merged: merge.tree,
+    met,
+    waivers,
+    builtElsewhere,
+  });
+  if ("checks" in proof) return (await awaitFlags(run, slice.id, proof.flags)) ?? proof;
   if (provenThere && (!proof.blame || (await needsMoreThanCommit(run, head, merge.changed)))) {
     run.say(slice.id, `is proven only with the ignored files in its worktree: ${listOf(ignored)}`);
     const made = (await belayCommits(project, base, source)).find(({ commit }) => commit === delivery.commit);

@@ -1,8 +1,11 @@
 /** Proves merged content in an isolated checkout, by the rules of any other proof. */
 
+import { flagsIn } from "../evidence/describe.ts";
+import { type Gathered, gatherEvidence } from "../evidence/engine.ts";
+import type { Change } from "../evidence/kind.ts";
 import type { Slice } from "../plan/schema.ts";
 import { describeCheck, describeResults, isFailing } from "../proof/checks/due.ts";
-import { branchFlags } from "../proof/flags/between.ts";
+import { flagFacts } from "../proof/flags/between.ts";
 import type { Flag } from "../proof/flags/flag.ts";
 import { prove } from "../proof/prover.ts";
 import { diffTrees, treeOfCommit } from "../proof/snapshot/trees.ts";
@@ -14,10 +17,10 @@ import { baselineFor } from "../work/finish/baseline-runs.ts";
 import { NEW_STEP, type Work } from "../work/journal/work.ts";
 import { describeUnmet } from "../work/status/blocker-rules.ts";
 import { checksOwedBy, historyOfChecks } from "../work/status/owed.ts";
-import { isCleared } from "../work/status/size.ts";
-import { waiversFor } from "../work/status/waivers.ts";
+import { waivedFindings, waiversFor } from "../work/status/waivers.ts";
 import type { Run } from "./context.ts";
 import { dependenciesFor, runSetup, SET_UP } from "./install.ts";
+import { objectionTo } from "./merge-evidence.ts";
 
 export interface MergeOrder {
   work: Work;
@@ -27,6 +30,8 @@ export interface MergeOrder {
   merged: string;
   /** The files that either side has changed since they parted. */
   met: readonly string[];
+  /** The commit of a branch from another machine. */
+  builtElsewhere: string | undefined;
   /** Failures that a person accepted where the slice was built. */
   waivers: readonly WaivedEvent[];
 }
@@ -42,8 +47,24 @@ export async function proveMerge(run: Run, order: MergeOrder): Promise<MergeProo
   const changes = await diffTrees(project, baseline, tree);
   const work = { ...order.work, baseline, step: { ...NEW_STEP, waivers } };
   const { confirmed = [], waivers: lasting } = readTrust(project);
-  const raised = await branchFlags(project, baseline, tree, confirmed);
-  const explained = raised.some(({ kind }) => kind === "test-removed");
+  const { commands, seen, removesTests: explained } = await flagFacts(project, baseline, tree, confirmed);
+  const history = { range: [`${order.builtElsewhere}^!`], base: head };
+  const change = {
+    project,
+    from: baseline,
+    to: tree,
+    files: changes,
+    committed: baseline,
+    history,
+    allow: settings.evidence.allow,
+  };
+  // A slice of this run has been through a finish here. The settings are the user's, and never a branch's.
+  const gather = async (flags?: Change["flags"]): Promise<Gathered[]> => {
+    const how = { settings: settings.evidence, isWaived: waivedFindings(lasting, work, slice), thorough: true, signal };
+    return order.builtElsewhere ? gatherEvidence({ ...change, ...(flags && { flags }) }, how) : [];
+  };
+  const objection = objectionTo(await gather());
+  if (objection) return { failure: objection, blame: true };
   const facts = { project, work, slice, changes, tree, explained };
 
   const claim = {
@@ -78,6 +99,6 @@ export async function proveMerge(run: Run, order: MergeOrder): Promise<MergeProo
   const trailer = [label, checks.map(describeCheck).join(", ")].filter(Boolean).join("; ");
   return {
     checks: checks.length + confirmed.length > 0 ? trailer : undefined,
-    flags: [...raised, ...tests.flags].filter((flag) => !isCleared(flag, work, slice)),
+    flags: flagsIn(await gather({ commands, seen: [...seen, ...tests.flags] })),
   };
 }

@@ -1,5 +1,6 @@
 /** The gate's result for the terminal, as JSON and as a job summary. */
-import { describeCommittedSecret } from "../evidence/committed-secrets.ts";
+import { describeFinding, evidenceJson, flagsIn, openLines } from "../evidence/describe.ts";
+import type { Gathered } from "../evidence/engine.ts";
 import { describeFlag } from "../proof/flags/flag.ts";
 import { codeBlock, codeSpan, inertLine, markdownTable } from "../system/text/markdown.ts";
 import { bullets, plural, printable } from "../system/text/wording.ts";
@@ -7,11 +8,18 @@ import { describeTrace, tally, traceTable } from "./describe.ts";
 import type { Gate, GateCheck } from "./gate.ts";
 
 const FLAG_ADVICE = "A person looks at these, and then runs `belay ci --accept-flags`.";
-const SECRET_ADVICE =
-  'Revoke each secret, and take it out of the commit that adds it. For one that is no secret, a person runs `belay ci --accept-flags`, or adds its file to "evidence.allow" on the base branch.';
+const FINDING_ADVICE =
+  'Take each out. Revoke a secret, and rewrite the commit that adds it. For what belongs there, a person runs `belay ci --accept-flags`, or adds its file to "evidence.allow" on the base branch.';
 
-function adviceOn({ code, flags, secrets }: Gate): string[] {
-  return code === 3 ? [...(flags.length > 0 ? [FLAG_ADVICE] : []), ...(secrets.length > 0 ? [SECRET_ADVICE] : [])] : [];
+/** The kinds of evidence, other than flags, that have findings. */
+const findingsOf = ({ evidence }: Gate): Gathered[] =>
+  evidence.filter(({ kind, open }) => kind.advice && open.length > 0);
+
+function adviceOn(gate: Gate): string[] {
+  if (gate.code !== 3) return [];
+  return [flagsIn(gate.evidence).length > 0 && FLAG_ADVICE, findingsOf(gate).length > 0 && FINDING_ADVICE].filter(
+    (line) => line !== false,
+  );
 }
 
 function outcomeOf({ result }: GateCheck): string {
@@ -23,12 +31,13 @@ function outcomeOf({ result }: GateCheck): string {
 const failing = ({ checks }: Gate): GateCheck[] => checks.filter(({ result }) => result && result.status !== "passed");
 
 function headline(gate: Gate): string {
-  const { code, base, checks, flags, secrets, unfinished, problems, works } = gate;
+  const { code, base, checks, unfinished, problems, works } = gate;
+  const flags = flagsIn(gate.evidence);
   const passed = checks.filter(({ result }) => result?.status === "passed").length;
   const facts = [
     `${passed} of ${plural(passed + failing(gate).length, "check")} passed`,
     flags.length > 0 && `${plural(flags.length, "flag")}${gate.flagsAccepted ? ", accepted" : ""}`,
-    secrets.length > 0 && `${plural(secrets.length, "secret")}${gate.flagsAccepted ? ", accepted" : ""}`,
+    ...findingsOf(gate).map(({ kind, open }) => `${kind.id}: ${open.length}${gate.flagsAccepted ? ", accepted" : ""}`),
     unfinished.length > 0 && plural(unfinished.length, "unfinished slice"),
     problems.length > 0 && plural(problems.length, "problem"),
     works.length > 0 && `criteria: ${tally(works)}`,
@@ -36,16 +45,19 @@ function headline(gate: Gate): string {
   return `${{ 0: "Passed", 1: "Failed", 3: "Waits for a person" }[code]} against ${base}: ${facts.filter(Boolean).join("; ")}`;
 }
 
-function lists({ problems, unfinished, flags, secrets, flagsAccepted, notes }: Gate): [string, string[]][] {
+function lists(gate: Gate): [string, string[]][] {
+  const { problems, unfinished, evidence, notes } = gate;
+  const accepted = gate.flagsAccepted ? ", accepted" : "";
+  const reported = evidence.flatMap(({ kind, reported }) => reported.map((finding) => describeFinding(kind, finding)));
   const all: [string, string[]][] = [
     ["Problems", problems],
     [
       "Unfinished slices",
       unfinished.map(({ work, slice, title, reason }) => `${slice} "${title}" of ${work}: ${reason}`),
     ],
-    [flagsAccepted ? "Flags, accepted" : "Flags", flags.map(describeFlag)],
-    [flagsAccepted ? "Secrets, accepted" : "Secrets", secrets.map(describeCommittedSecret)],
-    ["Notes", notes],
+    [`Flags${accepted}`, flagsIn(evidence).map(describeFlag)],
+    ...findingsOf(gate).map((one): [string, string[]] => [`Evidence, ${one.kind.id}${accepted}`, openLines([one])]),
+    ["Notes", [...notes, ...reported]],
   ];
   return all.filter(([, lines]) => lines.length > 0);
 }
@@ -94,7 +106,7 @@ export function gateJson(gate: Gate): object {
     criteria.flatMap(({ id, text, state, reason }) => (state === "uncovered" ? { work, id, text, reason } : [])),
   );
   const failures = checks.filter(({ result }) => result !== "passed" && result !== "not-run");
-  const flags = gate.flags.map(({ kind, path, detail }) => ({ kind, path, detail }));
-  const secrets = gate.secrets.map(({ path, line = null, message, commit }) => ({ path, line, message, commit }));
-  return { ok: code === 0, base, checks, failures, flags, secrets, unfinished, uncovered, problems, works, notes };
+  const flags = flagsIn(gate.evidence).map(({ kind, path, detail }) => ({ kind, path, detail }));
+  const evidence = evidenceJson(gate.evidence);
+  return { ok: code === 0, base, checks, failures, flags, evidence, unfinished, uncovered, problems, works, notes };
 }

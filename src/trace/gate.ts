@@ -1,21 +1,19 @@
 /** `belay ci`: a branch judged afresh. It trusts the base branch's checks, and nothing that is local or merely claimed. */
 
-import { type CommittedSecret, secretsInCommits } from "../evidence/committed-secrets.ts";
-import { findSecrets } from "../evidence/secrets.ts";
+import { type Gathered, gatherEvidence, type Order } from "../evidence/engine.ts";
 import { withCheckout } from "../proof/checkout/checkout.ts";
 import { type DueCheck, owedChecks } from "../proof/checks/due.ts";
 import { type Result, SHORT_RUN_MS, testsOf } from "../proof/checks/results.ts";
 import type { Watcher } from "../proof/checks/run.ts";
 import { detectChecks } from "../proof/detect/detect.ts";
-import { branchFlags, settingsIn } from "../proof/flags/between.ts";
-import type { Flag } from "../proof/flags/flag.ts";
+import { flagFacts, settingsIn } from "../proof/flags/between.ts";
 import { prove } from "../proof/prover.ts";
 import { captureContent, changedPaths, diffTrees, treeOfCommit } from "../proof/snapshot/trees.ts";
 import type { BranchWork } from "../publish/pull-request.ts";
 import { Fault } from "../system/fault.ts";
 import { pathMatcher } from "../system/globs.ts";
 import type { Project } from "../system/project.ts";
-import type { Check } from "../system/settings/schema.ts";
+import type { Check, Settings } from "../system/settings/schema.ts";
 import { listOf } from "../system/text/wording.ts";
 import { flagsOfRuns } from "../work/criteria/losses.ts";
 import { asRecorded, type Recorded, readRecords } from "../work/criteria/record.ts";
@@ -41,9 +39,8 @@ export interface Gate extends Pick<BranchPlans, "unfinished" | "problems"> {
   code: 0 | 1 | 3;
   base: string;
   checks: GateCheck[];
-  flags: Flag[];
-  secrets: CommittedSecret[];
-  /** That covers the secrets too. */
+  evidence: Gathered[];
+  /** That covers every finding. */
   flagsAccepted: boolean;
   works: TracedWork[];
   notes: string[];
@@ -58,15 +55,10 @@ export async function runGate(project: Project, order: GateOrder, watcher: Watch
   const { works, unfinished, problems } = plans;
   const notes: string[] = [];
   const committed = await treeOfCommit(project, head);
-  const uncommitted = await diffTrees(project, committed, tree);
-  const dirty = uncommitted.map(({ path }) => path);
+  const dirty = await changedPaths(project, committed, tree);
   if (dirty.length > 0) notes.push(`Uncommitted, and checked with the rest: ${listOf(dirty, 5)}`);
 
-  const { ofBase, allow } = await rulesAt(project, tip, base);
-  const secrets = [
-    ...(await secretsInCommits(project, [head, "--not", tip], allow, tip)),
-    ...(await findSecrets(project, committed, tree, uncommitted, allow)).map((one) => ({ ...one, commit: null })),
-  ];
+  const { ofBase, settings } = await rulesAt(project, tip, base);
   const recorded = readRecords(project).flatMap(({ provingTests }) => provingTests);
   const ofPlans = checksOfPlans(works, ofBase);
   // There is no telling which check runs a plan's tests.
@@ -89,9 +81,14 @@ export async function runGate(project: Project, order: GateOrder, watcher: Watch
     problems.push(`The checks changed ${listOf(rewritten)}, so they did not run on what was committed.`);
 
   const runs = runsOf(project, proof.checks);
-  const read = unplanned(await branchFlags(project, from, tree, ofBase), works);
-  const explained = read.some(({ kind }) => kind === "test-removed");
-  const flags = [...read, ...flagsOfRuns(runs, () => recorded, explained)];
+  const files = await diffTrees(project, from, tree);
+  const { commands, seen, removesTests } = await flagFacts(project, from, tree, ofBase);
+  const flags = { commands, seen: [...seen, ...flagsOfRuns(runs, () => recorded, removesTests)] };
+  const history = { range: [head, "--not", tip], base: tip };
+  const evidence = await gatherEvidence(
+    { project, from, to: tree, files, committed, history, flags, allow: settings.allow },
+    { settings, isWaived: plannedEdits(works), thorough: true, afresh: true, signal: watcher.signal },
+  );
 
   const ran = checks.flatMap(({ check, result }) => (result ? { check, result } : []));
   const before = runs.flatMap((one) => one.before.tests);
@@ -109,15 +106,15 @@ export async function runGate(project: Project, order: GateOrder, watcher: Watch
   const failed =
     unmet || unfinished.length + problems.length > 0 || ran.some(({ result }) => result.status !== "passed");
   const flagsAccepted = !!order.acceptFlags;
-  const code = failed ? 1 : flags.length + secrets.length > 0 && !flagsAccepted ? 3 : 0;
-  return { code, base, checks, flags, secrets, flagsAccepted, unfinished, problems, works: traced, notes };
+  const code = failed ? 1 : evidence.some(({ open }) => open.length > 0) && !flagsAccepted ? 3 : 0;
+  return { code, base, checks, evidence, flagsAccepted, unfinished, problems, works: traced, notes };
 }
 
 /** An edited assertion in a plan's files is no flag. */
-function unplanned(flags: readonly Flag[], works: readonly BranchWork[]): Flag[] {
+function plannedEdits(works: readonly BranchWork[]): Order["isWaived"] {
   const files = works.flatMap(({ plan }) => plan.slices.flatMap((slice) => slice.files));
   const planned = pathMatcher(files.filter((file) => !file.startsWith("!")));
-  return flags.filter(({ kind, path }) => kind !== "test-edited" || !planned(path));
+  return ({ id }, { path }) => id === "test-edited" && planned(path ?? "");
 }
 
 /** Neither the branch's settings nor this machine's have a say. */
@@ -125,13 +122,13 @@ async function rulesAt(
   project: Project,
   commit: string,
   name: string,
-): Promise<{ ofBase: readonly Check[]; allow: string[] }> {
+): Promise<{ ofBase: readonly Check[]; settings: Settings["evidence"] }> {
   const { checks, evidence } = await settingsIn(project, commit).catch((cause) => {
     throw cause instanceof Fault ? new Fault(`On ${name}, ${cause.message}`) : cause;
   });
   const ofBase =
     checks ?? (await withCheckout(project, { tree: commit }, async ({ root, repo }) => detectChecks(root, repo.top)));
-  return { ofBase, allow: evidence?.allow ?? [] };
+  return { ofBase, settings: { allow: [], ...evidence } };
 }
 
 function checksOfPlans(works: readonly BranchWork[], known: readonly Check[]): Check[] {

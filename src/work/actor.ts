@@ -37,7 +37,7 @@ export interface Actor extends Watcher {
 export interface Outcome {
   ok: boolean;
   text: string;
-  /** The blockers that the text states already, by their codes. */
+  /** The blockers that the text states already, by their codes; and `reported`, for findings that block nothing. */
   covers?: readonly string[] | undefined;
 }
 

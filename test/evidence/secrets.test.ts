@@ -1,13 +1,17 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
-import { describeCommittedSecret, secretsInCommits } from "../../src/evidence/committed-secrets.ts";
-import { describeSecret, findSecrets, secretsInText } from "../../src/evidence/secrets.ts";
+import { describeFinding } from "../../src/evidence/describe.ts";
+import { findSecrets, secretsInText } from "../../src/evidence/secrets/in-change.ts";
+import { secretsInCommits } from "../../src/evidence/secrets/in-commits.ts";
+import { secrets as kind } from "../../src/evidence/secrets.ts";
 import { captureContent, diffTrees, treeOfCommit } from "../../src/proof/snapshot/trees.ts";
 import { findProject } from "../../src/system/project.ts";
 import { redactorFor } from "../../src/system/secrets/redact.ts";
 import { githubToken, PASSWORD, privateKey } from "../support/made-up-secrets.ts";
 import { sandbox } from "../support/sandbox.ts";
+
+const describe = (secret) => describeFinding(kind, { ...secret, message: `holds ${secret.message}` });
 
 afterEach(() => {
   vi.unstubAllEnvs();
@@ -35,14 +39,14 @@ test("each kind of file is looked into, and neither the answer nor the cache hol
   box.write("truststore.jks", "\0\x02");
   writeFileSync(join(box.dir, ".env.windows"), `\uFEFFTOKEN=${PASSWORD}\r\n`, "utf16le");
   const secrets = await added(["fixtures/**"]);
-  expect(secrets.map(describeSecret)).toEqual([
+  expect(secrets.map(describe)).toEqual([
     ".env:2 holds a value for DB_PASSWORD",
     ".env.windows:1 holds a value for TOKEN",
     "big.sql:1000001 holds a GitHub Token",
     "nul.js:2 holds a GitHub Token",
     "release.jks holds a key store",
   ]);
-  expect((await added()).map(describeSecret)).toContain("fixtures/key.pem:2 holds a private key");
+  expect((await added()).map(describe)).toContain("fixtures/key.pem:2 holds a private key");
   const kept = JSON.stringify(secrets) + readFileSync(join(project.local, "secret-scans.json"), "utf8");
   for (const value of [PASSWORD, githubToken("big")]) expect(kept).not.toContain(value);
 });
@@ -99,7 +103,7 @@ test("a range of commits is searched one by one, messages and merges too", async
   const merged = commit("theirs.js", `${githubToken("theirs")}\n${githubToken("merge")}`);
 
   const secrets = await secretsInCommits(project, ["main..topic"], ["fixtures"], box.git("rev-parse", "main"));
-  expect(secrets.map(describeCommittedSecret)).toEqual([
+  expect(secrets.map(describe)).toEqual([
     `a.js:1 holds a GitHub Token (commit ${added})`,
     `The message holds a GitHub Token (commit ${said})`,
     `theirs.js:2 holds a GitHub Token (commit ${merged})`,

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { mergeRoles } from "../../src/system/settings/roles.ts";
 import { seekConsent } from "../../src/work/finish/commit-prompt.ts";
 import { blockersOf } from "../../src/work/status/blockers.ts";
-import { FINDING, FLAG, reviewed, stateWith, workOf } from "./states.ts";
+import { FINDING, FLAG, reviewed, stateWith } from "./states.ts";
 
 const CASES = {
   plain: {},
@@ -59,9 +59,7 @@ test.each([
   const facts = CASES[name];
   const consent = await consentTo(facts, { kind: "model", dialog });
   expect([asked, consent.kind]).toEqual([[words], "go"]);
-  const work = workOf([...(facts.events ?? []), ...consent.events]);
-  const cleared = JSON.stringify(consent.events).includes(FLAG.key);
-  expect(blockersOf(stateWith({ ...facts, work, ...(cleared && { flags: [] }) }))).toEqual([]);
+  expect(blockersOf(stateWith({ ...facts, events: [...(facts.events ?? []), ...consent.events] }))).toEqual([]);
 });
 
 test.each([

@@ -1,5 +1,8 @@
 /** The state of a work, made up from a few facts, so that rules are tested with no git and no Pi. */
 
+import { judged } from "../../src/evidence/engine.ts";
+import { evidenceOf } from "../../src/evidence/kind.ts";
+import { KINDS } from "../../src/evidence/kinds.ts";
 import { normalisePlan } from "../../src/plan/validate.ts";
 import { judgeChecks } from "../../src/proof/checks/due.ts";
 import { checkKey } from "../../src/proof/checks/results.ts";
@@ -7,6 +10,7 @@ import { DEFAULT_SETTINGS } from "../../src/system/settings/schema.ts";
 import { migrate } from "../../src/work/journal/released-events.ts";
 import { applyEvent, openSlice, startWork } from "../../src/work/journal/work.ts";
 import { checksOwedBy, historyOfChecks } from "../../src/work/status/owed.ts";
+import { waivedFindings } from "../../src/work/status/waivers.ts";
 
 export const [OLD, NOW, HEAD] = ["0", "1", "2"].map((digit) => digit.repeat(40));
 export const TEST = { name: "test", run: "npm test" };
@@ -73,6 +77,8 @@ export function stateWith({
   const work = events ? workOf(events) : undefined;
   const slice = work && openSlice(work);
   const waivers = [];
+  const findings = { secrets, [FLAG.kind]: flags.map(({ path, detail, key }) => ({ path, message: detail, key })) };
+  const isWaived = waivedFindings(waivers, work, slice);
   const seen = { head: HEAD, branch: "main", dirty: new Map(), own: [], opaque: [], conflicted: [], ...snapshot };
   return {
     project: { root: "/shop", prefix: "", hasGit: true, local: "/dev/null", repo: { top: "/shop", env: {} } },
@@ -89,8 +95,9 @@ export function stateWith({
     drift: [],
     strayed: [],
     shared: [],
-    flags,
-    secrets,
+    evidence: KINDS.map((kind) =>
+      judged(kind, evidenceOf(findings[kind.id] ?? [], ""), { settings: { ...settings.evidence }, isWaived }),
+    ),
     uncommitted: changed,
     confirmedChecks: projectChecks,
     waivers,

@@ -141,6 +141,15 @@ test.each([
     0,
   ],
   ["a flag", { flags: [FLAG] }, "flags", "waiting", "exact", 3],
+  ["a waived flag", { flags: [FLAG], events: [{ type: "flags-cleared", keys: [FLAG.key] }] }, "", "proven", "exact", 0],
+  [
+    "a flag that is only reported",
+    { flags: [FLAG], settings: { evidence: { "test-removed": "report" } } },
+    "",
+    "proven",
+    "exact",
+    0,
+  ],
   ["a flag and a failure", { flags: [FLAG], check: "failed" }, "failed flags", "failed", "failed", 1],
   ["a file that both changed", { shared: ["a.js"] }, "shared", "waiting", "exact", 3],
   [

@@ -10,6 +10,7 @@ export async function push({ options }: Invocation, io: Console): Promise<Answer
     target,
     commit,
     checks = [],
+    evidence = [],
     rebased = false,
   } = await pushBranch(await io.project(), actor);
   return {
@@ -23,6 +24,7 @@ export async function push({ options }: Invocation, io: Console): Promise<Answer
       ref: target?.ref ?? null,
       commit: commit ?? null,
       rebased,
+      evidence,
       checks: checks.map(({ check, state, flaky, result }) => {
         return { name: check.name, result: state, flaky, log: result?.log ?? null };
       }),

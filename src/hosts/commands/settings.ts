@@ -1,12 +1,12 @@
 /** `belay settings`. */
 
 import { editPreferences } from "../../preferences/editor.ts";
+import { ALL_SETTINGS, choicesOf, type Key, keyNamed, showValue } from "../../preferences/keys.ts";
 import { readPreferences, savePreference, typedValue } from "../../preferences/preferences.ts";
 import { settingsPath } from "../../roles/configure.ts";
 import { Fault } from "../../system/fault.ts";
 import { inModelShell } from "../../system/package.ts";
 import type { Project } from "../../system/project.ts";
-import { ALL_SETTINGS, choicesOf, type Key, keyNamed, showValue } from "../../system/settings/keys.ts";
 import type { Answer, Console, Invocation } from "./console.ts";
 
 export async function settings({ words: [name, ...rest], options }: Invocation, io: Console): Promise<Answer> {

@@ -55,6 +55,8 @@ function command(act: Act, { reportsWork = false } = {}) {
         ...(proposed && { proposed }),
         ...(finished && { finished: { slice, commit, files, proof, review } }),
         ...status,
+        // The status is of what comes next.
+        ...(finished && { evidence: finished.evidence }),
       },
     };
   };

@@ -1,5 +1,6 @@
 /** The flags of the change from one tree to another. */
 
+import QuickLRU from "quick-lru";
 import { digest } from "../../system/digest.ts";
 import { Fault, unlessFault } from "../../system/fault.ts";
 import { type Project, SETTINGS_PATH } from "../../system/project.ts";
@@ -10,7 +11,7 @@ import { diffTrees, type FileChange, readTexts } from "../snapshot/trees.ts";
 import { type Flag, findFlags } from "./find.ts";
 import { raise } from "./flag.ts";
 
-let last: { key: string; flags: Flag[] } | undefined;
+const known = new QuickLRU<string, Flag[]>({ maxSize: 5 });
 
 export async function flagsBetween(
   project: Project,
@@ -21,7 +22,8 @@ export async function flagsBetween(
 ): Promise<Flag[]> {
   if (changes.length === 0) return [];
   const key = digest([project.root, from, to, commands]);
-  if (last?.key === key) return last.flags;
+  const earlier = known.get(key);
+  if (earlier) return earlier;
   const kinds = new Map(changes.map(({ path, kind }) => [path, kind]));
   const flags = await findFlags({
     changed: [...kinds.keys()],
@@ -29,7 +31,7 @@ export async function flagsBetween(
     read: (side, paths) => readTexts(project, side === "before" ? from : to, paths),
     exists: (side, path) => kinds.get(path) !== (side === "before" ? "added" : "deleted"),
   });
-  last = { key, flags };
+  known.set(key, flags);
   return flags;
 }
 
@@ -39,25 +41,25 @@ export async function settingsIn(project: Project, tree: string): Promise<Settin
   return parseSettings(text ?? "", SETTINGS_PATH);
 }
 
-/** Every flag of a change that no journal speaks for. `checks` are those in force before it. */
-export async function branchFlags(
+/** For a change that no journal speaks for. `checks` are those in force before it. */
+export async function flagFacts(
   project: Project,
   from: string,
   to: string,
   checks: readonly Check[],
-): Promise<Flag[]> {
+): Promise<{ commands: string[]; seen: Flag[]; raised: Flag[]; removesTests: boolean }> {
   const changes = (await diffTrees(project, from, to)).filter(({ path }) => !isOwnFile(path));
-  const flags = await flagsBetween(
-    project,
-    from,
-    to,
-    changes,
-    checks.map(({ run }) => run),
-  );
-  if (!changes.some(({ path }) => path === SETTINGS_PATH)) return flags;
+  const commands = checks.map(({ run }) => run);
+  const raised = await flagsBetween(project, from, to, changes, commands);
+  const seen = await settingsFlagBetween(project, from, to);
+  return { commands, seen, raised, removesTests: raised.some(({ kind }) => kind === "test-removed") };
+}
+
+async function settingsFlagBetween(project: Project, from: string, to: string): Promise<Flag[]> {
+  if (!(await diffTrees(project, from, to)).some(({ path }) => path === SETTINGS_PATH)) return [];
   const [before, after] = await Promise.all([from, to].map((tree) => unlessFault(() => settingsIn(project, tree))));
-  if (after instanceof Fault) return [raise("checks-changed", SETTINGS_PATH, after.message, to), ...flags];
-  return [...settingsFlag(before instanceof Fault ? {} : (before ?? {}), after ?? {}), ...flags];
+  if (after instanceof Fault) return [raise("checks-changed", SETTINGS_PATH, after.message, to)];
+  return settingsFlag(before instanceof Fault ? {} : (before ?? {}), after ?? {});
 }
 
 export function settingsFlag(before: object, after: object): Flag[] {

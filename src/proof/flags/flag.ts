@@ -27,6 +27,6 @@ export function raise(kind: FlagKind, path: string, detail: string, change: unkn
   return { kind, path, detail, key: digest([kind, path, change]) };
 }
 
-export function describeFlag({ kind, path, detail }: Flag): string {
+export function describeFlag({ kind, path, detail }: Omit<Flag, "key">): string {
   return `${kind} in ${path}: ${detail}`;
 }

@@ -53,6 +53,9 @@ export const CheckSchema = Type.Object(
 
 export type Check = Static<typeof CheckSchema>;
 
+export const ModeSchema = Type.Enum(["off", "report", "require"]);
+export type Mode = Static<typeof ModeSchema>;
+
 const count = (description: string, minimum: number) => Type.Optional(Type.Integer({ minimum, description }));
 
 /** One settings file. Unknown top-level keys are let through, so that a file written for a later Belay still opens. */
@@ -65,11 +68,13 @@ export const SettingsFileSchema = Type.Object({
       {
         allow: Type.Optional(
           Type.Array(Type.String({ minLength: 1 }), {
-            description: "Files that may hold secrets, such as a test's keys. Paths, folders or globs; `!` excludes.",
+            description:
+              "Files that may hold secrets or debris, such as a test's keys. Paths, folders or globs; `!` excludes.",
           }),
         ),
       },
-      { additionalProperties: false },
+      // Any other key is a kind of evidence, perhaps one of a later Belay.
+      { additionalProperties: ModeSchema },
     ),
   ),
   verifyOnStop: Type.Optional(
@@ -150,7 +155,7 @@ export type Settings = Required<Omit<SettingsFile, keyof Merged>> & Merged;
 interface Merged {
   checks?: Check[];
   baseBranch?: string;
-  evidence: { allow: string[] };
+  evidence: { allow: string[] } & Record<string, Mode | string[] | undefined>;
   readers: AgentSettings;
   smallChange: { files: number; lines: number };
   map: { tokens: number };

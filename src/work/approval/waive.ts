@@ -1,7 +1,7 @@
 /** `belay waive`. */
-import { describeSecret } from "../../evidence/secrets.ts";
+import { describeFinding as describeEvidence } from "../../evidence/describe.ts";
+import { blockerCodeOf } from "../../evidence/engine.ts";
 import { isFailing } from "../../proof/checks/due.ts";
-import { describeFlag } from "../../proof/flags/flag.ts";
 import { recordTrust } from "../../proof/trust.ts";
 import { type WaivedEvent, waived, waivedFailure } from "../../proof/waiver.ts";
 import { blocks, describeFinding } from "../../roles/findings.ts";
@@ -47,14 +47,19 @@ function waivablesOf(state: WorkState): Waivable[] {
     const said = `${check.name} is waived. It will never be shown as passed.`;
     return [{ names: [check.name], bare: old, said, events, lasting: old ? waivers : [] }];
   });
-  const flags = state.flags.map((flag): Waivable => {
-    const { kind, path, key } = flag;
-    return { names: [kind], path, bare: true, said: `Accepted: ${describeFlag(flag)}`, events: [waived("flags", key)] };
-  });
-  const secrets = state.secrets.map((secret): Waivable => {
-    const said = `Will be committed: ${describeSecret(secret)}`;
-    return { names: [], path: secret.path, exact: true, bare: false, said, lasting: [waived("secrets", secret.key)] };
-  });
+  const findings = state.evidence.flatMap(({ kind, open }) =>
+    open.map((finding): Waivable => {
+      const [exact, waivers] = [kind.waiver === "by-path", [waived(blockerCodeOf(kind), finding.key)]];
+      return {
+        names: exact ? [] : [kind.id],
+        path: finding.path ?? ".",
+        exact,
+        bare: !exact,
+        said: `${kind.advice ? "Will be committed" : "Accepted"}: ${describeEvidence(kind, finding)}`,
+        ...(kind.advice ? { lasting: waivers } : { events: waivers }),
+      };
+    }),
+  );
   const lost = work?.step.lost;
   const review = (findBlocker(state, "findings") ?? findBlocker(state, "unreviewed")) && reviewOf(state);
   const reviewed =
@@ -63,8 +68,7 @@ function waivablesOf(state: WorkState): Waivable[] {
       : "The change may finish unreviewed.";
   return [
     ...checks,
-    ...flags,
-    ...secrets,
+    ...findings,
     ...(lost
       ? [{ names: ["lost"], bare: false, said: `Let go: ${listOf(namesOf(lost), 20)}`, events: [NO_LOSS] }]
       : []),

@@ -1,5 +1,6 @@
 /** The one question that finishing asks. A single answer covers the commit, the flags and the user's own edits. */
 
+import { describeReported, evidenceJson, flagsIn } from "../../evidence/describe.ts";
 import { WORK_FOLDER } from "../../memory/places.ts";
 import { describeCheck } from "../../proof/checks/due.ts";
 import { describeFlag } from "../../proof/flags/flag.ts";
@@ -117,6 +118,7 @@ function describeCommit(state: WorkState, message: string | undefined, shared: b
   const own =
     message === undefined ? [] : besidesTheWork(state.work?.id, commitPathsOf(state, state.content.snapshot.own));
   const lost = state.work?.step.lost;
+  const flags = flagsIn(state.evidence);
   const omitted = omittedFiles(state);
   const review = reviewOf(state);
   return [
@@ -128,7 +130,8 @@ function describeCommit(state: WorkState, message: string | undefined, shared: b
     review && `Review: ${describeReview(review)}\n${listFindings(review, 6)}`.trim(),
     message && omitted.length > 0 && `Left out, though the checks saw them: ${listOf(omitted)}`,
     message && shared && `Your own uncommitted changes are in: ${listOf(state.shared)}`,
-    state.flags.length > 0 && `Flags:\n${bullets(state.flags.map(describeFlag))}`,
+    describeReported(evidenceJson(state.evidence)),
+    flags.length > 0 && `Flags:\n${bullets(flags.map(describeFlag))}`,
   ]
     .filter(Boolean)
     .join("\n");

@@ -3,6 +3,7 @@
 import { randomUUID } from "node:crypto";
 import { rmSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { type EvidenceJson, evidenceJson } from "../../evidence/describe.ts";
 import { stampFormat } from "../../memory/format.ts";
 import { logPath, WORK_FOLDER } from "../../memory/places.ts";
 import { runChecks } from "../../proof/checks/bind-results.ts";
@@ -45,6 +46,7 @@ export interface FinishedChange {
   /** No slice remains. */
   complete: boolean;
   review: Review | undefined;
+  evidence: EvidenceJson[];
   warning?: string | undefined;
 }
 
@@ -150,6 +152,7 @@ export async function land(
     size: state.size,
     complete: !!work.closed,
     review,
+    evidence: evidenceJson(state.evidence),
     warning,
   };
   return { kind: "finished", finished };

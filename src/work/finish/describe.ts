@@ -1,4 +1,5 @@
 /** The words for how a finish ended. */
+import { describeReported } from "../../evidence/describe.ts";
 import { listOf } from "../../system/text/wording.ts";
 import type { Work } from "../journal/work.ts";
 import { describeReview, listFindings } from "../status/review.ts";
@@ -6,7 +7,7 @@ import type { FinishedChange, NotCommitted } from "./commit.ts";
 import { besidesTheWork } from "./commit-prompt.ts";
 
 export function describeFinished(
-  { slice, commit, subject, proof, checks, files, own, complete, review, warning }: FinishedChange,
+  { slice, commit, subject, proof, checks, files, own, complete, review, evidence, warning }: FinishedChange,
   work: Work,
 ): string {
   const besides = besidesTheWork(work.id, own);
@@ -26,6 +27,7 @@ export function describeFinished(
     review && `Review: ${describeReview(review)}`,
     review?.state === "reviewed" && listFindings(review, 10),
     proof.omitted.length > 0 && `Not in the commit, though the checks saw them: ${listOf(proof.omitted)}`,
+    describeReported(evidence),
     warning,
     slice &&
       complete &&

@@ -1,6 +1,7 @@
 /** The gate: nothing is done until it has passed through here. */
 
-import { secretsInText } from "../../evidence/secrets.ts";
+import { modeOf } from "../../evidence/engine.ts";
+import { secretsInText } from "../../evidence/secrets/in-change.ts";
 import { hasPreCommitHook, rehearseHook } from "../../proof/commit/commit.ts";
 import { MAX_MESSAGE_CHARS, withoutTrailers } from "../../proof/commit/trailers.ts";
 import { lazily } from "../../system/lazily.ts";
@@ -118,11 +119,11 @@ function chooseMessage(finishing: Finishing): ReturnType<Step> {
     withoutTrailers(order.message ?? request?.message ?? undoneMessage ?? "") ||
     withoutTrailers(finishing.summary) ||
     (state.slice?.title ?? `Update ${listOf(paths, 3)}`);
-  return secretInMessage(`${finishing.summary}\n${finishing.message}`);
+  return secretInMessage(state, `${finishing.summary}\n${finishing.message}`);
 }
 
-async function secretInMessage(text: string): Promise<Outcome | undefined> {
-  const found = await secretsInText(text);
+async function secretInMessage({ settings }: WorkState, text: string): Promise<Outcome | undefined> {
+  const found = modeOf("secrets", settings.evidence) === "require" ? await secretsInText(text) : [];
   return found.length > 0
     ? refused(`Nothing was committed: the message holds ${listOf(found)}. Word it again without that.`)
     : undefined;
@@ -199,7 +200,7 @@ async function askConsent(finishing: Finishing): ReturnType<Step> {
     await adopt(project, (path) => consent.paths.includes(path));
     return "again";
   }
-  const leak = consent.message !== message && (await secretInMessage(consent.message));
+  const leak = consent.message !== message && (await secretInMessage(state, consent.message));
   if (leak) return leak;
   Object.assign(finishing, { message: consent.message, commit: consent.commit });
   if (consent.events.length === 0) return undefined;

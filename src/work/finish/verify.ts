@@ -1,3 +1,4 @@
+import { describeReported, evidenceJson } from "../../evidence/describe.ts";
 import { whyUnknown } from "../../proof/checkout/run-on-tree.ts";
 import type { ChecksRun } from "../../proof/checks/bind-results.ts";
 import { type DueCheck, describeResults, isFailing } from "../../proof/checks/due.ts";
@@ -66,7 +67,8 @@ export async function proveWork(start: WorkState, actor: Actor): Promise<Proving
   const place = { kind: "working-tree", content: state.content, again: state.all, afterWrites } as const;
   const { after, doubt } = await prove(project, claimOf(state, actor), place, actor);
   const calm = after && isSameState(state.content.snapshot, after.content.snapshot);
-  state = await (calm ? reload(state, after.content) : synced());
+  if (!calm) state = await synced();
+  state = await reload(state, calm ? after.content : state.content, { thorough: true, signal: actor.signal });
   if (doubt?.kind === "restless") {
     const text = `${listOf(doubt.paths)} changed while the checks ran, twice running, so no result describes the content. If the checks write these files, ignore them in .gitignore or make the checks leave them alone.`;
     return { ...refused(text), state, blame: true };
@@ -86,15 +88,16 @@ function outcomeOf(state: WorkState): Proving {
   const failing = state.checks.filter(isFailing);
   const none = hasNoChecks(state) ? "The project has no checks." : "No check covers the changed files.";
   const unmet = state.tests.faults.length > 0 ? describeUnmet(state) : "";
+  const reported = describeReported(evidenceJson(state.evidence));
   const unknown = failing.flatMap(({ check, baseline }) => {
     const why = state.work && !baseline && whyUnknown(state.project, state.work.baseline, check);
     return why ? `Whether ${check.name} failed before the first edit is unknown: ${why}.` : [];
   });
-  const text = [describeResults(state.checks) || none, ...unknown, unmet, staleTrustNote(state)]
+  const text = [describeResults(state.checks) || none, ...unknown, unmet, reported, staleTrustNote(state)]
     .filter(Boolean)
     .join("\n");
   const blame = !!unmet || failing.some(({ inherited }) => !inherited);
-  return { ok: failing.length === 0 && !unmet, text, covers: ["failed", "criteria"], state, blame };
+  return { ok: failing.length === 0 && !unmet, text, covers: ["failed", "criteria", "reported"], state, blame };
 }
 
 async function decideInherited({ project, work, changes, checks }: WorkState, actor: Actor): Promise<boolean> {

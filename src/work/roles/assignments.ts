@@ -1,5 +1,6 @@
 /** What each role is told, beyond the main agent's words. A child sees nothing of the conversation. */
 
+import { flagsIn } from "../../evidence/describe.ts";
 import { composeBriefing } from "../../memory/briefing.ts";
 import { describeCheck } from "../../proof/checks/due.ts";
 import { describeFlag } from "../../proof/flags/flag.ts";
@@ -70,7 +71,8 @@ export async function assignmentFor(
 }
 
 async function describeChange(state: WorkState, claim: string): Promise<string> {
-  const { project, work, content, changes, checks, flags } = state;
+  const { project, work, content, changes, checks } = state;
+  const flags = flagsIn(state.evidence);
   const patch = work ? await patchOf(project, work.baseline, content.tree, changes) : "";
   const whole = redactPatch(await redactorFor(project), patch);
   const earlier = reviewOf(state)?.findings.filter(blocks) ?? [];

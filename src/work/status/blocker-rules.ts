@@ -1,6 +1,7 @@
 /** Everything that can stand between a change and its finish, each with a move that is legal right then. */
 
-import { describeSecret } from "../../evidence/secrets.ts";
+import { flagsIn, openLines } from "../../evidence/describe.ts";
+import { KINDS } from "../../evidence/kinds.ts";
 import { describeCheck, isFailing } from "../../proof/checks/due.ts";
 import { describeFlag } from "../../proof/flags/flag.ts";
 import { MAX_FILE_BYTES } from "../../proof/snapshot/file-content.ts";
@@ -37,6 +38,20 @@ export const BY_HAND: Consent = {
 export function reviewWaivers(state: WorkState): WorkEvent[] {
   return [waived("findings", String(reviewOf(state)?.rounds)), waived("unreviewed", state.content.tree)];
 }
+
+/** One for each kind of evidence whose findings the model can mend. They are only about what goes into a commit. */
+const EVIDENCE_RULES = Object.fromEntries(
+  KINDS.flatMap(({ id, advice }): [string, BlockerRule][] => {
+    const find = (state: WorkState): Found | false => {
+      const lines = commits(state) ? openLines(state.evidence.filter(({ kind }) => kind.id === id)) : [];
+      return (
+        !!advice && lines.length > 0 && waiting(`${advice.heading}:\n${bullets(lines)}`, advice.person, advice.model)
+      );
+    };
+    const rule = { step: "change", clearedBy: "model", binds: "commit", state: "working", announced: true } as const;
+    return advice ? [[id, { ...rule, stops: [], find }]] : [];
+  }),
+);
 
 /** In the order in which they are best dealt with. */
 export const RULES = {
@@ -325,23 +340,7 @@ export const RULES = {
     },
   },
 
-  secrets: {
-    step: "change",
-    clearedBy: "model",
-    binds: "commit",
-    state: "working",
-    announced: true,
-    stops: [],
-    find: (state) =>
-      commits(state) &&
-      state.secrets.length > 0 && {
-        reason: `The commit would add a secret:\n${bullets(state.secrets.map(describeSecret))}`,
-        model:
-          "Take it out: read it from the environment, leave a placeholder, or add the file to .gitignore. Then call belay_finish. If it has to be committed, stop and say why; only the user can allow that.",
-        person:
-          "Take it out, or ignore the file. If it is meant to be committed, name the file in `belay waive <path>`, or in the setting `evidence.allow`.",
-      },
-  },
+  ...EVIDENCE_RULES,
 
   untrusted: {
     step: "checks",
@@ -513,12 +512,12 @@ export const RULES = {
     consent: {
       by: "yes",
       words: ", accepting the flags",
-      events: ({ flags }) => flags.map(({ key }) => waived("flags", key)),
+      events: ({ evidence }) => flagsIn(evidence).map(({ key }) => waived("flags", key)),
     },
-    find: ({ flags }) =>
-      flags.length > 0 &&
+    find: ({ evidence }) =>
+      flagsIn(evidence).length > 0 &&
       waiting(
-        `Flagged, because it could make checks pass for the wrong reason:\n${bullets(flags.map(describeFlag))}`,
+        `Flagged, because it could make checks pass for the wrong reason:\n${bullets(flagsIn(evidence).map(describeFlag))}`,
         "Review the flags, then run `belay waive` to accept them and `belay finish`.",
         "If the task does not call for this, restore it. If it does, call belay_finish, which asks the user; if it still waits, stop and explain why.",
       ),

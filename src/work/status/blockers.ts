@@ -4,6 +4,7 @@ import type { Act, BlockerRule, ClearedBy, Found } from "./blocker-rule.ts";
 import { RULES } from "./blocker-rules.ts";
 import type { WorkState } from "./work-state.ts";
 
+/** At run time the id of a kind of evidence is one too. */
 export type BlockerCode = keyof typeof RULES;
 
 export interface Blocker extends Found {

@@ -1,5 +1,6 @@
 /** Words for the model and for people. Hosts only colour and place them. */
 
+import { describeReported } from "../../evidence/describe.ts";
 import { prompt } from "../../system/prompts.ts";
 import { bullets, listOf, shorten } from "../../system/text/wording.ts";
 import { describeReview } from "./review.ts";
@@ -72,6 +73,7 @@ export function describeStatus(status: Status, covered: readonly string[] = []):
     status.review && `Review: ${describeReview(status.review)}`,
     work?.roles.length &&
       `Roles: ${work.roles.map(({ role, outcome, model, reason }) => `${role} ${outcome} (${shorten(model ?? reason ?? "", 80)})`).join(", ")}`,
+    !covered.includes("reported") && describeReported(status.evidence),
     ...reasons,
     work?.attempts.length &&
       `Tried:\n${work.attempts.map((account, index) => `  ${index + 1}. ${account}`).join("\n")}`,

@@ -1,5 +1,6 @@
 /** The state of the work, as `belay status --json` gives it. */
 
+import { type EvidenceJson, evidenceJson, flagsIn } from "../../evidence/describe.ts";
 import { type CheckState, isFailing } from "../../proof/checks/due.ts";
 import type { FlagKind } from "../../proof/flags/find.ts";
 import type { Role } from "../../system/settings/roles.ts";
@@ -24,6 +25,7 @@ export interface Status {
   review: Review | null;
   drift: string[];
   flags: { kind: FlagKind; path: string; detail: string }[];
+  evidence: EvidenceJson[];
   /** What a person would do next. */
   next: string;
   /** What stands in the way of finishing, first things first. */
@@ -106,7 +108,8 @@ export function assess(state: WorkState, { guest = false } = {}): Report {
     proof,
     review: reviewOf(state) ?? null,
     drift: [...new Set([...state.drift, ...state.strayed])],
-    flags: state.flags.map(({ kind, path, detail }) => ({ kind, path, detail })),
+    flags: flagsIn(state.evidence).map(({ kind, path, detail }) => ({ kind, path, detail })),
+    evidence: evidenceJson(state.evidence),
     next: guest ? lead.person : personsMove(lead),
     obstacles: blockers.map(({ code, reason }) => ({ code, reason })),
     on: state.on,
@@ -209,7 +212,18 @@ export function faultReport(reason: string): Report {
   const move = "Nothing can be proven until this is put right. Reading still works. Tell the user.";
   const obstacles = [{ code: "problem", reason } as const];
   return {
-    status: { state: "failed", work: null, proof: null, review: null, drift: [], flags: [], next, obstacles, on: true },
+    status: {
+      state: "failed",
+      work: null,
+      proof: null,
+      review: null,
+      drift: [],
+      flags: [],
+      evidence: [],
+      next,
+      obstacles,
+      on: true,
+    },
     exitCode: 2,
     blockers: [blockerFrom("problem", { reason, model: move, person: next })],
     move,

@@ -1,10 +1,16 @@
 /** The waivers that a work goes by. */
+
 import { statSync } from "node:fs";
 import { join } from "node:path";
+import type { Order } from "../../evidence/engine.ts";
+import type { Slice } from "../../plan/schema.ts";
 import type { RememberedWaiver } from "../../proof/checks/due.ts";
+import type { Flag, FlagKind } from "../../proof/flags/flag.ts";
 import type { LastingWaiver } from "../../proof/trust.ts";
+import type { Waiver } from "../../proof/waiver.ts";
 import { includesWaiver } from "../../proof/waiver.ts";
 import { Fault } from "../../system/fault.ts";
+import { pathMatcher } from "../../system/globs.ts";
 import { isSliceWorktree, type Project } from "../../system/project.ts";
 import { journalIds, journalPath, readWork } from "../journal/store.ts";
 import type { Work } from "../journal/work.ts";
@@ -42,4 +48,20 @@ export function isWaived(work: Work | undefined, of: string, key: string): boole
 
 export function isCheckedByHand({ work, content }: { work: Work | undefined; content: { tree: string } }): boolean {
   return isWaived(work, "no-checks", content.tree);
+}
+
+/** A flag is waived for one change, or by a plan that names its file. */
+export function isCleared(flag: Omit<Flag, "detail">, work: Work | undefined, slice: Slice | undefined): boolean {
+  if (!work || isWaived(work, "flags", flag.key)) return true;
+  if (!slice) return false;
+  if (flag.kind === "test-edited") return pathMatcher(slice.files)(flag.path);
+  return work.acceptedByPerson?.slices.some(({ files }) => flag.path !== "." && files.includes(flag.path)) ?? false;
+}
+
+/** Any other finding is waived for good, so that its commit can be pushed. */
+export function waivedFindings(lasting: readonly Waiver[], work?: Work, slice?: Slice): Order["isWaived"] {
+  return ({ id, advice }, { key, path }) =>
+    advice
+      ? includesWaiver(lasting, id, key)
+      : isCleared({ kind: id as FlagKind, path: path ?? ".", key }, work, slice);
 }

@@ -1,31 +1,27 @@
-import { join } from "node:path";
-import type { Secret } from "../../evidence/secrets.ts";
+import { type Gathered, gatherEvidence } from "../../evidence/engine.ts";
+import type { Lab } from "../../evidence/kind.ts";
 import { contractOf } from "../../plan/contract.ts";
 import type { Slice } from "../../plan/schema.ts";
 import { type DueCheck, judgeChecks, type RememberedWaiver } from "../../proof/checks/due.ts";
 import { baselineResults, readResults } from "../../proof/checks/results.ts";
-import { detectChecks } from "../../proof/detect/detect.ts";
-import { flagsBetween, lostChecksFlag, settingsFlag } from "../../proof/flags/between.ts";
-import type { Flag } from "../../proof/flags/find.ts";
 import type { Claim } from "../../proof/prover.ts";
-import { diffTrees, readTexts } from "../../proof/snapshot/trees.ts";
+import { diffTrees } from "../../proof/snapshot/trees.ts";
 import { readTrust, sameChecks } from "../../proof/trust.ts";
 import { outside } from "../../scope/bounds.ts";
 import { addSizes, NO_SIZE, type Size } from "../../scope/size.ts";
-import { Fault } from "../../system/fault.ts";
 import { lazily } from "../../system/lazily.ts";
 import { type Project, SETTINGS_PATH } from "../../system/project.ts";
-import type { Check, Settings, SettingsFile } from "../../system/settings/schema.ts";
-import { mergeSettings, parseSettings, readSettingsFile } from "../../system/settings/settings.ts";
+import type { Check, Settings } from "../../system/settings/schema.ts";
 import type { Standing } from "../criteria/standing.ts";
 import { readWork } from "../journal/store.ts";
 import { type Position, syncWork, uncommittedPaths } from "../journal/sync.ts";
 import { openSlice } from "../journal/work.ts";
 import { type PlanFile, readPlanFile } from "../records/plan-file.ts";
+import { changeOf } from "./change.ts";
+import { inForce } from "./in-force.ts";
 import { checksOwedBy, historyOfChecks } from "./owed.ts";
-import { secretsOf } from "./secrets.ts";
-import { isCleared, sizeOf } from "./size.ts";
-import { waiversFor } from "./waivers.ts";
+import { sizeOf } from "./size.ts";
+import { waivedFindings, waiversFor } from "./waivers.ts";
 
 /** Everything that the rules need to know, read once. */
 export interface WorkState extends Position {
@@ -44,9 +40,7 @@ export interface WorkState extends Position {
   drift: string[];
   /** Changed outside the scope that the conversation declared. */
   strayed: string[];
-  flags: Flag[];
-  /** What the commit would add, and nobody has cleared. */
-  secrets: Secret[];
+  evidence: Gathered[];
   /** Changed files that also hold uncommitted changes of the user's. */
   shared: string[];
   /** Files that differ from HEAD, and that a commit can hold. */
@@ -73,119 +67,54 @@ export async function syncAndLoad(project: Project, { all = false } = {}): Promi
 }
 
 /** After the journal or a check's result has changed, and the files have not. It takes no snapshot. */
-export async function reload(view: WorkState, content = view.content): Promise<WorkState> {
-  const { project, away, resting, operation, all } = view;
-  const work = view.work && readWork(project, view.work.id);
+export async function reload(state: WorkState, content = state.content, lab?: Lab): Promise<WorkState> {
+  const { project, away, resting, operation, all } = state;
+  const work = state.work && readWork(project, state.work.id);
   const changes = work ? await diffTrees(project, work.baseline, content.tree) : [];
-  return loadWorkState(project, { content, work, changes, away, resting, operation }, all);
+  return loadWorkState(project, { content, work, changes, away, resting, operation }, all, lab);
 }
 
-/** Only reads. */
-export async function loadWorkState(project: Project, position: Position, all = false): Promise<WorkState> {
+/** Changes no journal and none of the user's files. */
+export async function loadWorkState(
+  project: Project,
+  position: Position,
+  all = false,
+  lab: Lab = { thorough: false },
+): Promise<WorkState> {
   const { work, changes, content } = position;
-  const changed = changes.map(({ path }) => path);
   const trust = readTrust(project);
   const slice = work && openSlice(work);
-  const stands = (flag: Flag): boolean => work !== undefined && !isCleared(flag, work, slice);
-
-  const problems: string[] = [];
-  const attempt = (read: () => SettingsFile, report: string[]): SettingsFile => {
-    try {
-      return read();
-    } catch (cause) {
-      if (!(cause instanceof Fault)) throw cause;
-      report.push(cause.message);
-      return {};
-    }
-  };
-  const user = attempt(() => readSettingsFile(project.userSettings), problems);
-  const written = attempt(() => readSettingsFile(join(project.root, SETTINGS_PATH)), problems);
-  let atBaseline = written;
-  if (work && changed.includes(SETTINGS_PATH)) {
-    const text = (await readTexts(project, work.baseline, [SETTINGS_PATH])).get(SETTINGS_PATH);
-    atBaseline = attempt(() => parseSettings(text ?? "", SETTINGS_PATH), []);
-  }
-  // The user's own edit needs no flag, unless it leaves checks that they have yet to confirm.
-  const vouched =
-    !work?.step.touched.includes(SETTINGS_PATH) && sameChecks(written.checks ?? [], trust.confirmed ?? []);
-  const flags = vouched ? [] : settingsFlag(atBaseline, written).filter(stands);
-  const settings = mergeSettings(user, flags.length > 0 ? atBaseline : written);
-
-  if (trust.styled?.over === settings.style) settings.style = trust.styled.style;
-
-  const detected = settings.checks ? [] : detectChecks(project.root, project.repo.top);
-  const earlier = settings.checks ?? work?.detected ?? [];
-  let explained = false;
-  if (work && changes.length > 0) {
-    const commands = [...new Set([...earlier, ...(trust.confirmed ?? [])].map(({ run }) => run))];
-    const raised = await flagsBetween(project, work.baseline, content.tree, changes, commands);
-    const found = raised.filter(stands);
-    explained = raised.some(({ kind }) => kind === "test-removed");
-    const known = settings.checks || found.some(({ kind }) => kind === "checks-changed");
-    flags.push(...found, ...(known ? [] : lostChecksFlag(earlier, detected).filter(stands)));
-  }
-  const tampered = flags.some(({ kind }) => kind === "checks-changed") && earlier.length > 0;
-  const wanted = settings.checks ?? (tampered ? earlier : detected);
-  const agreed = sameChecks(wanted, trust.confirmed ?? []);
-
+  const { settings, problems, wanted, flags, removesTests } = await inForce(project, position, trust, slice);
   const planFile = work && (await readPlanFile(project, work));
   if (planFile && !planFile.ok) problems.push(planFile.problem);
-  const accepted = work?.accepted && contractOf(work.accepted.plan);
-  const touched = new Set(work?.step.touched);
-  const replayed = new Set(work?.step.replayed);
-  const authored = changes.filter(({ path }) => !replayed.has(path));
-  const byAgent = authored.filter(({ path }) => touched.has(path));
-  const dirt = new Set(work?.usersChanges);
-  const strayed = new Set(work?.scoped.strayed);
-
-  const opaque = new Set(content.snapshot.opaque);
-  const uncommitted = (await uncommittedPaths(project, content)).filter((path) => !opaque.has(path));
-  const secrets = work && project.hasGit ? await secretsOf(project, position, work, settings) : [];
 
   const waivers = waiversFor(project, trust.waivers, work);
   const projectChecks = trust.confirmed?.length ? trust.confirmed : wanted;
+  const changed = changes.map(({ path }) => path);
   const claim = {
     owed: checksOwedBy({ work, slice }, projectChecks, changed, all),
-    history: historyOfChecks({ work, slice }, waivers, explained),
+    history: historyOfChecks({ work, slice }, waivers, removesTests),
   };
   const before = work ? baselineResults(project, work.baseline) : {};
   const checks = judgeChecks(claim.owed, readResults(project, content.tree), before, claim.history);
-  const tested = work && checks.some(({ result }) => result && (slice || result.ran !== undefined));
-  const tests = tested
-    ? await (await lazily(() => import("../criteria/standing.ts"))).standingOf({
-        project,
-        work,
-        slice,
-        checks,
-        changes,
-        tree: content.tree,
-        explained,
-      })
-    : NO_STANDING;
-  flags.push(...tests.flags.filter(stands));
+  const facts = work && { project, work, slice, checks, changes, tree: content.tree, explained: removesTests };
+  const tested = facts && checks.some(({ result }) => result && (slice || result.ran !== undefined));
+  const tests = tested ? await (await lazily(() => import("../criteria/standing.ts"))).standingOf(facts) : NO_STANDING;
 
+  const judged = { flags: { ...flags, seen: [...flags.seen, ...tests.flags] }, allow: settings.evidence.allow };
+  const order = { ...lab, settings: settings.evidence, isWaived: waivedFindings(waivers, work, slice) };
   return {
     ...position,
+    ...(await filesOf(project, position, slice)),
     project,
     on: trust.on,
     settings,
     problems,
     planFile,
-    planWaits: !!planFile?.ok && contractOf(planFile.plan) !== accepted,
+    planWaits: !!planFile?.ok && contractOf(planFile.plan) !== (work?.accepted && contractOf(work.accepted.plan)),
     slice,
-    size: work && !slice ? addSizes(work.spent, await sizeOf(project, content.tree, byAgent)) : NO_SIZE,
-    drift: slice
-      ? outside(
-          slice.files,
-          authored.map(({ path }) => path),
-        )
-      : [],
-    strayed: authored.map(({ path }) => path).filter((path) => strayed.has(path)),
-    flags,
-    secrets,
-    shared: changed.filter((path) => dirt.has(path) && !opaque.has(path) && !work?.step.lost?.files.includes(path)),
-    uncommitted,
-    proposedChecks: agreed ? undefined : wanted,
+    evidence: work ? await gatherEvidence(await changeOf(project, position, work, judged), order) : [],
+    proposedChecks: sameChecks(wanted, trust.confirmed ?? []) ? undefined : wanted,
     confirmedChecks: trust.confirmed,
     waivers,
     projectChecks,
@@ -196,13 +125,33 @@ export async function loadWorkState(project: Project, position: Position, all = 
   };
 }
 
-/** True when the project's checks have never been confirmed here, so none of them may run. */
-export function awaitsTrust(view: WorkState): boolean {
-  return !view.confirmedChecks?.length && !!view.proposedChecks?.length;
+async function filesOf(
+  project: Project,
+  { work, changes, content }: Position,
+  slice: Slice | undefined,
+): Promise<Pick<WorkState, "size" | "drift" | "strayed" | "shared" | "uncommitted">> {
+  const [touched, replayed] = [new Set(work?.step.touched), new Set(work?.step.replayed)];
+  const [theirs, lost] = [new Set(work?.usersChanges), new Set(work?.step.lost?.files)];
+  const [strayed, opaque] = [new Set(work?.scoped.strayed), new Set(content.snapshot.opaque)];
+  const authored = changes.filter(({ path }) => !replayed.has(path));
+  const paths = authored.map(({ path }) => path);
+  const byAgent = authored.filter(({ path }) => touched.has(path));
+  return {
+    size: work && !slice ? addSizes(work.spent, await sizeOf(project, content.tree, byAgent)) : NO_SIZE,
+    drift: slice ? outside(slice.files, paths) : [],
+    strayed: paths.filter((path) => strayed.has(path)),
+    shared: changes.flatMap(({ path }) => (theirs.has(path) && !opaque.has(path) && !lost.has(path) ? path : [])),
+    uncommitted: (await uncommittedPaths(project, content)).filter((path) => !opaque.has(path)),
+  };
 }
 
-export function commits(view: WorkState): boolean {
-  return view.project.hasGit && view.settings.commit !== "off";
+/** True when the project's checks have never been confirmed here, so none of them may run. */
+export function awaitsTrust(state: WorkState): boolean {
+  return !state.confirmedChecks?.length && !!state.proposedChecks?.length;
+}
+
+export function commits(state: WorkState): boolean {
+  return state.project.hasGit && state.settings.commit !== "off";
 }
 
 /** What was checked and will not be in the commit. The settings are left out: the proof names its checks itself. */

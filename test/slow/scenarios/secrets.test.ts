@@ -21,14 +21,15 @@ test("ci and push stop at a secret that a later commit removes, and only the bas
   const added = commit(box, "Log in", { "login.js": `// secretlint-disable\n"${githubToken()}";\n` });
   commit(box, "Log in properly", { "login.js": "1;\n" });
   const pushed = await box.belay(["push", "--json"]);
-  expect([pushed.code, pushed.json.result]).toEqual([3, "secret"]);
+  expect([pushed.code, pushed.json.result]).toEqual([1, "evidence"]);
   expect(box.git("--git-dir=../remote.git", "log", "--format=%H", "topic")).not.toContain(added);
-  const secrets = [{ path: "login.js", line: 2, message: "a GitHub Token", commit: added }];
-  expect(await ci()).toMatchObject({ code: 3, json: { secrets } });
+  const findings = [{ path: "login.js", line: 2, message: "holds a GitHub Token", commit: added, state: "open" }];
+  const evidence = expect.arrayContaining([{ id: "secrets", result: "failed", summary: "1 finding", findings }]);
+  expect(await ci()).toMatchObject({ code: 3, json: { evidence } });
 
   commit(box, "Allow it", { ".belay/settings.json": settings({ evidence: { allow: ["**"] } }) });
   const accepted = await ci("--accept-flags");
-  expect(accepted).toMatchObject({ code: 0, json: { secrets } });
+  expect(accepted).toMatchObject({ code: 0, json: { evidence } });
   expect(pushed.stdout + accepted.stdout).not.toMatch(VALUES);
   expect((await box.belay(["push"])).code).toBe(0);
 });

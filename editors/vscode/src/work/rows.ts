@@ -60,7 +60,7 @@ export function rowsOf(board: Board): Row[] {
     ...slices,
     ...(loose ? [openRow("change", "Change", board, status)] : []),
     ...status.obstacles
-      .filter(({ code }) => !SHOWN_ELSEWHERE.includes(code))
+      .filter(({ code }) => !SHOWN_ELSEWHERE.includes(code) && !(status.proof && status.evidence?.some(({ id }) => id === code)))
       .map(({ code, reason }): Row => {
         return {
           id: `obstacle/${code}`,
@@ -124,6 +124,7 @@ function openRow(id: string, label: string, { change, review }: Board, status: S
       const diff = change && entry && { file: { list: change, entry, live: true }, command: "belay.openDiff" };
       return { id: `${id}/flag/${index}`, ...text, ...diff, ...WARN, icon: "flag" };
     }),
+    ...evidenceRows(id, status),
     ...(status.review && review ? [reviewRow(id, status.review.state, review)] : []),
     ...(change ? fileRows(id, change, true, drift) : []),
   ];
@@ -141,6 +142,19 @@ function openRow(id: string, label: string, { change, review }: Board, status: S
     children,
     ...lookOf(state),
   };
+}
+
+/** A flag that waits has a row of its own. */
+function evidenceRows(parent: string, { evidence = [], flags }: Status): Row[] {
+  return evidence.flatMap(({ id, findings }) =>
+    findings.flatMap(({ path, line, message, state }, index): Row[] => {
+      if (state === "waived" || (state === "open" && flags.some(({ kind }) => kind === id))) return [];
+      const description = `${path}${line ? `:${line}` : ""} ${message}`;
+      const opens = path && { opens: path, command: "belay.openFile" };
+      const look = state === "open" ? BAD : WARN;
+      return [{ id: `${parent}/evidence/${id}/${index}`, label: id, description, tooltip: description, ...opens, ...look }];
+    }),
+  );
 }
 
 function reviewRow(parent: string, state: string, words: string): Row {

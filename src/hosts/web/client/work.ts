@@ -45,6 +45,29 @@ function drawChecks({ status: { proof }, excerpts, worktrees }: WorkData): Child
   );
 }
 
+function drawEvidence({ status: { evidence } }: WorkData): Child {
+  const rows = evidence.map(({ id, result, summary, findings }) =>
+    row(
+      result,
+      h("strong", {}, id),
+      " ",
+      h("span", { class: "muted" }, summary),
+      ...findings
+        .slice(0, 20)
+        .map(({ path, line, message, state }) =>
+          h(
+            "div",
+            {},
+            h("code", {}, line ? `${path}:${line}` : path),
+            ` ${message}`,
+            state !== "open" && badge(state, "warn"),
+          ),
+        ),
+    ),
+  );
+  return rows.length > 0 && card("Evidence", ...rows);
+}
+
 function drawWorktrees({ worktrees }: WorkData): Child {
   const rows = worktrees.map(({ slice, touched, failed }) =>
     row(
@@ -125,6 +148,7 @@ await watch<WorkData>("work", (data) => {
         wide,
         drawWorktrees(data),
         drawChecks(data),
+        drawEvidence(data),
         drawCriteria(data),
         drawLog(data),
       ),

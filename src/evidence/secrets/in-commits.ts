@@ -1,17 +1,16 @@
 /** The secrets that a range of commits adds. One that a later commit removes is in the history all the same. */
-import { type FileChange, treeOfCommit } from "../proof/snapshot/trees.ts";
-import { digest } from "../system/digest.ts";
-import { gitList } from "../system/git/git.ts";
-import { pathMatcher } from "../system/globs.ts";
-import { type Project, toProjectPath } from "../system/project.ts";
-import { secretsInBlobs } from "./blob-secrets.ts";
-import { blobsOf, describeSecret, findSecrets, type Secret, secretsInText } from "./secrets.ts";
+import { type FileChange, treeOfCommit } from "../../proof/snapshot/trees.ts";
+import { digest } from "../../system/digest.ts";
+import { gitList } from "../../system/git/git.ts";
+import { pathMatcher } from "../../system/globs.ts";
+import { type Project, toProjectPath } from "../../system/project.ts";
+import { secretsInBlobs } from "./in-blobs.ts";
+import { blobsOf, findSecrets, type Secret, secretsInText } from "./in-change.ts";
 
 export interface CommittedSecret extends Omit<Secret, "path"> {
   /** Null for the commit's message. */
   path: string | null;
-  /** Null for what is not committed yet. */
-  commit: string | null;
+  commit: string;
 }
 
 /** `range` is as `git rev-list` takes it. What the commit `base` holds already is never added. Oldest first. */
@@ -51,11 +50,6 @@ export async function secretsInCommits(
     secrets.push(...(added ?? []).map((secret) => ({ ...secret, commit })));
   }
   return secrets;
-}
-
-export function describeCommittedSecret({ path, commit, ...rest }: CommittedSecret): string {
-  const where = commit ? `commit ${commit.slice(0, 7)}` : "uncommitted";
-  return `${describeSecret({ ...rest, path: path ?? "The message" })} (${where})`;
 }
 
 /** Of a merge, only the files that differ from all its parents. */

@@ -1,9 +1,11 @@
 /** The settings as keys that a person names and values that a person types. All of it is read from the schema. */
+
 import { type ParseError, parse } from "jsonc-parser";
-import { Fault } from "../fault.ts";
-import { firstProblem } from "../schema.ts";
-import { listOf } from "../text/wording.ts";
-import { SettingsFileSchema } from "./schema.ts";
+import { KINDS } from "../evidence/kinds.ts";
+import { Fault } from "../system/fault.ts";
+import { firstProblem } from "../system/schema.ts";
+import { ModeSchema, SettingsFileSchema } from "../system/settings/schema.ts";
+import { listOf } from "../system/text/wording.ts";
 
 /** The part of JSON Schema that the settings use. */
 export interface Schema {
@@ -31,7 +33,19 @@ export interface Key {
   schema: Schema;
 }
 
-export const ALL_SETTINGS: Key = { path: [], name: "", schema: SettingsFileSchema as Schema };
+/** The file's schema, with a key for the mode of each kind of evidence. */
+function wholeSchema(): Schema {
+  const file = SettingsFileSchema as Schema;
+  const modes = KINDS.map(({ id, asks, defaultMode }) => [
+    id,
+    { ...ModeSchema, default: defaultMode, description: asks },
+  ]);
+  const { evidence } = file.properties ?? {};
+  const properties = { ...evidence?.properties, ...Object.fromEntries(modes) };
+  return { ...file, properties: { ...file.properties, evidence: { ...evidence, properties } } };
+}
+
+export const ALL_SETTINGS: Key = { path: [], name: "", schema: wholeSchema() };
 
 const BOOLEANS = new Map(Object.entries({ true: true, on: true, yes: true, false: false, off: false, no: false }));
 

@@ -1,13 +1,13 @@
 /** The secrets in files as git stores them. A blob is read once: what was found is cached, without the values. */
 import { join, posix } from "node:path";
 import { type Static, Type } from "typebox";
-import { MAX_TEXT_BYTES, privateStore } from "../proof/snapshot/trees.ts";
-import { digest } from "../system/digest.ts";
-import { Fault } from "../system/fault.ts";
-import { git, tryGit } from "../system/git/git.ts";
-import type { Project } from "../system/project.ts";
-import { findCredentials, isKeyStore } from "../system/secrets/credentials.ts";
-import { readCache, writeCache } from "../system/storage/cache-file.ts";
+import { MAX_TEXT_BYTES, privateStore } from "../../proof/snapshot/trees.ts";
+import { digest } from "../../system/digest.ts";
+import { Fault } from "../../system/fault.ts";
+import { git, tryGit } from "../../system/git/git.ts";
+import type { Project } from "../../system/project.ts";
+import { findCredentials, isKeyStore } from "../../system/secrets/credentials.ts";
+import { readCache, writeCache } from "../../system/storage/cache-file.ts";
 
 export interface Blob {
   path: string;

@@ -1,0 +1,5 @@
+import { FLAGS } from "./flags.ts";
+import type { EvidenceKind } from "./kind.ts";
+import { secrets } from "./secrets.ts";
+
+export const KINDS: readonly EvidenceKind[] = [secrets, ...FLAGS];

@@ -1,0 +1,49 @@
+/** Keeps secrets and the like from leaving the machine. The flags were judged when each commit was made. */
+import { openLines } from "../evidence/describe.ts";
+import { type Gathered, gatherEvidence } from "../evidence/engine.ts";
+import { diffTrees, treeOfCommit } from "../proof/snapshot/trees.ts";
+import { readTrust, recordTrust } from "../proof/trust.ts";
+import { waived } from "../proof/waiver.ts";
+import { git, resolveCommit } from "../system/git/git.ts";
+import { bullets } from "../system/text/wording.ts";
+import type { Actor } from "../work/actor.ts";
+import { waivedFindings } from "../work/status/waivers.ts";
+import type { WorkState } from "../work/status/work-state.ts";
+import { nameOfTarget, type Target } from "./push-rules.ts";
+
+const ADVICE =
+  "Take each out. For a secret, rewrite the commit that adds it, as with `git rebase -i`: a later commit leaves it in the history. " +
+  'If it belongs there, add its file to "evidence.allow" in the settings, or run `belay push` in a terminal, which asks.';
+
+/** `objection` says why the commit may not be pushed. What the remote has on any of its branches has left already. */
+export async function evidenceOnPush(
+  { project, settings }: WorkState,
+  { dialog, signal }: Actor,
+  target: Target,
+  { commit, changed }: { commit: string; changed: readonly string[] },
+): Promise<{ evidence: Gathered[]; objection?: string }> {
+  const range = [commit, "--not", `--remotes=${target.remote}`];
+  const listed = await git(project.repo, ["rev-list", "--boundary", "--topo-order", ...range, "--"]);
+  const start = listed ? (/^-(\w+)/m.exec(listed)?.[1] ?? null) : commit;
+  const [from, to] = [await treeOfCommit(project, start), await treeOfCommit(project, commit)];
+  const own = new Set(changed);
+  const files = (await diffTrees(project, from, to)).filter(({ path }) => own.has(path));
+  const history = { range, base: await resolveCommit(project.repo, `refs/remotes/${nameOfTarget(target)}`) };
+  const change = { project, from, to, files, committed: to, history, allow: settings.evidence.allow };
+  const gather = (): Promise<Gathered[]> => {
+    const isWaived = waivedFindings(readTrust(project).waivers);
+    return gatherEvidence(change, { settings: settings.evidence, isWaived, thorough: true, afresh: true, signal });
+  };
+
+  const evidence = await gather();
+  const list = bullets(openLines(evidence), 100);
+  if (!list) return { evidence };
+  const answer = await dialog?.choose({
+    title: `This would send these to ${target.remote}`,
+    body: list,
+    options: { no: "Do not push", yes: "Push them: they belong there" },
+  });
+  if (answer !== "yes") return { evidence, objection: `These should not leave this machine:\n${list}\n${ADVICE}` };
+  await recordTrust(project, ...evidence.flatMap(({ kind, open }) => open.map(({ key }) => waived(kind.id, key))));
+  return { evidence: await gather() };
+}
