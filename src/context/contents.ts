@@ -2,8 +2,10 @@
 import { lstatSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { isTempOrCache } from "../proof/file-kinds.ts";
+import { hashFiles } from "../proof/snapshot/blobs.ts";
 import { MAX_FILE_BYTES } from "../proof/snapshot/file-content.ts";
 import { leaves } from "../roles/confine.ts";
+import { ifPossible } from "../system/fault.ts";
 import { git, gitList } from "../system/git/git.ts";
 import { readStatus } from "../system/git/status.ts";
 import { type Project, toProjectPath } from "../system/project.ts";
@@ -33,17 +35,15 @@ export async function contentsNow(project: Project): Promise<{ head: string | nu
     contents.delete(path);
     if (kind === "untracked" && isTempOrCache(repoPath)) continue;
     const file = join(project.root, path);
-    const stats = statsOf(file);
+    // A file is also gone when its folder has become a file.
+    const stats = ifPossible(() => lstatSync(file));
     if (stats?.isSymbolicLink())
       contents.set(path, await git(project.repo, ["hash-object", "--stdin"], { input: readlinkSync(file) }));
     else if (stats?.isFile() && stats.size > MAX_FILE_BYTES) contents.set(path, `${stats.size} bytes`);
     else if (stats?.isFile()) toHash.set(path, repoPath);
   }
-  if (toHash.size > 0) {
-    const input = [...toHash.values()].map((path) => `${quoted(path)}\n`).join("");
-    const ids = (await git(project.repo, ["hash-object", "--stdin-paths"], { input })).split("\n");
-    for (const [at, path] of [...toHash.keys()].entries()) contents.set(path, ids[at] ?? "");
-  }
+  const ids = await hashFiles(project.repo, [...toHash.values()]);
+  for (const [at, path] of [...toHash.keys()].entries()) contents.set(path, ids[at] ?? "");
   return { head, contents };
 }
 
@@ -53,17 +53,4 @@ export function changedBetween(before: Contents, after: Contents): string[] {
 
 function counts(path: string): boolean {
   return !leaves(path) && !isToolOutput(path);
-}
-
-/** A file is also gone when its folder has become a file. */
-function statsOf(file: string): ReturnType<typeof lstatSync> {
-  try {
-    return lstatSync(file);
-  } catch {
-    return undefined;
-  }
-}
-
-function quoted(path: string): string {
-  return `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n").replaceAll("\r", "\\r")}"`;
 }

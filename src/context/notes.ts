@@ -1,7 +1,7 @@
 /** A project's module notes, opened for reading. */
 import { posix, win32 } from "node:path";
 import { isGits, leaves } from "../roles/confine.ts";
-import { Fault } from "../system/fault.ts";
+import { catchFault, Fault } from "../system/fault.ts";
 import type { Project } from "../system/project.ts";
 import { readInside } from "./confined.ts";
 import { BrokenManifest, type Manifest, parseManifest, slugOf } from "./manifest.ts";
@@ -46,12 +46,13 @@ export function notesOf(project: Project, folder: string, manifest: Manifest): N
   const indexPath = checked(manifest.repoContextFile ?? `${folder}/index.md`);
   const docs = new Map(manifest.modules.map(({ name, doc }) => [name, checked(doc ?? docPath(folder, name))]));
   const read = (path: string | undefined): string | undefined => {
-    try {
-      return (path && readInside(project, path)?.replace(/\r\n?/g, "\n").trim()) || undefined;
-    } catch (cause) {
-      if (cause instanceof Fault) return undefined;
-      throw cause;
-    }
+    const text =
+      path &&
+      catchFault(
+        () => readInside(project, path),
+        () => undefined,
+      );
+    return text?.replace(/\r\n?/g, "\n").trim() || undefined;
   };
   return {
     folder,

@@ -4,7 +4,7 @@ import { createHash } from "node:crypto";
 import { closeSync, lstatSync, openSync, readFileSync, readSync } from "node:fs";
 import { posix } from "node:path";
 import { isGenerated, isLockFile } from "../proof/file-kinds.ts";
-import { errorCode } from "../system/fault.ts";
+import { ifPossible } from "../system/fault.ts";
 import { lazily } from "../system/lazily.ts";
 import { isEnvFile } from "../system/secrets/env-files.ts";
 import { redact } from "../system/secrets/redact.ts";
@@ -82,15 +82,12 @@ export async function readFile(
 
 /** Of a huge file, only the start. */
 function load(path: string): { bytes: Buffer; size: number; changedAt: number } | undefined {
-  try {
+  return ifPossible(() => {
     const before = lstatSync(path);
     if (!before.isFile()) return undefined;
     const bytes = before.size > MAX_FILE_BYTES ? startOf(path) : readFileSync(path);
     return { bytes, size: before.size, changedAt: lstatSync(path).ctimeMs };
-  } catch (cause) {
-    if (errorCode(cause)) return undefined;
-    throw cause;
-  }
+  });
 }
 
 function startOf(path: string): Buffer {

@@ -2,7 +2,7 @@
 import { lstatSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import { isTempOrCache } from "../proof/file-kinds.ts";
-import { errorCode } from "../system/fault.ts";
+import { ifPossible } from "../system/fault.ts";
 import { gitList } from "../system/git/git.ts";
 import type { GitStatus } from "../system/git/status.ts";
 import type { Project } from "../system/project.ts";
@@ -110,12 +110,7 @@ function isMapped(path: string): boolean {
 }
 
 function lstatOf(path: string): Stats | undefined {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false });
-  } catch (cause) {
-    if (errorCode(cause)) return undefined;
-    throw cause;
-  }
+  return ifPossible(() => lstatSync(path, { throwIfNoEntry: false }));
 }
 
 function stampOf(stats: Stats | undefined): string | undefined {

@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import { Type } from "typebox";
 import { digest } from "../system/digest.ts";
-import { Fault } from "../system/fault.ts";
+import { catchFault, Fault } from "../system/fault.ts";
 import type { Project } from "../system/project.ts";
 import { type Check, CheckSchema, DEFAULT_SETTINGS, type Settings } from "../system/settings/schema.ts";
 import { readSettings } from "../system/settings/settings.ts";
@@ -65,12 +65,10 @@ export async function copyWaivers(waivers: readonly Waiver[], to: Project): Prom
 
 /** A damaged record of trust must not switch the guards off. */
 export function isOn(project: Project): boolean {
-  try {
-    return readTrust(project).on;
-  } catch (cause) {
-    if (cause instanceof Fault) return true;
-    throw cause;
-  }
+  return catchFault(
+    () => readTrust(project).on,
+    () => true,
+  );
 }
 
 /**

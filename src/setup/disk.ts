@@ -17,7 +17,7 @@ import {
 import { dirname, resolve } from "node:path";
 import type { Static, TSchema } from "typebox";
 import { Check } from "typebox/value";
-import { errorCode, Fault } from "../system/fault.ts";
+import { Fault, ifPossible } from "../system/fault.ts";
 import { readOptional } from "../system/storage/files.ts";
 
 /** Claude Code's file grows to many megabytes, and the manifest holds a copy. */
@@ -92,10 +92,6 @@ export function missingFolders(folder: string): string[] {
 
 export function removeEmpty(folders: readonly string[]): void {
   for (const folder of folders.toSorted((a, b) => b.length - a.length)) {
-    try {
-      rmdirSync(folder);
-    } catch (cause) {
-      if (!errorCode(cause)) throw cause;
-    }
+    ifPossible(() => rmdirSync(folder));
   }
 }

@@ -3,7 +3,7 @@ import { existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { assertInside } from "../memory/reading.ts";
-import { Fault } from "../system/fault.ts";
+import { catchFault, Fault } from "../system/fault.ts";
 import { type Project, relativePosix } from "../system/project.ts";
 import { listFolder } from "../system/storage/files.ts";
 import { readLocal } from "./local.ts";
@@ -49,12 +49,7 @@ function scan(top: string, base: string, guard: (path: string) => void): { found
   const found: Manifest[] = [];
   const problems: string[] = [];
   const attempt = (job: () => void): void => {
-    try {
-      job();
-    } catch (cause) {
-      if (!(cause instanceof Fault)) throw cause;
-      problems.push(cause.message);
-    }
+    catchFault(job, ({ message }) => problems.push(message));
   };
   const read = (path: string): void => {
     guard(path);

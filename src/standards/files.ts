@@ -1,7 +1,7 @@
 /** Reads rule files, each once, and none outside the project without consent. */
 import { existsSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
-import { errorCode, Fault } from "../system/fault.ts";
+import { errorCode, Fault, ifPossible } from "../system/fault.ts";
 import { type Project, relativePosix } from "../system/project.ts";
 import { readOptional } from "../system/storage/files.ts";
 import { plainText } from "./frontmatter.ts";
@@ -68,12 +68,7 @@ export class RuleFiles {
 }
 
 function isLink(file: string): boolean {
-  try {
-    return readlinkSync(file) !== "";
-  } catch (cause) {
-    if (errorCode(cause) === undefined) throw cause;
-    return false;
-  }
+  return Boolean(ifPossible(() => readlinkSync(file)));
 }
 
 /** The files of this repository that Pi loads when it starts in `cwd`. */

@@ -20,3 +20,23 @@ export async function unlessFault<T>(job: () => Promise<T> | T): Promise<T | Fau
     throw cause;
   }
 }
+
+/** As `unlessFault`, for a job that waits for nothing. `instead` gives the answer after a fault. */
+export function catchFault<T, U>(job: () => T, instead: (fault: Fault) => U): T | U {
+  try {
+    return job();
+  } catch (cause) {
+    if (cause instanceof Fault) return instead(cause);
+    throw cause;
+  }
+}
+
+/** Undefined when the system refuses the job, as for a file that is gone or is somebody else's. */
+export function ifPossible<T>(job: () => T): T | undefined {
+  try {
+    return job();
+  } catch (cause) {
+    if (errorCode(cause)) return undefined;
+    throw cause;
+  }
+}

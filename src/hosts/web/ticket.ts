@@ -5,6 +5,7 @@
 import { randomBytes, timingSafeEqual } from "node:crypto";
 import { readFileSync } from "node:fs";
 import type { Socket } from "node:net";
+import { ifPossible } from "../../system/fault.ts";
 
 const GOOD_FOR_MS = 120_000;
 
@@ -31,13 +32,7 @@ export class Ticket {
 /** Only Linux tells whose a connection is. Root's may be a relay, as under WSL, and root can read the token anyway. */
 function isOfAnotherUser({ remotePort = 0, localPort = 0 }: Socket): boolean {
   if (process.platform !== "linux") return false;
-  const tables = ["tcp", "tcp6"].map((name) => {
-    try {
-      return readFileSync(`/proc/net/${name}`, "utf8");
-    } catch {
-      return "";
-    }
-  });
+  const tables = ["tcp", "tcp6"].map((name) => ifPossible(() => readFileSync(`/proc/net/${name}`, "utf8")) ?? "");
   return ownersOf(tables.join("\n"), remotePort, localPort).some((uid) => uid !== 0 && uid !== process.getuid?.());
 }
 

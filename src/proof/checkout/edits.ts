@@ -2,7 +2,7 @@
 
 import { lstatSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { errorCode } from "../../system/fault.ts";
+import { ifPossible } from "../../system/fault.ts";
 import { type Project, relativePosix } from "../../system/project.ts";
 import { isLockFile, isManifest } from "../file-kinds.ts";
 import { captureContent, diffTrees, type FileChange, readTexts } from "../snapshot/trees.ts";
@@ -41,14 +41,7 @@ export async function changedDependencies(
 
 /** When the oldest of the edited files was written. What is newer may have been built from it. */
 export async function firstEditTime(project: Project, tree: string): Promise<number> {
-  const timeOf = (path: string): number => {
-    try {
-      return lstatSync(path).ctimeMs;
-    } catch (cause) {
-      if (!errorCode(cause)) throw cause;
-      return timeOf(dirname(path));
-    }
-  };
+  const timeOf = (path: string): number => ifPossible(() => lstatSync(path).ctimeMs) ?? timeOf(dirname(path));
   const { changes } = await editsSince(project, tree);
   return changes.reduce((first, { path }) => Math.min(first, timeOf(join(project.root, path))), Date.now());
 }

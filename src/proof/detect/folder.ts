@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
-import { errorCode, Fault } from "../../system/fault.ts";
+import { catchFault, ifPossible } from "../../system/fault.ts";
 import { listFolder, readOptional } from "../../system/storage/files.ts";
 
 /** A check before it has a unique name. */
@@ -53,12 +53,10 @@ function folderAt(path: string, parent: Folder | undefined): Folder {
 
 // The file's name still counts, so its tool gets a check, and running that reports the real problem.
 function unlessUnreadable<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch (cause) {
-    if (cause instanceof Fault || errorCode(cause) !== undefined) return undefined;
-    throw cause;
-  }
+  return catchFault(
+    () => ifPossible(read),
+    () => undefined,
+  );
 }
 
 /** The folder and those above it, nearest first. */

@@ -1,6 +1,6 @@
 /** The common runners name their passing tests only when asked, so Belay asks. Nothing else in a command changes. */
 import { join } from "node:path";
-import { Fault } from "../../system/fault.ts";
+import { catchFault } from "../../system/fault.ts";
 import { quoteShell } from "../../system/shell/syntax.ts";
 import { listFolder, readOptional } from "../../system/storage/files.ts";
 
@@ -16,12 +16,12 @@ export interface Asking {
 }
 
 function read(path: string): string {
-  try {
-    return readOptional(path, MAX_BYTES) ?? "";
-  } catch (cause) {
-    if (cause instanceof Fault) return "";
-    throw cause;
-  }
+  return (
+    catchFault(
+      () => readOptional(path, MAX_BYTES),
+      () => "",
+    ) ?? ""
+  );
 }
 
 function scriptOf(cwd: string, name: string): string {

@@ -13,7 +13,7 @@ import {
 import { hostname } from "node:os";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { errorCode, Fault } from "../fault.ts";
+import { errorCode, Fault, ifPossible } from "../fault.ts";
 import { lazily } from "../lazily.ts";
 import { cannotWrite } from "./files.ts";
 
@@ -50,10 +50,10 @@ export async function withLock<T>(folder: string, job: () => Promise<T> | T, { w
     }
   }
   try {
-    ignoringFileErrors(() => writeFileSync(holderFile(lockfilePath), `${nameOfLock(lockfilePath)} ${process.pid}`));
+    ifPossible(() => writeFileSync(holderFile(lockfilePath), `${nameOfLock(lockfilePath)} ${process.pid}`));
     return await job();
   } finally {
-    if (!lost) ignoringFileErrors(() => rmSync(holderFile(lockfilePath)));
+    if (!lost) ifPossible(() => rmSync(holderFile(lockfilePath)));
     if (!lost) await release();
   }
 }
@@ -69,23 +69,13 @@ function nameOfLock(lock: string): string {
 
 /** Spares the wait for the lock to go stale. Only one of several waiters can remove the holder's file. */
 function freeFromDeadHolder(lock: string): boolean {
-  return !!ignoringFileErrors(() => {
+  return !!ifPossible(() => {
     const [name, pid] = readFileSync(holderFile(lock), "utf8").split(" ");
     if (!pid || isAlive(Number(pid)) || name !== nameOfLock(lock)) return false;
     unlinkSync(holderFile(lock));
     if (name === nameOfLock(lock)) rmdirSync(lock);
     return true;
   });
-}
-
-/** Without the holder's file, a lock is simply waited for. */
-function ignoringFileErrors<T>(job: () => T): T | undefined {
-  try {
-    return job();
-  } catch (cause) {
-    if (!errorCode(cause)) throw cause;
-    return undefined;
-  }
 }
 
 /** Asks the nearest folder that exists, since making several at once reports a read-only disk as a missing folder. */

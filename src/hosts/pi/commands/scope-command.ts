@@ -4,7 +4,7 @@ import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { findingsOf } from "../../../scope/declared.ts";
 import { splitWords } from "../../../scope/patterns.ts";
 import { actOnScope, SCOPE_VERBS } from "../../../session/scope-acts.ts";
-import { errorText, Fault } from "../../../system/fault.ts";
+import { catchFault, errorText, Fault } from "../../../system/fault.ts";
 import { lazily } from "../../../system/lazily.ts";
 import { inModelShell } from "../../../system/package.ts";
 import { listFolder } from "../../../system/storage/files.ts";
@@ -52,10 +52,9 @@ export function scopeCompletions(typed: string, session: PiSession | undefined):
 
 function namesBeside(root: string, partial: string): string[] {
   const folder = partial.slice(0, partial.lastIndexOf("/") + 1);
-  try {
-    return listFolder(join(root, folder)).flatMap((name) => (name === ".git" ? [] : folder + name));
-  } catch (cause) {
-    if (cause instanceof Fault) return [];
-    throw cause;
-  }
+  const names = catchFault(
+    () => listFolder(join(root, folder)),
+    () => [],
+  );
+  return names.flatMap((name) => (name === ".git" ? [] : folder + name));
 }
