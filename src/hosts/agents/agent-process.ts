@@ -3,8 +3,7 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { execa } from "execa";
-import { signalAll } from "../../system/process/job-processes.ts";
-import { strayGroups } from "../../system/process/run-command.ts";
+import { signalAll, strayGroups } from "../../system/process/process-tree.ts";
 import type { Launch } from "./driver.ts";
 
 const GRACE_MS = 2_000;
@@ -34,23 +33,16 @@ export async function runAgent(program: string, launch: Launch, signal: AbortSig
       killDescendants: true,
       forceKillAfterDelay: GRACE_MS,
     });
-    let strays: Promise<number[]> | undefined;
     const stop = (): void => {
-      strays = child.pid && process.platform !== "win32" ? strayGroups(child.pid) : Promise.resolve([]);
-      void strays.then((groups) => {
-        child.kill("SIGINT");
-        signalAll(
-          groups.map((group) => -group),
-          "SIGKILL",
-        );
-        setTimeout(() => child.kill("SIGKILL"), GRACE_MS).unref();
-      });
+      const strays = child.pid ? strayGroups(child.pid) : [];
+      child.kill("SIGINT");
+      signalAll(strays, "SIGKILL");
+      setTimeout(() => child.kill("SIGKILL"), GRACE_MS).unref();
     };
     if (signal.aborted) stop();
     else signal.addEventListener("abort", stop);
     const { stdout = "", stderr = "", failed, code, exitCode, signal: killedBy, originalMessage } = await child;
     signal.removeEventListener("abort", stop);
-    await strays;
     child.kill("SIGKILL");
     const how = exitCode ? `exit code ${exitCode}` : (killedBy ?? originalMessage);
     return { stdout, stderr, failure: failed ? how : undefined, isMissing: code === "ENOENT" };

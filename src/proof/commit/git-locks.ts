@@ -3,7 +3,7 @@ import { mkdirSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { digest } from "../../system/digest.ts";
 import { type GitOptions, type GitResult, tryGit } from "../../system/git/git.ts";
-import { signal } from "../../system/git/stop.ts";
+import { signalAll } from "../../system/process/process-tree.ts";
 import type { Project } from "../../system/project.ts";
 import { readOptional } from "../../system/storage/files.ts";
 import { isAlive } from "../../system/storage/lock.ts";
@@ -60,7 +60,7 @@ export function clearAfterGit(project: Project): boolean {
     // The age guards against a reused process id.
     if (isAlive(pid) && Date.now() - lastSign < HOOK_TIMEOUT_MS) {
       // A Belay that was killed while it was stopping git left it paused.
-      if (process.platform !== "win32") signal(pid, "SIGCONT");
+      if (process.platform !== "win32") signalAll([pid], "SIGCONT");
       return false;
     }
     for (const lock of locksOf(project, pid)) {

@@ -9,8 +9,8 @@ import { findProject } from "../project.ts";
 import { redactorFor } from "../secrets/redact.ts";
 import { RedactingStream } from "../secrets/redact-stream.ts";
 import { findBash } from "./bash.ts";
-import { sessionOf, signalAll } from "./job-processes.ts";
 import { timestamp, updateJob } from "./jobs.ts";
+import { sessionOf, signalAll } from "./process-tree.ts";
 
 const ROTATE_BYTES = 8 * 1024 * 1024;
 const DRAIN_MS = 500;

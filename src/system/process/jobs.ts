@@ -3,16 +3,18 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { closeSync, openSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { Fault } from "../fault.ts";
 import { readOptional } from "../storage/files.ts";
 import { birthOf, isAlive, withLock } from "../storage/lock.ts";
 import { writeWhole } from "../storage/whole-writes.ts";
-import { JOB_MARK, sessionOf, signalAll } from "./job-processes.ts";
+import { endInSteps, groupOf, JOB_MARK, type Step, sessionOf, signalAll } from "./process-tree.ts";
 
 const FORMAT = "1";
 const MAX_STATUS_BYTES = 1024 * 1024;
-const GRACE_MS = 3_000;
+const STEPS: readonly Step[] = [
+  ["SIGTERM", 3_000],
+  ["SIGKILL", 0],
+];
 
 /** The keys are EDC's. `status` is running, success or failed. */
 export type JobStatus = Record<string, string | undefined>;
@@ -115,26 +117,21 @@ export async function stopJob(folder: string): Promise<boolean> {
   if (job?.failure_kind === "died") {
     const left = (): number[] => sessionOf(pid, job.run_id ?? "");
     if (left().length === 0) return false;
-    await end(left, () => left().length > 0);
+    await endInSteps(
+      STEPS,
+      (signal) => signalAll(left(), signal),
+      () => left().length > 0,
+    );
     return true;
   }
   const stopped = { status: "failed", finished_at: timestamp(), failure_kind: "stopped" };
   if (job?.status !== "running") return false;
   if (!(await updateJob(folder, job.run_id, { ...stopped, failure_reason: "It was stopped." }))) return false;
-  const group = process.platform === "win32" ? pid : -pid;
-  await end(
-    // A second SIGTERM makes many programs skip their cleaning up, so the group stands in only where no session is known.
-    (name) => {
-      const members = sessionOf(pid);
-      return members.length === 0 || name === "SIGKILL" ? [group, ...members] : members;
-    },
-    () => lives(job) || sessionOf(pid).length > 0,
-  );
+  // A second SIGTERM makes many programs skip their cleaning up, so the group stands in only where no session is known.
+  const send = (signal: NodeJS.Signals): void => {
+    const members = sessionOf(pid);
+    signalAll(members.length === 0 || signal === "SIGKILL" ? [groupOf(pid), ...members] : members, signal);
+  };
+  await endInSteps(STEPS, send, () => lives(job) || sessionOf(pid).length > 0);
   return true;
-}
-
-async function end(targets: (name: NodeJS.Signals) => number[], lasts: () => boolean): Promise<void> {
-  signalAll(targets("SIGTERM"), "SIGTERM");
-  for (let waited = 0; waited < GRACE_MS && lasts(); waited += 50) await sleep(50);
-  signalAll(targets("SIGKILL"), "SIGKILL");
 }

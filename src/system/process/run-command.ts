@@ -1,9 +1,10 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
-import { errorCode, Fault } from "../fault.ts";
+import { Fault } from "../fault.ts";
 import { lazily } from "../lazily.ts";
 import { type Redact, redact } from "../secrets/redact.ts";
 import { findBash } from "./bash.ts";
+import { endInSteps, type Step, signalAll, strayGroups } from "./process-tree.ts";
 import { CommandLog } from "./run-command-log.ts";
 
 export interface CommandRun {
@@ -29,6 +30,10 @@ export interface CommandOptions {
 
 const DRAIN_MS = 200;
 const GRACE_MS = 1_000;
+const STEPS: readonly Step[] = [
+  ["SIGTERM", GRACE_MS],
+  ["SIGKILL", DRAIN_MS],
+];
 const PROGRESS_MS = 200;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const WINDOWS = process.platform === "win32";
@@ -77,13 +82,13 @@ export async function runCommand(command: string, options: CommandOptions): Prom
   const ending = await firstEnding(child.nodeChildProcess, options);
   const ms = Math.round(performance.now() - started);
   const stopped = typeof ending === "string";
-  const strays = stopped && !WINDOWS ? await strayGroups(child.pid) : [];
+  const strays = stopped ? strayGroups(child.pid) : [];
   if (!stopped) await atMost(DRAIN_MS, drained);
-  for (const signal of ["SIGTERM", "SIGKILL"] as const) {
+  const send = (signal: NodeJS.Signals): void => {
     child.kill(signal);
-    for (const group of strays) signalGroup(group, signal);
-    await atMost(signal === "SIGTERM" ? GRACE_MS : DRAIN_MS, drained);
-  }
+    signalAll(strays, signal);
+  };
+  await endInSteps(STEPS, send, () => !child.stdout.closed);
   // A daemon that left the tree may hold these for ever.
   for (const stream of child.stdio) stream?.destroy();
   await atMost(GRACE_MS, child);
@@ -142,30 +147,4 @@ function reportProgress(log: CommandLog, onLine: CommandOptions["onLine"]): () =
     clearInterval(timer);
     report();
   };
-}
-
-/** Process groups that descendants made for themselves, as `timeout` and detached servers do. None without `ps`. */
-export async function strayGroups(leader: number): Promise<number[]> {
-  const { execa } = await lazily(() => import("execa"));
-  const { stdout } = await execa("ps", ["-A", "-o", "pid=", "-o", "ppid=", "-o", "pgid="], {
-    reject: false,
-    timeout: 5_000,
-  });
-  const rows = (stdout ?? "").split("\n").map((line) => {
-    const [pid = 0, parent = 0, group = 0] = line.trim().split(/\s+/).map(Number);
-    return { pid, parent, group };
-  });
-  const tree = new Set([leader]);
-  for (const member of tree) {
-    for (const { pid, parent, group } of rows) if (parent === member || group === member) tree.add(pid);
-  }
-  return rows.filter(({ pid, group }) => pid === group && pid !== leader && tree.has(pid)).map(({ pid }) => pid);
-}
-
-function signalGroup(group: number, signal: NodeJS.Signals): void {
-  try {
-    process.kill(-group, signal);
-  } catch (cause) {
-    if (errorCode(cause) !== "ESRCH" && errorCode(cause) !== "EPERM") throw cause;
-  }
 }

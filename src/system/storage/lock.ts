@@ -15,6 +15,7 @@ import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { errorCode, Fault, ifPossible } from "../fault.ts";
 import { lazily } from "../lazily.ts";
+import { statFields } from "../process/process-tree.ts";
 import { cannotWrite } from "./files.ts";
 
 /** A holder renews its lock every second, so one this old belongs to a process that died, perhaps on another machine. */
@@ -109,11 +110,5 @@ function isZombie(pid: number): boolean {
 
 /** When the process began, which tells it from a later one with the same id. Only Linux says. */
 export function birthOf(pid: number): string | undefined {
-  try {
-    const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
-    return stat.slice(stat.lastIndexOf(")") + 2).split(" ")[19];
-  } catch (cause) {
-    if (errorCode(cause)) return undefined;
-    throw cause;
-  }
+  return statFields(pid)[19];
 }

@@ -4,8 +4,9 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { JsonAgentSessionEvent } from "@earendil-works/pi-coding-agent";
-import { errorCode, errorText } from "../../../system/fault.ts";
+import { errorText } from "../../../system/fault.ts";
 import { PACKAGE_ROOT } from "../../../system/package.ts";
+import { groupOf, signalAll } from "../../../system/process/process-tree.ts";
 
 /** Takes Pi's entry and arguments from `BELAY_WORKER_ARGS`. */
 export const PI_ENTRY = join(PACKAGE_ROOT, "src", "hosts", "pi", "agents", "worker-start.js");
@@ -50,13 +51,7 @@ export async function runPi({ args, cwd, env, prompt, signal, spare, onEvent }: 
   const child = spare?.connected ? spare : start([], cwd, told);
   // Should it have died this instant, how it ended tells why.
   if (child === spare) child.send({ cwd, env: told }, () => {});
-  const killAll = (): void => {
-    try {
-      if (child.pid) process.kill(WINDOWS ? child.pid : -child.pid, "SIGKILL");
-    } catch (cause) {
-      if (errorCode(cause) !== "ESRCH" && errorCode(cause) !== "EPERM") throw cause;
-    }
-  };
+  const killAll = (): void => signalAll(child.pid ? [groupOf(child.pid)] : [], "SIGKILL");
   let deadline: NodeJS.Timeout | undefined;
   const stop = (): void => {
     if (child.connected) child.disconnect();
