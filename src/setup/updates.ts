@@ -2,9 +2,11 @@
 import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { dirname, join, resolve, sep } from "node:path";
+import gt from "semver/functions/gt.js";
+import valid from "semver/functions/valid.js";
 import { errorCode, Fault } from "../system/fault.ts";
 import { lazily } from "../system/lazily.ts";
-import { isAtLeast, PACKAGE_ROOT } from "../system/package.ts";
+import { PACKAGE_ROOT } from "../system/package.ts";
 import { shorten } from "../system/text/wording.ts";
 
 const ASKING_MS = 15_000;
@@ -41,7 +43,7 @@ export function judgeRelease(ours: Manifest, theirs: Manifest): Release {
   if (!repository || repository !== repositoryOf(ours))
     return { kind: "foreign", repository: shorten(repository, 200) };
   const [version, own] = [String(theirs.version), String(ours.version)];
-  const isNewer = /^\d+\.\d+\.\d+$/.test(version) && version !== own && isAtLeast(version, own.replace(/-.*/, ""));
+  const isNewer = /^\d+\.\d+\.\d+$/.test(version) && valid(version) && gt(version, own);
   return isNewer ? { kind: "newer", version } : { kind: "current", version: own };
 }
 

@@ -1,4 +1,5 @@
 import picomatch from "picomatch";
+import QuickLRU from "quick-lru";
 
 export type PathMatcher = (path: string) => boolean;
 
@@ -13,11 +14,10 @@ export function pathMatcher(patterns: readonly string[]): PathMatcher {
   return (path) => (onlyExcludes || included.some((test) => test(path))) && !excluded.some((test) => test(path));
 }
 
-const compiled = new Map<string, PathMatcher>();
+const compiled = new QuickLRU<string, PathMatcher>({ maxSize: 5_000 });
 
 /** A guard matches the same few patterns at every edit, and compiling them costs far more than matching. */
 function matcherOf(pattern: string): PathMatcher {
-  if (compiled.size > 5_000) compiled.clear();
   const matcher = compiled.get(pattern) ?? onePattern(pattern);
   compiled.set(pattern, matcher);
   return matcher;

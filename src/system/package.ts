@@ -15,10 +15,6 @@ export function packageVersions(): { belay: string; pi: string } {
   return { belay: manifest.version, pi: manifest.peerDependencies["@earendil-works/pi-coding-agent"] };
 }
 
-export function isAtLeast(version: string, least: string): boolean {
-  return version.localeCompare(least, "en", { numeric: true }) >= 0;
-}
-
 /**
  * Pi sets the first for the model's shell, and not for the user's `!` commands. Belay sets the second for checks, and the
  * third when it finds itself in another agent's shell.

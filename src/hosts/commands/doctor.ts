@@ -1,3 +1,5 @@
+import coerce from "semver/functions/coerce.js";
+import gte from "semver/functions/gte.js";
 import { ailmentsOf } from "../../context/health.ts";
 import { modeOf } from "../../context/manifest.ts";
 import { openNotes } from "../../context/notes.ts";
@@ -7,7 +9,7 @@ import { mayHaveMemory } from "../../memory/places.ts";
 import { lintCheck } from "../../proof/checks/lint.ts";
 import { errorText } from "../../system/fault.ts";
 import { git, tryGit } from "../../system/git/git.ts";
-import { isAtLeast, packageVersions } from "../../system/package.ts";
+import { packageVersions } from "../../system/package.ts";
 import { findBash } from "../../system/process/bash.ts";
 import type { Project } from "../../system/project.ts";
 import { listOf, plural, printable } from "../../system/text/wording.ts";
@@ -32,7 +34,7 @@ export async function doctor(_invocation: Invocation, io: Console): Promise<Answ
   const wanted = packageVersions().pi;
   const probes: Record<string, () => Promise<Finding | Finding[]>> = {
     node: async () =>
-      isAtLeast(process.versions.node, "22.19")
+      gte(process.versions.node, "22.19.0")
         ? ok("node", process.versions.node)
         : error("node", `${process.versions.node} is too old`, "Install Node 22.19 or later, or start with `belay`."),
     pi: async () => {
@@ -47,7 +49,7 @@ export async function doctor(_invocation: Invocation, io: Console): Promise<Answ
     },
     git: async () => {
       const version = /\d[\d.]*/.exec(await git({ top: io.cwd, env: {} }, ["--version"]))?.[0] ?? "0";
-      return isAtLeast(version, "2.36")
+      return gte(coerce(version) ?? "0.0.0", "2.36.0")
         ? ok("git", version)
         : error("git", `${version} is too old`, "Install git 2.36 or later.");
     },

@@ -1,4 +1,6 @@
 /** What is indexed. A term is `<field><word>!<level>`; the word holds only lower-case letters and digits. */
+
+import QuickLRU from "quick-lru";
 import type { Definition } from "../outline.ts";
 import { pairKey, titleOf } from "./file-names.ts";
 import { headingOf } from "./heading.ts";
@@ -19,11 +21,9 @@ export const COUNTS = [1, 2, 3.5, 6.5, 12, 24, 48, 100];
 const levelOf = (count: number): number => Math.min(COUNTS.length - 1, 32 - Math.clz32(count - 1));
 
 /** Most names recur from file to file, and spelling them is most of the work. */
-const spellings = new Map<string, Spelling & { count: number }>();
-const MAX_SPELLINGS = 30_000;
+const spellings = new QuickLRU<string, Spelling & { count: number }>({ maxSize: 15_000 });
 
 function countWords(text: string): Record<keyof Spelling, Map<string, number>> {
-  if (spellings.size > MAX_SPELLINGS) spellings.clear();
   const seen = [];
   for (const name of text.match(NAMES) ?? []) {
     let spelling = spellings.get(name);

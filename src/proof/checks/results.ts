@@ -1,6 +1,7 @@
 /** What each check did on each content. Losing these only means running a check again. */
 
 import { join } from "node:path";
+import QuickLRU from "quick-lru";
 import { type Static, Type } from "typebox";
 import { digest } from "../../system/digest.ts";
 import type { Project } from "../../system/project.ts";
@@ -71,13 +72,12 @@ export function saveTests(project: Project, tests: readonly TestCase[]): string 
   return name;
 }
 
-const lists = new Map<string, TestCase[]>();
+const lists = new QuickLRU<string, TestCase[]>({ maxSize: 20 });
 
 export function testsOf(project: Project, result: Result | undefined): TestCase[] {
   const name = result?.tests;
   if (!name) return [];
   const tests = lists.get(name) ?? readCache(fileOf(project, `tests ${name}`), Type.Array(TestCaseSchema)) ?? [];
-  if (lists.size > 20) lists.clear();
   if (tests.length > 0) lists.set(name, tests);
   return tests;
 }

@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import { type BigIntStats, createReadStream, lstatSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
+import QuickLRU from "quick-lru";
 import { errorCode, errorText, Fault } from "../../system/fault.ts";
 import type { Project } from "../../system/project.ts";
 import { LARGE_BYTES, readLargeFiles } from "./large-files.ts";
@@ -21,8 +22,7 @@ export interface FileContent {
 
 export const GONE: FileContent = { kind: "gone", content: "", stamp: "" };
 
-const MAX_REMEMBERED = 50_000;
-const hashes = new Map<string, FileContent>();
+const hashes = new QuickLRU<string, FileContent>({ maxSize: 50_000 });
 
 /** A file written this recently could be written again without its times changing. */
 const RACY_MS = 2_500;
@@ -61,7 +61,6 @@ export async function describeFile(project: Project, name: string): Promise<File
   try {
     const content = stored?.stamp === stamp ? stored.content : await digestOf(path, stats);
     const file: FileContent = { kind: "file", content, stamp, ...(lasting && { lasting }) };
-    if (hashes.size > MAX_REMEMBERED) hashes.clear();
     if (settled) hashes.set(path, file);
     return file;
   } catch (cause) {

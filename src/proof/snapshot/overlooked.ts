@@ -1,6 +1,7 @@
 /** Files that git is told to overlook, with `skip-worktree` or `assume-unchanged`. The checks see them all the same. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import QuickLRU from "quick-lru";
 import { gitList } from "../../system/git/git.ts";
 import { type Project, toProjectPath } from "../../system/project.ts";
 import { hashFiles } from "./blobs.ts";
@@ -18,7 +19,7 @@ interface Index {
   marked: Marked[];
 }
 
-const lists = new Map<string, Index & { stamp: string }>();
+const lists = new QuickLRU<string, Index & { stamp: string }>({ maxSize: 50 });
 
 /** The files that the index holds, from the repository's top. Git is asked only when the index has changed. */
 export async function trackedFiles(project: Project): Promise<string[]> {
@@ -38,7 +39,6 @@ async function readIndex(project: Project): Promise<Index> {
     const leftOut = sparse && tag?.toUpperCase() === "S" && !statOf(join(project.repo.top, name));
     return leftOut ? [] : { path: toProjectPath(project, name), id };
   });
-  if (lists.size > 50) lists.clear();
   const tracked = records.map((record) => record.slice(record.indexOf("\t") + 1));
   lists.set(project.root, { stamp, marked, tracked });
   return { marked, tracked };

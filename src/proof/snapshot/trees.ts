@@ -6,6 +6,7 @@
 import { randomUUID } from "node:crypto";
 import { mkdirSync, rmSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import QuickLRU from "quick-lru";
 import { digest } from "../../system/digest.ts";
 import { git, gitList, type Repo } from "../../system/git/git.ts";
 import { type Project, toProjectPath, toRepoPath } from "../../system/project.ts";
@@ -71,10 +72,9 @@ export async function withIndex<T>(
 
 const PLAIN_INDEX = ["-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false", "-c", "core.safecrlf=false"];
 
-const trees = new Map<string, string>();
+const trees = new QuickLRU<string, string>({ maxSize: 500 });
 
 function remember(key: string, tree: string): string {
-  if (trees.size > 500) trees.clear();
   trees.set(key, tree);
   return tree;
 }
@@ -162,14 +162,13 @@ async function commitOf({ project, snapshot }: Nested): Promise<string> {
   return git(privateStore(project), ["hash-object", "-w", "-t", "commit", "--stdin"], { input });
 }
 
-const diffs = new Map<string, readonly FileChange[]>();
+const diffs = new QuickLRU<string, readonly FileChange[]>({ maxSize: 20 });
 
 /** Both are object ids, so an answer holds for good. */
 export async function diffTrees(project: Project, from: string, to: string): Promise<FileChange[]> {
   if (from === to) return [];
   const key = `${project.root}\0${from} ${to}`;
   const changes = diffs.get(key) ?? (await readDiff(project, from, to));
-  if (diffs.size > 20) diffs.clear();
   diffs.set(key, changes);
   return [...changes];
 }
