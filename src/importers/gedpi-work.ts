@@ -1,6 +1,7 @@
 /** GedPi's work folders, and where each stood. Its checkpoints are never read: they are not proof. */
 import { timestamp } from "../memory/dates.ts";
 import { plainLine } from "../memory/prose.ts";
+import { withoutFences } from "../system/text/fences.ts";
 import type { Folder } from "./folder.ts";
 import { type Handoff, handoffOf } from "./handoff.ts";
 import { itemsOf, rowsOf, sectionCalled, sectionsOf, titleOf } from "./outline.ts";
@@ -64,7 +65,7 @@ function workIn(folder: Folder, place: Pick<OldWork, "name" | "from" | "current"
       .find(Boolean) ?? "";
   if (steps.length === 0 && !firstWords) return undefined;
   const label = /^(?:spec|tasks)\b\s*(?:[:–—-]|$)/i;
-  const testNotes = sectionsOf(tests).flatMap(({ body }) => itemsOf(said(body.replace(/^[ \t]*(?:```|~~~).*/gm, ""))));
+  const testNotes = sectionsOf(tests).flatMap(({ body }) => itemsOf(said(withoutFences(body))));
   return {
     ...place,
     tool: "GedPi",

@@ -5,6 +5,7 @@ import { type Entry, entriesOf } from "../memory/entries.ts";
 import { marksOf } from "../memory/marks.ts";
 import { DECISIONS_FILE, INBOX_FILE, logPath } from "../memory/places.ts";
 import { withoutComments } from "../memory/prose.ts";
+import { fencedLines } from "../system/text/fences.ts";
 import type { Folder } from "./folder.ts";
 import { handoffOf } from "./handoff.ts";
 import { itemsOf } from "./outline.ts";
@@ -56,7 +57,7 @@ function entriesIn(original: Original): Partial<Harvest> {
 /** A decision without the handoff that ends every entry. */
 function gist({ source, start, end }: Entry): string {
   const [words = ""] = source.text.slice(start, end).split(/^[^\w\n]*STATELESS HANDOFF/m, 1);
-  const whole = (words.match(/^[ \t]*```/gm)?.length ?? 0) % 2 === 0 ? words : source.text.slice(start, end);
+  const whole = fencedLines(words.split("\n")).at(-1) ? source.text.slice(start, end) : words;
   return whole.trimEnd().replace(/\n\n---$/, "");
 }
 

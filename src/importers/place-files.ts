@@ -7,7 +7,7 @@ import { assertInside, readMemory } from "../memory/reading.ts";
 import { oneLine } from "../plan/normalise.ts";
 import type { Project } from "../system/project.ts";
 import { listFolder } from "../system/storage/files.ts";
-import { fenceFor } from "../system/text/markdown.ts";
+import { codeBlock } from "../system/text/markdown.ts";
 import { listOf, plural, shorten } from "../system/text/wording.ts";
 import { IMPORTED } from "../work/journal/places.ts";
 import { type Changes, createFile } from "./changes.ts";
@@ -46,8 +46,7 @@ export function placeCopies(project: Project, changes: Changes, originals: Harve
 
 function asMarkdown(path: string, text: string): string {
   if (/\.(?:md|markdown)$/i.test(path)) return text;
-  const fence = fenceFor(text, 3);
-  return `${fence}${posix.extname(path).replace(/\W/g, "")}\n${text.replace(/\n$/, "")}\n${fence}\n`;
+  return `${codeBlock(text.replace(/\n$/, ""), posix.extname(path).replace(/\W/g, ""))}\n`;
 }
 
 /** Gives the lines for HISTORY.md. */

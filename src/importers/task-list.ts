@@ -1,4 +1,6 @@
 /** Checklists of tasks under headings, as spec-kit and OpenSpec write them. */
+
+import { withoutFences } from "../system/text/fences.ts";
 import { itemsOf, sectionsOf } from "./outline.ts";
 import type { Step } from "./pieces.ts";
 
@@ -11,7 +13,7 @@ export interface Task {
 const TASK = /^\[(.?)\](?!\()\s*(?:\**([a-z]?\d+(?:\.\d+)*[a-z]?)\b[*.:)]*\s+)?(\S.*)/i;
 
 export function tasksOf(body: string): Task[] {
-  return itemsOf(body.replace(/^[ \t]*(?:```|~~~).*/gm, "")).flatMap((item) => {
+  return itemsOf(withoutFences(body)).flatMap((item) => {
     const [, mark = "", id = "", text] = TASK.exec(item) ?? [];
     return text ? [{ id, text: text.replace(/^\[P\]\s*/, ""), done: /x/i.test(mark) }] : [];
   });

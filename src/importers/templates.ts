@@ -2,6 +2,7 @@
 import { posix } from "node:path";
 import { marksOf } from "../memory/marks.ts";
 import { isPlaceholder, plainLine, saidLines } from "../memory/prose.ts";
+import { fencedLines } from "../system/text/fences.ts";
 import { withoutFrontMatter } from "./outline.ts";
 import { keyOf, type Original, type Passage } from "./pieces.ts";
 
@@ -51,11 +52,9 @@ export function documentOf(original: Original | undefined, name: string): Passag
 }
 
 function withoutStarters(body: string): string {
-  let fenced = false;
-  const lines = body.split("\n").filter((line) => {
-    fenced = fenced !== /^\s*(?:```|~~~)/.test(line);
-    return fenced || !isStarter(line);
-  });
+  const all = body.split("\n");
+  const fenced = fencedLines(all);
+  const lines = all.filter((line, at) => fenced[at] || !isStarter(line));
   const left = lines.filter((line) => line.trim() !== "");
   const emptyTable = left.length === 2 && /^[\s|:-]+$/.test(left[1] ?? "") && left[1]?.includes("|");
   return emptyTable

@@ -1,4 +1,6 @@
 /** What a person wrote between entries, in a style of their own: a bullet, a row, a paragraph or a heading for each item. */
+
+import { fenceAfter } from "../system/text/fences.ts";
 import type { Mark } from "./marks.ts";
 import { isPlaceholder, plainLine, withoutComments } from "./prose.ts";
 
@@ -54,10 +56,12 @@ function blocksOf(text: string, from: number, to: number, settled: boolean, labe
   const visible = withoutComments(text.slice(from, to));
   const spans: { start: number; end: number; first: string }[] = [];
   let blankBefore = true;
-  let fenced = false;
+  let open: string | undefined;
   for (const { 0: line, index: start } of visible.matchAll(/^.*(?:\r\n?|\n|$)/gm)) {
     const end = start + line.trimEnd().length;
-    const fence = /^\s*(?:```|~~~)/.test(line);
+    const fenced = open !== undefined;
+    open = fenceAfter(open, line.trimStart());
+    const fence = fenced !== (open !== undefined);
     // An underlined title and a table's header are no items.
     const underlines: boolean = !blankBefore && !fenced && (/^={3,}\s*$/.test(line) || TABLE_RULE.test(line));
     if (underlines) spans.pop();
@@ -66,7 +70,6 @@ function blocksOf(text: string, from: number, to: number, settled: boolean, labe
     const begins = BULLET.test(line) || line.startsWith("|") || (blankBefore && /^\S/.test(line));
     if (!empty && last && (fenced || fence || !begins)) last.end = end;
     else if (!empty && !fence) spans.push({ start, end, first: line });
-    fenced = fenced !== fence;
     blankBefore = empty;
   }
   return spans.flatMap(({ start, end, first }) => {

@@ -1,4 +1,6 @@
 /** Finds the headings of a Markdown file. A log may be tens of megabytes, which a full parser takes seconds over. */
+import { fenceAfter } from "../system/text/fences.ts";
+
 export interface Mark {
   /** 1 to 6 for a heading, and 0 for the comment that ends an entry. */
   level: number;
@@ -8,7 +10,7 @@ export interface Mark {
   end: number;
 }
 
-const LINES = /^\uFEFF? {0,3}(?:(`{3,}|~{3,})(.*)|(#{1,6})(?:[ \t\u00a0]+|(?=\[))(.*)|<!-- end (\w+) -->|(<!--))/gm;
+const LINES = /^\uFEFF? {0,3}(?:((?:```|~~~).*)|(#{1,6})(?:[ \t\u00a0]+|(?=\[))(.*)|<!-- end (\w+) -->|(<!--))/gm;
 
 /** What lies in a fence or a comment is text. A fence that is never closed is none, so it hides nothing. */
 export function marksOf(text: string): Mark[] {
@@ -21,11 +23,12 @@ export function marksOf(text: string): Mark[] {
     fence = undefined;
   };
   for (let found = lines.exec(text); found; found = lines.exec(text)) {
-    const { 1: run, 2: info = "", 3: hashes, 4: title = "", 5: key, 6: comment, index: start } = found;
+    const { 1: fenceLine, 2: hashes, 3: title = "", 4: key, 5: comment, index: start } = found;
     const end = lines.lastIndex;
-    if (run && !fence) fence = run.startsWith("`") && info.includes("`") ? undefined : { run, hidden: [] };
-    else if (run && fence) fence = run.startsWith(fence.run) && info.trim() === "" ? undefined : fence;
-    else if (hashes) (fence?.hidden ?? marks).push({ level: hashes.length, text: title.trim(), start, end });
+    if (fenceLine) {
+      const run = fenceAfter(fence?.run, fenceLine);
+      fence = run ? (fence ?? { run, hidden: [] }) : undefined;
+    } else if (hashes) (fence?.hidden ?? marks).push({ level: hashes.length, text: title.trim(), start, end });
     else if (key) {
       release();
       marks.push({ level: 0, text: key, start, end });

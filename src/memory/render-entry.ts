@@ -1,4 +1,7 @@
 /** Writes one entry. Nothing in its words can pass for another entry, a field or the end of this one. */
+
+import { fenceAfter } from "../system/text/fences.ts";
+import { codeBlock } from "../system/text/markdown.ts";
 import { plainText } from "../system/text/plain-text.ts";
 
 export interface Excerpt {
@@ -34,11 +37,10 @@ export function renderEntry({ id, type, title, task, at, dependsOn, supersedes, 
     dependsOn.length > 0 && `**Depends On:** ${dependsOn.join(", ")}`,
     supersedes.length > 0 && `**Supersedes:** ${supersedes.join(", ")}`,
   ];
-  const excerpts = evidence.map(({ path, lines, text: quoted }) => {
-    const text = plainText(quoted);
-    const fence = "`".repeat(Math.max(2, ...(text.match(/`+/g) ?? []).map(({ length }) => length)) + 1);
-    return `**Evidence:** \`${path}:${lines}\`\n\n${fence}text\n${withoutEnds(text)}\n${fence}`;
-  });
+  const excerpts = evidence.map(
+    ({ path, lines, text }) =>
+      `**Evidence:** \`${path}:${lines}\`\n\n${codeBlock(withoutEnds(plainText(text)), "text")}`,
+  );
   return [heading, fields.filter(Boolean).join("\n"), asBody(body), ...excerpts, `<!-- end ${key} -->`]
     .filter(Boolean)
     .join("\n\n");
@@ -66,10 +68,8 @@ function asBody(body: string): string {
   )
     .split("\n")
     .map((line) => {
-      const [, run, info = ""] = /^ {0,3}(`{3,}|~{3,})(.*)/.exec(line) ?? [];
-      if (run && fence) fence = run.startsWith(fence) && info.trim() === "" ? undefined : fence;
-      else if (run && !(run.startsWith("`") && info.includes("`"))) fence = run;
-      if (run || fence) return line;
+      fence = fenceAfter(fence, line.replace(/^ {0,3}/, ""));
+      if (fence) return line;
       if (/^ {0,3}(?:#+[\s*~]*\[?[\s*~]*LO(?:G|OP)|<!--|<{7}|>{7})/i.test(line)) return `\\${line.trimStart()}`;
       return line.replace(/^ {0,3}#{1,3}(?=\s|\[)/, "####");
     });

@@ -1,4 +1,4 @@
-import { codeSpan, fenceFor } from "../system/text/markdown.ts";
+import { codeBlock, codeSpan } from "../system/text/markdown.ts";
 import { escapeLine, escapeText } from "./inline.ts";
 import { idKey, oneLine, paragraphs } from "./normalise.ts";
 import type { Criterion, Plan, SectionName, Slice } from "./schema.ts";
@@ -77,7 +77,6 @@ function renderName(name: string): string {
 function renderCheck(check: string): string {
   // A code span reads a non-breaking space as a space; only a fence keeps every byte.
   if (!/[\r\n\u00a0]/.test(check)) return `  - Check: ${codeSpan(check)}`;
-  const fence = fenceFor(check, 3);
-  const lines = [`${fence}sh`, ...check.split(/\r\n?|\n/), fence];
+  const lines = codeBlock(check.replace(/\r\n?/g, "\n"), "sh").split("\n");
   return ["  - Check:", ...lines.map((line) => line && `    ${line}`)].join("\n");
 }

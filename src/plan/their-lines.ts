@@ -1,5 +1,5 @@
 /** Tells the lines that a person wrote in a plan from Belay's own, and keeps those that a new text has no place for. */
-import { fenceFor } from "../system/text/markdown.ts";
+import { codeBlock } from "../system/text/markdown.ts";
 import { LINE_BREAK } from "./limits.ts";
 import { insertion, splice } from "./splice.ts";
 
@@ -31,7 +31,6 @@ export function withLines(text: string, lines: readonly string[]): string {
   if (lines.length === 0) return text;
   // A conflict marker is refused even in a fence, unless it is indented.
   const block = lines.map((line) => line.replace(/^(?=\uFEFF?(?:<{7}|>{7}|\|{7}))/, " ")).join("\n");
-  const fence = fenceFor(block, 3);
   const gap = /[\r\n]$/.test(text) ? "\n" : "\n\n";
-  return splice(text, [insertion(text.length, `${gap}${KEPT_HEADING}\n\n${fence}text\n${block}\n${fence}\n`)]);
+  return splice(text, [insertion(text.length, `${gap}${KEPT_HEADING}\n\n${codeBlock(block, "text")}\n`)]);
 }

@@ -1,4 +1,6 @@
 /** The text of SKILLS.md. An entry is a name with fields under it; every other line is somebody else's. */
+
+import { fenceAfter } from "../system/text/fences.ts";
 import type { Use } from "./local.ts";
 import { keyOf } from "./places.ts";
 
@@ -48,15 +50,14 @@ export function linesOf(text: string): string[] {
 
 /** The lines, with those inside a comment or a fence replaced by a note of the same indent. */
 function unquoted(text: string): string[] {
-  let closer = "";
+  let fence: string | undefined;
+  let inComment = false;
   return linesOf(text).map((line) => {
-    if (closer) {
-      if (line.includes(closer)) closer = "";
-      return line.replace(/\S.*/, "> quoted");
-    }
-    if (line.lastIndexOf("<!--") > line.lastIndexOf("-->")) closer = "-->";
-    else closer = /^\s*(`{3,}(?!.*`)|~{3,})/.exec(line)?.[1] ?? "";
-    return line;
+    const quoted = inComment || fence !== undefined;
+    if (inComment) inComment = !line.includes("-->");
+    else if (!fence && line.lastIndexOf("<!--") > line.lastIndexOf("-->")) inComment = true;
+    else fence = fenceAfter(fence, line.trimStart());
+    return quoted ? line.replace(/\S.*/, "> quoted") : line;
   });
 }
 

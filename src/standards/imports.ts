@@ -2,8 +2,10 @@
  * The `@path` imports and the comments of a CLAUDE.md or GEMINI.md. Neither counts inside code.
  * These files are read before anyone has chosen them, and a full Markdown parser takes minutes on some.
  */
+import { fenceAfter } from "../system/text/fences.ts";
+
 const IMPORT = /(?<=^|[\s(*])@((?:\\ |[^\s)*])+)/g;
-const FENCE = /^[\s>]*(?:[-*+]\s+|\d+[.)]\s+)?(`{3,}(?!.*`)|~{3,})/;
+const BEFORE_FENCE = /^[\s>]*(?:[-*+]\s+|\d+[.)]\s+)?/;
 const SPAN_OR_COMMENT = /(?<!`)(`{1,3})(?!`).{1,500}?(?<!`)\1(?!`)|<!--.{0,500}?-->/g;
 
 export function readImports(text: string): { text: string; imports: string[] } {
@@ -23,10 +25,9 @@ export function readImports(text: string): { text: string; imports: string[] } {
       if (line === "") continue;
     }
     kept.push(line);
-    const mark = FENCE.exec(line.slice(0, 200))?.[1];
-    if (fence) fence = mark?.startsWith(fence) && line.trimEnd().endsWith(mark) ? undefined : fence;
-    else if (mark) fence = mark;
-    else if (line.includes("@")) {
+    const wasFenced = fence !== undefined;
+    fence = fenceAfter(fence, line.slice(0, 200).replace(BEFORE_FENCE, ""));
+    if (!wasFenced && !fence && line.includes("@")) {
       for (const [, path = ""] of line.replace(SPAN_OR_COMMENT, " ").matchAll(IMPORT)) imports.add(plainImport(path));
     }
   }

@@ -1,6 +1,8 @@
 /** Reads and changes the lines of STANDARDS.md, as people write them. */
 import { posix } from "node:path";
 import { withoutComments } from "../memory/prose.ts";
+import { fencedLines } from "../system/text/fences.ts";
+import { codeSpan } from "../system/text/markdown.ts";
 
 export interface Listed {
   path: string;
@@ -20,12 +22,10 @@ export function parseList(text: string): Listed[] {
   const written = text.split(/\r\n?|\n/);
   const listed: Listed[] = [];
   let skipping = false;
-  let fenced = false;
-  for (const [index, line] of withoutComments(text)
-    .split(/\r\n?|\n/)
-    .entries()) {
-    if (/^\s*(?:```|~~~)/.test(line)) fenced = !fenced;
-    if (fenced) continue;
+  const lines = withoutComments(text).split(/\r\n?|\n/);
+  const fenced = fencedLines(lines);
+  for (const [index, line] of lines.entries()) {
+    if (fenced[index]) continue;
     if (/^\s*#+\s/.test(line)) skipping = SKIPPING_HEADING.test(line);
     const [, bullet, box, rest = ""] = ITEM.exec(line) ?? [];
     const verb = VERB.exec(rest)?.[1];
@@ -60,9 +60,7 @@ export function choicesOf(listed: readonly Listed[]): Map<string, boolean> {
 }
 
 export function newLine(path: string, keep: boolean): string {
-  const longest = Math.max(0, ...(path.match(/`+/g) ?? []).map((run) => run.length));
-  const ticks = "`".repeat(longest + 1);
-  return `- [${keep ? "x" : " "}] ${longest > 0 ? `${ticks} ${path} ${ticks}` : ticks + path + ticks}`;
+  return `- [${keep ? "x" : " "}] ${codeSpan(path)}`;
 }
 
 /** The same line with the other choice. Its bullet and any remark stay. */

@@ -4,6 +4,7 @@ import { isGenerated, isLockFile } from "../../proof/file-kinds.ts";
 import type { FileDiff } from "../../proof/snapshot/file-diffs.ts";
 import { Fault } from "../../system/fault.ts";
 import { prompt } from "../../system/prompts.ts";
+import { codeBlock } from "../../system/text/markdown.ts";
 import { shorten } from "../../system/text/wording.ts";
 import { paintRows } from "./diff-paint.ts";
 import type { Side } from "./diff-rows.ts";
@@ -116,6 +117,5 @@ function fenced(quote: string): string {
   const lines = quote.split("\n");
   const code = lines.slice(0, MAX_QUOTED_LINES).map((line) => shorten(line, MAX_QUOTED_CHARS));
   if (lines.length > code.length) code.push(`… and ${lines.length - code.length} more`);
-  const fence = "`".repeat(Math.max(2, ...(code.join("\n").match(/`+/g) ?? []).map(({ length }) => length)) + 1);
-  return [fence, ...code, fence].join("\n");
+  return codeBlock(code.join("\n"));
 }

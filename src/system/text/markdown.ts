@@ -3,25 +3,16 @@
 /** A code span, unless it follows a bare address, which takes in its opening backtick. Else an escape, or one sign. */
 const MARKUP = /(?=`)(?<!`|(?::\/\/|www\.)\S{0,2000})(`+)(?!`).*?(?<!`)\1(?!`)|\\.|[\\`<[]|^[#>]|^~(?=~~)/g;
 
-/** Every backtick that is not seen to open a code span is escaped, so that a renderer finds the same spans. */
-function escaped(words: string, kept?: string): string {
-  return words
-    .replace(/\s+/g, " ")
-    .replace(MARKUP, (found) => (found.length > 1 || found === kept ? found : `\\${found}`));
-}
-
-/** One line, in which no tag or comment can open and hide the lines after it. */
-export function markdownLine(words: string): string {
-  return escaped(words, "[");
-}
-
-/** As `markdownLine`, and no link or image can form either. For words that nobody has vouched for. */
+/**
+ * One line, in which no tag, comment, link or image can form. For words that nobody has vouched for.
+ * Every backtick that is not seen to open a code span is escaped, so that a renderer finds the same spans.
+ */
 export function inertLine(words: string): string {
-  return escaped(words);
+  return words.replace(/\s+/g, " ").replace(MARKUP, (found) => (found.length > 1 ? found : `\\${found}`));
 }
 
 /** More backticks in a row than the text holds. */
-export function fenceFor(text: string, atLeast: number): string {
+function fenceFor(text: string, atLeast: number): string {
   return "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), atLeast));
 }
 
@@ -31,9 +22,9 @@ export function codeSpan(value: string): string {
   return fence + padding + value.replace(/[\r\n]+/g, " ") + padding + fence;
 }
 
-export function codeBlock(text: string): string {
+export function codeBlock(text: string, language = ""): string {
   const fence = fenceFor(text, 3);
-  return `${fence}\n${text}\n${fence}`;
+  return `${fence}${language}\n${text}\n${fence}`;
 }
 
 /** The cells are Markdown already, each on one line. */
