@@ -1,6 +1,7 @@
 /** Splits source into tokens without parsing it. The index leaves bodies out, and parsing them costs ten times this. */
-import { CHARACTER, COMMENT, STRING } from "../map/languages/hollow.ts";
+import { CHARACTER, COMMENT, REGEX_REST, STRING } from "../map/languages/hollow.ts";
 import type { Language } from "../map/languages/names.ts";
+import { countBefore } from "../system/sorted.ts";
 
 export interface Token {
   text: string;
@@ -10,7 +11,7 @@ export interface Token {
 
 const QUOTED = String.raw`'(?:[^'\\\n]|\\[^]){0,5000}'`;
 const LONG = (quote: string): string => `${quote}[^]*?(?:${quote}|$)`;
-const REGEX = String.raw`\/(?<=(?:[(,=:[!&|?;{~]|=>|\breturn)\s{0,40}\/)(?:[^/\\[\n]|\\.|\[(?:[^\]\\\n]|\\.){0,200}\]){1,1000}\/[a-z]*`;
+const REGEX = String.raw`\/(?<=(?:[(,=:[!&|?;{~]|=>|\breturn)\s{0,40}\/)${REGEX_REST}[a-z]*`;
 
 function lexer(comment: string, ...literals: string[]): RegExp {
   const word = String.raw`[A-Za-z_$\u00aa-\u1fff\u3040-\ud7ff][\w$\u00aa-\u1fff\u3040-\ud7ff]*`;
@@ -71,17 +72,10 @@ export function tokensIn(language: Language, text: string): Token[] {
 
 /** The tokens that start on these lines. */
 export function between(tokens: readonly Token[], first: number, last: number): Token[] {
-  return tokens.slice(firstOn(tokens, first), firstOn(tokens, last + 1));
-}
-
-function firstOn(tokens: readonly Token[], line: number): number {
-  let [low, high] = [0, tokens.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if ((tokens[middle]?.line ?? line) < line) low = middle + 1;
-    else high = middle;
-  }
-  return low;
+  return tokens.slice(
+    countBefore(tokens, ({ line }) => line < first),
+    countBefore(tokens, ({ line }) => line <= last),
+  );
 }
 
 export function byLine(tokens: readonly Token[]): Token[][] {

@@ -1,8 +1,8 @@
 /** A clone chooses the manifest's paths and the links behind them, so each is checked before it is used. */
-import { existsSync, realpathSync } from "node:fs";
-import { basename, dirname, isAbsolute, join, resolve } from "node:path";
+import { isAbsolute, resolve } from "node:path";
 import { isGits, leaves } from "../roles/confine.ts";
 import { Fault } from "../system/fault.ts";
+import { realPath } from "../system/paths.ts";
 import { type Project, relativePosix } from "../system/project.ts";
 import { readOptional } from "../system/storage/files.ts";
 
@@ -21,9 +21,4 @@ export function confinedPath(project: Project, path: string): string {
 
 export function readInside(project: Project, path: string): string | undefined {
   return readOptional(confinedPath(project, path), MAX_BYTES);
-}
-
-function realPath(path: string): string {
-  if (existsSync(path)) return realpathSync.native(path);
-  return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
 }

@@ -1,6 +1,7 @@
 /** Divides paths into modules: by folder and package, with tests joining the code that they import. */
 import { posix } from "node:path";
 import { isGenerated, isLockFile, isManifest, isTestFile } from "../proof/file-kinds.ts";
+import { foldersOf } from "../system/globs.ts";
 import { type Module, slugOf } from "./manifest.ts";
 
 /** Folders that hold modules, and are not one. */
@@ -93,7 +94,7 @@ function split(folder: string, files: string[]): [string, string[]][] {
 }
 
 function foldersAbove(path: string): string[] {
-  return ["", ...[...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1))];
+  return ["", ...foldersOf(path)];
 }
 
 function isContainer(folder: string): boolean {

@@ -1,3 +1,4 @@
+import { isRecord } from "../system/json.ts";
 import { THINKING } from "../system/settings/roles.ts";
 /** GedPi's settings, as Belay names them. */
 export interface Setting {
@@ -14,12 +15,9 @@ const PREFERENCES = new Map([
   ],
 ] as [string, { key: string; values: Record<string, string> }][]);
 
-const isGroup = (value: unknown): value is object =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
-
 /** Every value that is not a group, with the keys that lead to it. */
 function leavesOf(value: unknown, path: string[] = []): Setting[] {
-  if (!isGroup(value) || path.length > 5) return [{ path, value }];
+  if (!isRecord(value) || path.length > 5) return [{ path, value }];
   return Object.entries(value).flatMap(([key, inner]) => leavesOf(inner, [...path, key]));
 }
 

@@ -1,4 +1,6 @@
 /** Finds the headings of a Markdown file. A log may be tens of megabytes, which a full parser takes seconds over. */
+
+import { countBefore } from "../system/sorted.ts";
 import { fenceAfter } from "../system/text/fences.ts";
 
 export interface Mark {
@@ -48,11 +50,5 @@ const breaks = new WeakMap<object, number[]>();
 export function lineAt(source: { text: string }, offset: number): number {
   const all = breaks.get(source) ?? Array.from(source.text.matchAll(/\r\n?|\n/g), ({ index }) => index);
   breaks.set(source, all);
-  let [low, high] = [0, all.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if ((all[middle] ?? 0) < offset) low = middle + 1;
-    else high = middle;
-  }
-  return low + 1;
+  return countBefore(all, (index) => index < offset) + 1;
 }

@@ -8,6 +8,7 @@ import type { Definition } from "../map/outline.ts";
 import { filesWithWord, importersOf, seesItsFolder } from "../map/relations.ts";
 import { isTestFile } from "../proof/file-kinds.ts";
 import { type FileDiff, numberedLines } from "../proof/snapshot/file-diffs.ts";
+import { countBefore } from "../system/sorted.ts";
 
 export interface Touched {
   /** The definitions that the change falls in. */
@@ -45,13 +46,7 @@ export async function touchedIn(file: FileDiff, before = "", after = ""): Promis
 
 /** `sorted` ascends. */
 function holdsAny(sorted: readonly number[], first: number, last: number): boolean {
-  let [low, high] = [0, sorted.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if ((sorted[middle] ?? 0) < first) low = middle + 1;
-    else high = middle;
-  }
-  return (sorted[low] ?? Number.POSITIVE_INFINITY) <= last;
+  return (sorted[countBefore(sorted, (line) => line < first)] ?? Number.POSITIVE_INFINITY) <= last;
 }
 
 /** Paths are from the repository's top. `inDiff` are the changed files, which the index may hold in another form. */

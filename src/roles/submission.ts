@@ -1,5 +1,6 @@
 /** What each reading role hands in, and how it becomes a report. */
 import { type TProperties, type TSchema, Type } from "typebox";
+import { isRecord } from "../system/json.ts";
 import type { Project } from "../system/project.ts";
 import { prompt } from "../system/prompts.ts";
 import type { Role } from "../system/settings/roles.ts";
@@ -146,10 +147,6 @@ function isSame(a: Finding, b: Finding): boolean {
 
 function bySeverity(a: Finding, b: Finding): number {
   return SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity);
-}
-
-function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 function withoutNulls(record: Record<string, unknown>): Record<string, unknown> {

@@ -1,5 +1,5 @@
-import { existsSync, realpathSync } from "node:fs";
-import { basename, dirname, isAbsolute, join, relative } from "node:path";
+import { dirname } from "node:path";
+import { isInside, realPath } from "../system/paths.ts";
 import { type Project, relativePosix } from "../system/project.ts";
 
 export type Location = { kind: "project"; path: string } | { kind: "belay-state" } | { kind: "elsewhere" };
@@ -21,14 +21,4 @@ function userFolderOf(project: Project): string {
   const folder = userFolders.get(project) ?? realPath(dirname(project.userSettings));
   userFolders.set(project, folder);
   return folder;
-}
-
-function realPath(path: string): string {
-  if (existsSync(path)) return realpathSync.native(path);
-  return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
-}
-
-function isInside(folder: string, path: string): boolean {
-  const steps = relative(folder, path);
-  return !/^\.\.([\\/]|$)/.test(steps) && !isAbsolute(steps);
 }

@@ -1,7 +1,8 @@
 /** What setup installs into Pi, as parts. */
 import { statSync } from "node:fs";
-import { isAbsolute, join, relative, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { PACKAGE_ROOT } from "../system/package.ts";
+import { isInside } from "../system/paths.ts";
 import { relativePosix } from "../system/project.ts";
 import { prompt } from "../system/prompts.ts";
 import { type Content, checksum } from "./disk.ts";
@@ -46,10 +47,8 @@ export function instructionsFile({ place, manifest, read }: Site): string {
 export function belayParts(site: Site): Placed[] {
   const { place } = site;
   const root = resolve(PACKAGE_ROOT);
-  const within = relative(place.root, root);
   // A copy inside the project has the same relative path in every clone.
-  const isInside = place.local && !within.startsWith("..") && !isAbsolute(within);
-  const source = isInside ? `../${relativePosix(place.root, root)}` : root;
+  const source = place.local && isInside(place.root, root) ? `../${relativePosix(place.root, root)}` : root;
   const agreement = prompt("setup/agreement").replace(/\s*\n/g, "\n");
   return [
     { path: place.settings, part: { kind: "package", owner: BELAY, at: [ownManifest().name], value: source } },

@@ -18,6 +18,7 @@ import { dirname, resolve } from "node:path";
 import type { Static, TSchema } from "typebox";
 import { Check } from "typebox/value";
 import { Fault, ifPossible } from "../system/fault.ts";
+import { parseJson } from "../system/json.ts";
 import { readOptional } from "../system/storage/files.ts";
 
 /** Claude Code's file grows to many megabytes, and the manifest holds a copy. */
@@ -43,12 +44,7 @@ export function readText(path: string): Content {
 
 /** One of setup's own files. They say what is ours, so a damaged one is never taken for an absent one. */
 export function parseRecord<S extends TSchema>(text: string, path: string, schema: S): Static<S> {
-  let value: unknown;
-  try {
-    value = JSON.parse(text.replace(/^\uFEFF/, ""));
-  } catch (cause) {
-    if (!(cause instanceof SyntaxError)) throw cause;
-  }
+  const value = parseJson(text.replace(/^\uFEFF/, ""));
   if (Check(schema, value)) return value;
   if (Object(value).v > 1) throw new Fault(`${path} was written by a newer Belay. Update this one.`);
   throw new Fault(`${path} is damaged. Repair it, or delete it and take Belay's entries out by hand.`);

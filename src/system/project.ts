@@ -1,10 +1,11 @@
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, isAbsolute, join, posix, relative, resolve, sep } from "node:path";
+import { dirname, join, posix, relative, resolve, sep } from "node:path";
 import { digest } from "./digest.ts";
 import { Fault } from "./fault.ts";
 import { type Repo, tryGit } from "./git/git.ts";
 import { checkOutBelayFolder } from "./git/sparse-checkout.ts";
+import { isInside } from "./paths.ts";
 
 export const SETTINGS_PATH = ".belay/settings.json";
 
@@ -85,8 +86,7 @@ function nearestBelayFolder(from: string, top: string | undefined): string | und
 
 /** True of the home folder and those above it, which are too large to take in unasked. */
 export function holdsHome({ repo }: Project): boolean {
-  const way = relative(repo.top, homedir());
-  return !way.startsWith("..") && !isAbsolute(way);
+  return isInside(repo.top, homedir());
 }
 
 export function relativePosix(from: string, to: string): string {

@@ -15,6 +15,7 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { Fault } from "../system/fault.ts";
+import { parseJson } from "../system/json.ts";
 import { readOptional } from "../system/storage/files.ts";
 import { withLock } from "../system/storage/lock.ts";
 import { type Gap, gapsOf } from "./gaps.ts";
@@ -58,12 +59,7 @@ export function readLog<T>(path: string, accepts: (value: unknown) => value is T
 }
 
 export function parsed(line: string): unknown {
-  if (!line.startsWith("{")) return undefined;
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
-  }
+  return line.startsWith("{") ? parseJson(line) : undefined;
 }
 
 export function readWishlist(folder: string): Wishlist {

@@ -1,7 +1,8 @@
 import { Type } from "typebox";
 import { Check } from "typebox/value";
 import { Fault } from "../../system/fault.ts";
-import { type Driver, parseJson, SERVER } from "./driver.ts";
+import { parseJson } from "../../system/json.ts";
+import { type Driver, SERVER } from "./driver.ts";
 
 /** The sandbox lets a shell read the whole disk, and does not cover the rest of these. */
 const FEATURES_OFF = [

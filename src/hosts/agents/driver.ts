@@ -43,11 +43,3 @@ export interface Driver {
   /** What one line of its JSON output says about how it ended. Later lines count over earlier ones. */
   read(event: unknown): Ending | undefined;
 }
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}

@@ -1,8 +1,9 @@
 /** How an agent's program ended, from what it printed. */
 import { stripVTControlCharacters } from "node:util";
+import { parseJson } from "../../system/json.ts";
 import { shorten } from "../../system/text/wording.ts";
 import type { Exit } from "./agent-process.ts";
-import { type Driver, type Ending, parseJson } from "./driver.ts";
+import type { Driver, Ending } from "./driver.ts";
 
 const SIGNED_OUT = /\b401\b|not (?:logged|signed) in|unauthori[sz]ed|authenticat|api key|\/login/i;
 

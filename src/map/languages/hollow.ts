@@ -12,13 +12,15 @@ export const COMMENT = String.raw`\/\/.*|\/\*[^]*?(?:\*\/|$)`;
 /** An escaped quote opens nothing, or a string that never closes would be scanned again from each one. */
 export const STRING = String.raw`"(?<!\\")(?:[^"\\\n]|\\[^]){0,5000}"`;
 export const CHARACTER = String.raw`'(?:[^'\\\n]|\\.[^'\n]{0,9})'`;
+/** A regular expression after its opening slash. */
+export const REGEX_REST = String.raw`(?:[^/\\[\n]|\\.|\[(?:[^\]\\\n]|\\.){0,200}\]){1,1000}\/`;
 
 export function tokens(...patterns: string[]): RegExp {
   return new RegExp(["[{};]", ...patterns].join("|"), "g");
 }
 
 const TEMPLATE_STOP = /\\[\s\S]|`|\$\{/g;
-const REGEX_LITERAL = /(?:[^/\\[\n]|\\.|\[(?:[^\]\\\n]|\\.){0,200}\]){1,1000}\//y;
+const REGEX_LITERAL = new RegExp(REGEX_REST, "y");
 const BEFORE_REGEX = /(?:[(,=:[!&|?;{]|=>|\breturn)\s*$/;
 /** A block this short and on one line stays, since it may be part of a signature. */
 const SHORT_BLOCK = 120;

@@ -22,6 +22,7 @@ import { homedir } from "node:os";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { setImmediate as yieldTurn } from "node:timers/promises";
 import { errorCode } from "../../system/fault.ts";
+import { isInside, realPath } from "../../system/paths.ts";
 import { Cancelled } from "../checks/run.ts";
 import {
   isBookkeeping,
@@ -31,7 +32,7 @@ import {
   namesPaths,
   withUsableShebang,
 } from "./installed-paths.ts";
-import { isInside, isShallow, type Move, type Relocation, realPath } from "./relocation.ts";
+import { isShallow, type Move, type Relocation } from "./relocation.ts";
 import { remove } from "./remove.ts";
 
 /** Inode, size, and the times of the last write and change. No program can set the last. */

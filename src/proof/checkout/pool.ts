@@ -8,11 +8,11 @@ import { dirname, join } from "node:path";
 import { Type } from "typebox";
 import { digest } from "../../system/digest.ts";
 import { errorCode, Fault } from "../../system/fault.ts";
+import { isInside, realPath } from "../../system/paths.ts";
 import type { Project } from "../../system/project.ts";
 import { readCache, writeCache } from "../../system/storage/cache-file.ts";
 import { listFolder } from "../../system/storage/files.ts";
 import { birthOf, isAlive } from "../../system/storage/lock.ts";
-import { isInside, realPath } from "./relocation.ts";
 import { remove } from "./remove.ts";
 
 const DAY_MS = 24 * 60 * 60_000;

@@ -3,10 +3,11 @@ import { execFile } from "node:child_process";
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import { promisify } from "node:util";
+import { realPath } from "../../system/paths.ts";
 import { listFolder } from "../../system/storage/files.ts";
 import { isVirtualEnvironment } from "./ignored.ts";
 import { namesPaths } from "./installed-paths.ts";
-import { type Relocation, realPath } from "./relocation.ts";
+import type { Relocation } from "./relocation.ts";
 import type { Tracked } from "./source.ts";
 
 type Variables = Readonly<Record<string, string | undefined>>;

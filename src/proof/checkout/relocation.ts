@@ -1,27 +1,12 @@
 /** Turns paths that lead to the user's files into the paths of their copies. */
-import { realpathSync } from "node:fs";
-import { basename, dirname, isAbsolute, join, resolve, sep } from "node:path";
+import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { errorCode } from "../../system/fault.ts";
+import { isInside, realPath } from "../../system/paths.ts";
 
 /** Both are real paths. */
 export interface Move {
   from: string;
   to: string;
-}
-
-export function isInside(folder: string, path: string): boolean {
-  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
-}
-
-/** With links resolved, as far as the path exists. */
-export function realPath(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch (cause) {
-    if (!errorCode(cause)) throw cause;
-    return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
-  }
 }
 
 /** A folder such as `/app`, whose name also occurs in texts that mean something else by it. */

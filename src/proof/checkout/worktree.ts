@@ -3,6 +3,7 @@
 import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import { gitList } from "../../system/git/git.ts";
+import { isInside, realPath } from "../../system/paths.ts";
 import type { Project } from "../../system/project.ts";
 import { listFolder } from "../../system/storage/files.ts";
 import { markAsCopied } from "../snapshot/copied-in.ts";
@@ -18,7 +19,7 @@ import {
   type Wanted,
 } from "./dependencies.ts";
 import { isDependency } from "./ignored.ts";
-import { isInside, type Move, realPath } from "./relocation.ts";
+import type { Move } from "./relocation.ts";
 import { remove } from "./remove.ts";
 import { type Layout, readLayout } from "./repositories.ts";
 import { redirectLinks, trackedIn, writeRepository } from "./source.ts";

@@ -1,4 +1,6 @@
 /** What runners print for people, or in formats of their own: Node, Go, Cargo, Vitest, Jest, pytest and unittest. */
+
+import { parseJson } from "../../system/json.ts";
 import { type TestCase, testCase } from "./test-case.ts";
 
 type Status = TestCase["status"];
@@ -37,11 +39,7 @@ const statusOf = (word = ""): Status =>
   (Object.hasOwn(WORDS, word.toLowerCase()) && WORDS[word.toLowerCase()]) || "skipped";
 
 function parseObject(line: string): Record<string, unknown> {
-  try {
-    return Object(JSON.parse(line));
-  } catch {
-    return {};
-  }
+  return Object(parseJson(line));
 }
 
 /** `go test -json`, or else `go test -v`. */

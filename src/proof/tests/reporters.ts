@@ -1,6 +1,7 @@
 /** The common runners name their passing tests only when asked, so Belay asks. Nothing else in a command changes. */
 import { join } from "node:path";
 import { catchFault } from "../../system/fault.ts";
+import { parseJson } from "../../system/json.ts";
 import { quoteShell } from "../../system/shell/syntax.ts";
 import { listFolder, readOptional } from "../../system/storage/files.ts";
 
@@ -25,11 +26,8 @@ function read(path: string): string {
 }
 
 function scriptOf(cwd: string, name: string): string {
-  try {
-    return String(JSON.parse(read(join(cwd, "package.json")).replace(/^\uFEFF/, "")).scripts[name] ?? "");
-  } catch {
-    return "";
-  }
+  const { scripts } = Object(parseJson(read(join(cwd, "package.json")).replace(/^\uFEFF/, "")));
+  return String(scripts?.[name] ?? "");
 }
 
 /** The last command of a chain, if words added at the end are certain to reach it, in this folder. */

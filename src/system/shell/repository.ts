@@ -1,6 +1,6 @@
-import { existsSync, realpathSync, statSync } from "node:fs";
-import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { errorCode } from "../fault.ts";
+import { existsSync, statSync } from "node:fs";
+import { dirname, join, relative, resolve } from "node:path";
+import { isInside, realPath } from "../paths.ts";
 import { readOptional } from "../storage/files.ts";
 import type { GitCall } from "./git.ts";
 import { isKnown, knownStart, type Sketch } from "./sketch.ts";
@@ -14,35 +14,18 @@ const MAX_GIT_FILE_BYTES = 8192;
 export function mayActOn(top: string, { folder, gitDir }: GitCall, created: readonly Sketch[]): boolean {
   const target = gitDir ?? folder;
   if (!isKnown(target)) {
-    if (created.some((made) => !isKnown(made) && contains(made, target))) return false;
+    if (created.some((made) => !isKnown(made) && isInside(made, target))) return false;
     const parent = realPath(dirname(`${knownStart(target)}x`));
-    return contains(parent, top) || contains(top, parent);
+    return isInside(parent, top) || isInside(top, parent);
   }
   const real = realPath(target);
   if (gitDir !== undefined) return real === realPath(join(top, ".git")) || real === linkedGitDir(top);
-  if (!contains(top, real)) return false;
+  if (!isInside(top, real)) return false;
   const made = new Set(created.map(realPath));
   for (let at = real; relative(top, at) !== ""; at = dirname(at)) {
     if (made.has(at) || existsSync(join(at, ".git"))) return false;
   }
   return true;
-}
-
-function contains(parent: string, path: string): boolean {
-  const route = relative(parent, path);
-  return route !== ".." && !route.startsWith(`..${sep}`) && !isAbsolute(route);
-}
-
-/** Resolves links in as much of the path as exists. */
-function realPath(path: string): string {
-  for (let at = path; at !== dirname(at); at = dirname(at)) {
-    try {
-      return join(realpathSync.native(at), relative(at, path));
-    } catch (cause) {
-      if (errorCode(cause) === undefined) throw cause;
-    }
-  }
-  return path;
 }
 
 /** In a linked worktree or a submodule, `.git` is a file that names the real folder. */

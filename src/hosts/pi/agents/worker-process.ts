@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { JsonAgentSessionEvent } from "@earendil-works/pi-coding-agent";
 import { errorText } from "../../../system/fault.ts";
+import { parseJson } from "../../../system/json.ts";
 import { PACKAGE_ROOT } from "../../../system/package.ts";
 import { groupOf, signalAll } from "../../../system/process/process-tree.ts";
 
@@ -93,9 +94,6 @@ export async function runPi({ args, cwd, env, prompt, signal, spare, onEvent }: 
 
 /** An extension's own child can write anything to the same pipe. */
 function parseEvent(line: string): JsonAgentSessionEvent[] {
-  try {
-    return line.startsWith('{"type"') ? [JSON.parse(line)] : [];
-  } catch {
-    return [];
-  }
+  const event = line.startsWith('{"type"') ? parseJson(line) : undefined;
+  return event ? [event as JsonAgentSessionEvent] : [];
 }

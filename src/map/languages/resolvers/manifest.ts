@@ -1,11 +1,12 @@
 /** Other tools' configuration, which may be broken or of any shape. What cannot be used counts as absent. */
 import { parse as parseJsonc } from "jsonc-parser";
 import { parse as parseToml, TomlError } from "smol-toml";
+import { isRecord } from "../../../system/json.ts";
 
 export type Table = Record<string, unknown>;
 
 export function table(value: unknown): Table {
-  return typeof value === "object" && value !== null && !Array.isArray(value) ? (value as Table) : {};
+  return isRecord(value) ? value : {};
 }
 
 export function list(value: unknown): unknown[] {
