@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { Fault } from "./fault.ts";
 
 export const PACKAGE_ROOT = fileURLToPath(new URL("../..", import.meta.url));
 
@@ -21,6 +22,14 @@ export function packageVersions(): { belay: string; pi: string } {
  */
 export function inModelShell(): boolean {
   return Boolean(process.env.PI_SESSION_ID || process.env.BELAY_CHECK || process.env.BELAY_GUEST_SHELL);
+}
+
+export const OWN_TERMINAL = "Run it in your own terminal, or as /belay inside Pi.";
+
+/** Throws in the agent's shell. `instead` names what may be done there, or where a person can do it. */
+export function needPerson(what: string, instead = ""): void {
+  if (inModelShell())
+    throw new Fault(`${what} is for a person, and was refused in the agent's shell. ${instead}`.trimEnd());
 }
 
 /** The slice that this process was started to build, if it is a worker. */

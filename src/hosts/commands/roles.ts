@@ -11,7 +11,7 @@ import {
 } from "../../roles/configure.ts";
 import { setUp } from "../../roles/setup.ts";
 import { Fault } from "../../system/fault.ts";
-import { inModelShell } from "../../system/package.ts";
+import { needPerson } from "../../system/package.ts";
 import type { Project } from "../../system/project.ts";
 import { ROLES } from "../../system/settings/roles.ts";
 import { claimSettings } from "../../work/approval/acts.ts";
@@ -21,10 +21,7 @@ export async function roles({ words, options }: Invocation, io: Console): Promis
   const project = await io.project();
   const action = words.join(" ").toLowerCase();
   if (action === "" || action === "status") return show(project, io, []);
-  if (inModelShell())
-    throw new Fault(
-      "Changing the roles is for a person, and was refused in the agent's shell. Use your own terminal, or /belay roles inside Pi.",
-    );
+  needPerson("Changing the roles", "Use your own terminal, or /belay roles inside Pi.");
 
   const changes = action === "setup" ? await ask(project, io) : changesFor(words, io.models?.());
   if (!changes) return { code: 1, text: "Nothing was changed.", json: { ok: false } };

@@ -4,8 +4,7 @@ import { editPreferences } from "../../preferences/editor.ts";
 import { ALL_SETTINGS, choicesOf, type Key, keyNamed, showValue } from "../../preferences/keys.ts";
 import { readPreferences, savePreference, typedValue } from "../../preferences/preferences.ts";
 import { settingsPath } from "../../roles/configure.ts";
-import { Fault } from "../../system/fault.ts";
-import { inModelShell } from "../../system/package.ts";
+import { inModelShell, needPerson } from "../../system/package.ts";
 import type { Project } from "../../system/project.ts";
 import type { Answer, Console, Invocation } from "./console.ts";
 
@@ -21,10 +20,7 @@ export async function settings({ words: [name, ...rest], options }: Invocation, 
   }
   const key = name === undefined ? ALL_SETTINGS : keyNamed(name);
   if (rest.length === 0) return { code: 0, text: describe(project, key), json: jsonOf(project, key) };
-  if (inModelShell())
-    throw new Fault(
-      "Changing a setting is for a person, and was refused in the agent's shell. Use your own terminal, or /belay settings inside Pi.",
-    );
+  needPerson("Changing a setting", "Use your own terminal, or /belay settings inside Pi.");
 
   const { text, overridden } = await savePreference(
     project,

@@ -6,8 +6,7 @@ import { installerWith } from "../../setup/installer.ts";
 import type { Place } from "../../setup/place.ts";
 import { isIdle, planOf, type Request, siteOf } from "../../setup/plan.ts";
 import { isInterrupted } from "../../setup/transaction.ts";
-import { Fault } from "../../system/fault.ts";
-import { inModelShell } from "../../system/package.ts";
+import { needPerson, OWN_TERMINAL } from "../../system/package.ts";
 import type { Answer, Console, Invocation } from "./console.ts";
 
 export type SetupOptions = Invocation<"setup" | "packs">["options"];
@@ -16,10 +15,7 @@ export const paragraphs = (...texts: (string | false | undefined)[]): string => 
 
 /** Comes before any change, and before any question. */
 export async function prepare(command: string, place: Place, io: Console): Promise<void> {
-  if (inModelShell())
-    throw new Fault(
-      `\`belay ${command}\` is for a person, and was refused in the agent's shell. Run it in your own terminal, or as /belay inside Pi.`,
-    );
+  needPerson(`\`belay ${command}\``, OWN_TERMINAL);
   if (await recover(place)) io.err("An earlier run did not finish, and was rolled back.");
 }
 

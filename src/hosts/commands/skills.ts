@@ -7,7 +7,7 @@ import { keyOf, SKILLS_FOLDER, SKILLS_RECORD } from "../../skills/places.ts";
 import { parseRecord, renderUses } from "../../skills/record-format.ts";
 import type { Question } from "../../system/dialog.ts";
 import { Fault } from "../../system/fault.ts";
-import { inModelShell } from "../../system/package.ts";
+import { inModelShell, needPerson, OWN_TERMINAL } from "../../system/package.ts";
 import type { Project } from "../../system/project.ts";
 import { bullets, listOf, shorten } from "../../system/text/wording.ts";
 import type { Answer, Console, Invocation } from "./console.ts";
@@ -21,10 +21,7 @@ export async function skills({ words, options }: Invocation, io: Console): Promi
   const [first, second] = rest;
   if (action === "list" && rest.length === 0) return list(await io.project());
   if (!["add", "remove", "trust"].includes(action)) throw new Fault(USAGE);
-  if (inModelShell())
-    throw new Fault(
-      `\`belay skills ${action}\` is for a person, and was refused in the agent's shell. Run it in your own terminal, or as /belay inside Pi.`,
-    );
+  needPerson(`\`belay skills ${action}\``, OWN_TERMINAL);
   const project = await io.project();
   /** Undefined when the person agrees; otherwise the command's answer. */
   const withoutConsent = async (shown: string, question: Question<string>): Promise<Answer | undefined> => {

@@ -7,7 +7,7 @@ import { STANDARDS_FILE } from "../../standards/places.ts";
 import type { Rule, Status } from "../../standards/rule.ts";
 import { type Survey, surveyStandards } from "../../standards/survey.ts";
 import { Fault } from "../../system/fault.ts";
-import { inModelShell } from "../../system/package.ts";
+import { needPerson, OWN_TERMINAL } from "../../system/package.ts";
 import { type Project, relativePosix } from "../../system/project.ts";
 import { bullets, tokensOf } from "../../system/text/wording.ts";
 import type { Answer, Console, Invocation } from "./console.ts";
@@ -26,11 +26,7 @@ export async function standards({ words: [action, ...paths] }: Invocation, io: C
       `"${action}" is not an action. Use \`belay standards\`, or add \`keep\` or \`skip\` and any paths.`,
     );
   }
-  if (action && inModelShell()) {
-    throw new Fault(
-      `\`belay standards ${action}\` is for a person, and was refused in the agent's shell. Run it in your own terminal, or as /belay inside Pi.`,
-    );
-  }
+  if (action) needPerson(`\`belay standards ${action}\``, OWN_TERMINAL);
   const project = await io.project();
   const surroundings = { cwd: io.cwd, nested: await findNested(project) };
   const survey = surveyStandards(project, surroundings);

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Fault } from "../../system/fault.ts";
 import { lazily } from "../../system/lazily.ts";
-import { inModelShell } from "../../system/package.ts";
+import { inModelShell, needPerson } from "../../system/package.ts";
 import type { Project } from "../../system/project.ts";
 import { plural } from "../../system/text/wording.ts";
 import { DECISIONS, decide, gapCalled } from "../../wishlist/decide.ts";
@@ -41,8 +41,7 @@ export async function wishlist({ words: [word = "list", ...rest], options }: Inv
   const action = word.toLowerCase();
   if (!READS.includes(action) && !ACTS.includes(action))
     throw new Fault(`\`belay wishlist\` takes ${[...READS, ...ACTS].join(", ")}, and not ${word}.`);
-  if (ACTS.includes(action) && inModelShell())
-    throw new Fault(`\`belay wishlist ${action}\` is for a person, and was refused in the agent's shell.`);
+  if (ACTS.includes(action)) needPerson(`\`belay wishlist ${action}\``);
   if (rest.length > (MOST_WORDS[action] ?? rest.length))
     throw new Fault(`\`belay wishlist ${action}\` does not take "${rest.at(-1)}".`);
   const limit = countOption("--limit", options.limit, USUAL_LINES);

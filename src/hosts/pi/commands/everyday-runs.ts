@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { errorText, Fault } from "../../../system/fault.ts";
 import { lazily } from "../../../system/lazily.ts";
-import { inModelShell } from "../../../system/package.ts";
+import { needPerson } from "../../../system/package.ts";
 import { relativePosix } from "../../../system/project.ts";
 import { prompt } from "../../../system/prompts.ts";
 import { readSettings } from "../../../system/settings/settings.ts";
@@ -33,7 +33,7 @@ export async function runEveryday(
     const { session } = runtime;
     if (name === "rtk")
       return say(session, ctx, await (await lazily(() => import("./rtk-command.ts"))).runRtk(session, words, ctx));
-    if (inModelShell()) throw new Fault(`/${name} is for a person, and was refused in the agent's shell.`);
+    needPerson(`/${name}`);
     if (session.job || !ctx.isIdle())
       throw new Fault(`Something is still running. Wait for it or press Escape, then run /${name} again.`);
     await (name === "commit" ? commit : push)(runtime, words, ctx);
