@@ -1,5 +1,6 @@
 /** Reads each file once, and keeps only what the rules need of it. */
 import { resolverFor } from "../map/languages/resolve.ts";
+import { fullName } from "../map/main-symbols.ts";
 import type { Definition, Layout } from "../map/outline.ts";
 import type { Watcher } from "../proof/checks/run.ts";
 import { Fault } from "../system/fault.ts";
@@ -7,7 +8,7 @@ import { Clones } from "./clones.ts";
 import { cycles } from "./cycles.ts";
 import { entryPoints } from "./entries.ts";
 import type { Finding } from "./finding.ts";
-import { fullName, type Inventory, isCallable, layoutOf, looksMachineMade, type Source } from "./inventory.ts";
+import { type Inventory, isCallable, layoutOf, looksMachineMade, type Source } from "./inventory.ts";
 import { type Link, linksOf } from "./links.ts";
 import { complex, oversized } from "./measures.ts";
 import { Mentions } from "./mentions.ts";

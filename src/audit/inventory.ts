@@ -77,7 +77,3 @@ export function layoutOf(files: Inventory, read: Layout["read"]): Layout {
 export function isCallable({ kind, signature }: Definition): boolean {
   return (kind === "function" || kind === "method") && !/^# *define\b/.test(signature);
 }
-
-export function fullName({ name, owner }: Pick<Definition, "name" | "owner">): string {
-  return owner ? `${owner}.${name}` : name;
-}

@@ -1,10 +1,11 @@
 /** Exports and files that nothing uses. Any doubt counts as a use. */
 import { posix } from "node:path";
+import { fullName } from "../map/main-symbols.ts";
 import type { Definition } from "../map/outline.ts";
 import { listOf } from "../system/text/wording.ts";
 import { withPassedOn } from "./entries.ts";
 import type { Finding } from "./finding.ts";
-import { fullName, type Source } from "./inventory.ts";
+import type { Source } from "./inventory.ts";
 import type { Link } from "./links.ts";
 import { isProse, type Mentions } from "./mentions.ts";
 import type { Offer } from "./offers.ts";

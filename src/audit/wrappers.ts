@@ -1,8 +1,9 @@
 /** Functions that do nothing but hand their parameters, unchanged and in order, to another. */
 import { posix } from "node:path";
+import { fullName } from "../map/main-symbols.ts";
 import type { Definition } from "../map/outline.ts";
 import type { Finding } from "./finding.ts";
-import { fullName, type Inventory, isCallable, type Source } from "./inventory.ts";
+import { type Inventory, isCallable, type Source } from "./inventory.ts";
 import type { Token } from "./tokens.ts";
 
 export interface Forwarder {

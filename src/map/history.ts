@@ -6,7 +6,7 @@ import type { Database } from "./database.ts";
 import type { Timeline } from "./ranking/corpus.ts";
 import { subjectTerms } from "./ranking/words.ts";
 
-export const MAX_COMMITS = 3_000;
+const MAX_COMMITS = 3_000;
 /** A larger commit is a reformatting or an import, and says nothing of its files. */
 const MAX_COMMIT_FILES = 50;
 

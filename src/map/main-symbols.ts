@@ -27,6 +27,6 @@ export function mainSymbols(definitions: readonly Definition[], task: Task): Def
   return weighed.sort((a, b) => b.weight - a.weight).map(({ definition }) => definition);
 }
 
-export function fullName({ owner, name }: Definition): string {
+export function fullName({ owner, name }: Pick<Definition, "name" | "owner">): string {
   return owner ? `${owner}.${name}` : name;
 }

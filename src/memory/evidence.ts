@@ -9,7 +9,7 @@ import { plural, printable, shorten } from "../system/text/wording.ts";
 import { readMemory } from "./reading.ts";
 import type { Excerpt } from "./render-entry.ts";
 
-export const MAX_EXCERPT_LINES = 30;
+const MAX_EXCERPT_LINES = 30;
 const MAX_LINE_CHARS = 300;
 
 /** `place` is `path:line` or `path:first-last`. A place that is not there is a fault. */

@@ -22,7 +22,7 @@ import { readMemory } from "./reading.ts";
 import { type Draft, renderEntry } from "./render-entry.ts";
 import { allOrNone, appendBlock, replaceLines, withMemory } from "./writing.ts";
 
-export const NOTE_LIMITS = { title: 200, body: 20_000, references: 20 };
+const NOTE_LIMITS = { title: 200, body: 20_000, references: 20 };
 
 export interface Setting {
   /** The planned work that is open, and its slice. */

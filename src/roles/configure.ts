@@ -22,7 +22,7 @@ export interface Configuration {
   files: Record<Place, NonNullable<Parameters<typeof mergeRoles>[0]>>;
 }
 
-export const CRITIQUES = ["off", "risk-based", "always"] as const;
+const CRITIQUES = ["off", "risk-based", "always"] as const;
 
 export function settingsPath(project: Project, place: Place): string {
   return place === "user" ? project.userSettings : join(project.root, SETTINGS_PATH);

@@ -6,7 +6,7 @@ import type { Project } from "../system/project.ts";
 import { printable } from "../system/text/wording.ts";
 import { locate } from "./locate.ts";
 
-export const MAX_PATTERNS = 5_000;
+const MAX_PATTERNS = 5_000;
 
 /** Words apart by spaces or commas. Quotes keep a space, and braces a comma. */
 export function splitWords(line: string): string[] {

@@ -34,7 +34,7 @@ export interface Site {
 }
 
 /** The file that Pi would load if setup had made none, so that a new AGENTS.md never hides a CLAUDE.md. */
-export function instructionsFile({ place, manifest, read }: Site): string {
+function instructionsFile({ place, manifest, read }: Site): string {
   const isUsers = (name: string): boolean => {
     const path = join(place.root, name);
     if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return false;

@@ -1,7 +1,8 @@
 /** The kinds of part that other agents' files have. */
 import { isDeepStrictEqual } from "node:util";
 import { Fault } from "../system/fault.ts";
-import { isBlankJson, isObject, memberAt, parseObject, withoutEmpty, withoutValue, withValue } from "./json-text.ts";
+import { isRecord } from "../system/json.ts";
+import { isBlankJson, memberAt, parseObject, withoutEmpty, withoutValue, withValue } from "./json-text.ts";
 import type { Editor, Part } from "./part.ts";
 import { parseToml, withTable, withTopKey } from "./toml-text.ts";
 
@@ -12,14 +13,14 @@ const HOSTS_OWN = ["tools", "enabled", "disabled"];
 
 /** Only the fields that `shape` has. */
 function within(found: unknown, shape: unknown): unknown {
-  if (!isObject(found) || !isObject(shape)) return found;
+  if (!isRecord(found) || !isRecord(shape)) return found;
   const shared = Object.keys(shape).filter((name) => name in found);
   return Object.fromEntries(shared.map((name) => [name, within(found[name], shape[name])]));
 }
 
 /** `next`, with the fields that were added to `old`. */
 function merged(found: unknown, old: unknown, next: unknown): unknown {
-  if (!isObject(found) || !isObject(next)) return next;
+  if (!isRecord(found) || !isRecord(next)) return next;
   const ours = Object.entries(next).map(([name, value]) => [name, merged(found[name], Object(old)[name], value)]);
   const added = Object.entries(found).filter(([name]) => !(name in next || name in Object(old)));
   return Object.fromEntries([...ours, ...added]);
@@ -40,7 +41,7 @@ export function serverEditor({ at, value, syntax }: Part, path: string): Editor 
       const found = entryIn(text);
       const next = merged(found, old?.value, value) as Fields;
       if (syntax === "toml") return withTable(text, at, next, path);
-      if (!isObject(found)) return withValue(text, at, next);
+      if (!isRecord(found)) return withValue(text, at, next);
       return Object.keys({ ...next, ...found })
         .filter((name) => !isDeepStrictEqual(found[name], next[name]))
         .reduce(

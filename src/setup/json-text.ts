@@ -4,6 +4,7 @@
  */
 import { createScanner, getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import { Fault } from "../system/fault.ts";
+import { isRecord } from "../system/json.ts";
 import type { Content } from "./disk.ts";
 
 export type Key = readonly (string | number)[];
@@ -13,9 +14,6 @@ const plain = (text: string): string => text.replace(/^\uFEFF/, " ");
 const endOf = ({ offset, length }: Node): number => offset + length;
 const splice = (text: string, from: number, to: number, added = ""): string =>
   text.slice(0, from) + added + text.slice(to);
-
-export const isObject = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 
 /** As strict as Pi, which ignores a file with a comment or a trailing comma. `jsonc` allows both. */
 export function parseObject(content: Content, path: string, syntax?: "jsonc"): Record<string, unknown> {
@@ -33,13 +31,13 @@ export function parseObject(content: Content, path: string, syntax?: "jsonc"): R
     const words = errors[0] ? printParseErrorCode(errors[0].error).replace(/(?<=.)[A-Z]/g, " $&") : "syntax";
     throw new Fault(`${path}:${line}: not valid JSON: ${words.toLowerCase()}. Repair it first.`, { cause });
   }
-  if (!isObject(value)) throw new Fault(`${path} must hold a JSON object. Repair it first.`);
+  if (!isRecord(value)) throw new Fault(`${path} must hold a JSON object. Repair it first.`);
   return value;
 }
 
 export function memberAt(top: Record<string, unknown>, key: readonly string[], path: string): unknown {
   return key.reduce<unknown>((holder, step, depth) => {
-    if (holder === undefined || isObject(holder)) return holder?.[step];
+    if (holder === undefined || isRecord(holder)) return holder?.[step];
     throw new Fault(`${path}: "${key.slice(0, depth).join(".")}" must be an object. Repair it first.`);
   }, top);
 }

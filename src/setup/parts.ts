@@ -1,7 +1,8 @@
 /** The editor for each kind of part, and those for Pi's files. */
 import { Fault } from "../system/fault.ts";
+import { isRecord } from "../system/json.ts";
 import { fileEditor, hookEditor, itemEditor, serverEditor, tomlKeyEditor } from "./host-editors.ts";
-import { isBlankJson, isObject, memberAt, parseObject, withoutEmpty, withoutValue, withValue } from "./json-text.ts";
+import { isBlankJson, memberAt, parseObject, withoutEmpty, withoutValue, withValue } from "./json-text.ts";
 import type { Editor, Part } from "./part.ts";
 import { entriesIn, isPackage, sourceIn } from "./sources.ts";
 
@@ -28,11 +29,11 @@ function packageEditor({ at: [name = ""], value }: Part, path: string): Editor {
   return {
     label: `the package ${value}`,
     find: (text) => sourceIn(locate(text).entry) || undefined,
-    isAdorned: (text) => isObject(locate(text).entry),
+    isAdorned: (text) => isRecord(locate(text).entry),
     put(text, old) {
       // A copy of Belay that has been moved is known only by its old path.
       const { index, entry } = locate(text, old?.value);
-      return withValue(text, ["packages", index, ...(isObject(entry) ? ["source"] : [])], value);
+      return withValue(text, ["packages", index, ...(isRecord(entry) ? ["source"] : [])], value);
     },
     take: (text, original) =>
       withoutEmpty(withoutValue(text, ["packages", locate(text).index]), ["packages"], original),

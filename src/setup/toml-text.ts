@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { parse, stringify, TomlError } from "smol-toml";
 import { Fault } from "../system/fault.ts";
-import { isObject } from "./json-text.ts";
+import { isRecord } from "../system/json.ts";
 
 type Table = Record<string, unknown>;
 
@@ -38,7 +38,7 @@ export function parseToml(text: string, path: string): Table {
 }
 
 function onlyKeyOf(value: unknown): string[] {
-  const [first, second] = isObject(value) ? Object.entries(value) : [];
+  const [first, second] = isRecord(value) ? Object.entries(value) : [];
   return first && !second ? [first[0], ...onlyKeyOf(first[1])] : [];
 }
 
@@ -93,7 +93,7 @@ export function withTopKey(source: string, name: string, value: unknown): string
 
 /** What the file says with the table set or gone. A holder that is left empty says nothing. */
 function settled(holder: unknown, [step = "", ...rest]: readonly string[], value: unknown): Table {
-  const { [step]: old, ...others } = isObject(holder) ? holder : {};
+  const { [step]: old, ...others } = isRecord(holder) ? holder : {};
   const inner = rest.length > 0 ? settled(old, rest, value) : value;
   return Object.keys(inner ?? {}).length > 0 ? { ...others, [step]: inner } : others;
 }

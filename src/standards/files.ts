@@ -6,7 +6,7 @@ import { type Project, relativePosix } from "../system/project.ts";
 import { readOptional } from "../system/storage/files.ts";
 import { plainText } from "./frontmatter.ts";
 
-export const MAX_RULE_BYTES = 256 * 1024;
+const MAX_RULE_BYTES = 256 * 1024;
 /** Pi loads the first of these in the working folder, and in each folder above it. */
 const PI_NAMES = ["AGENTS.override.md", "AGENTS.md", "AGENTS.MD", "CLAUDE.md", "CLAUDE.MD"];
 

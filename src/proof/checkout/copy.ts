@@ -22,7 +22,7 @@ import { homedir } from "node:os";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { setImmediate as yieldTurn } from "node:timers/promises";
 import { errorCode } from "../../system/fault.ts";
-import { isInside, realPath } from "../../system/paths.ts";
+import { realPath } from "../../system/paths.ts";
 import { Cancelled } from "../checks/run.ts";
 import {
   isBookkeeping,
@@ -32,7 +32,7 @@ import {
   namesPaths,
   withUsableShebang,
 } from "./installed-paths.ts";
-import { isShallow, type Move, type Relocation } from "./relocation.ts";
+import { isShallow, type Move, type Relocation, startsAt } from "./relocation.ts";
 import { remove } from "./remove.ts";
 
 /** Inode, size, and the times of the last write and change. No program can set the last. */
@@ -224,9 +224,9 @@ class Copier {
     const { outside, relocation } = this.#options;
     const parent = basename(dirname(target)).startsWith("@") ? dirname(dirname(target)) : dirname(target);
     const root = basename(parent) === "node_modules" ? parent : target;
-    if ([homedir(), ...relocation.moves.map(({ from }) => from)].some((path) => isInside(root, path))) return undefined;
+    if ([homedir(), ...relocation.moves.map(({ from }) => from)].some((path) => startsAt(root, path))) return undefined;
     const place = (path: string): string => join(outside, path.replace(":", ""));
-    const covered = [...this.pending].some(([to, from]) => to === place(from) && isInside(from, root));
+    const covered = [...this.pending].some(([to, from]) => to === place(from) && startsAt(from, root));
     if (!covered) this.pending.set(place(root), root);
     return place(target);
   }

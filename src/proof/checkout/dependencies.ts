@@ -4,7 +4,7 @@ import { basename, delimiter, join } from "node:path";
 import { deserialize, serialize } from "node:v8";
 import writeFileAtomic from "write-file-atomic";
 import { digest } from "../../system/digest.ts";
-import { isInside, realPath } from "../../system/paths.ts";
+import { realPath } from "../../system/paths.ts";
 import { type Project, relativePosix } from "../../system/project.ts";
 import { listFolder } from "../../system/storage/files.ts";
 import { listOf } from "../../system/text/wording.ts";
@@ -12,7 +12,7 @@ import { type CopyResult, copyAll } from "./copy.ts";
 import { redirectVariables } from "./environment.ts";
 import { listIgnored } from "./ignored.ts";
 import { activeEnvironments, sharedEditables, usesPython } from "./python.ts";
-import { type Move, Relocation } from "./relocation.ts";
+import { type Move, Relocation, startsAt } from "./relocation.ts";
 import { remove } from "./remove.ts";
 import type { Layout } from "./repositories.ts";
 import { foldersAbove, type Tracked } from "./source.ts";
@@ -57,19 +57,19 @@ export async function findDependencies(
   const active = wanted ? activeEnvironments(variablesOf(project)).map(realPath) : [];
   const listed = wanted === true ? (await listIgnored(project, layout)).dependencies : [];
   const known = listed.map((path) => realPath(join(top, path)));
-  const unlisted = active.filter((path) => !known.some((one) => isInside(one, path)) && !isInside(path, top));
-  const inner = wanted === true ? unlisted.filter((path) => isInside(top, path)) : [];
+  const unlisted = active.filter((path) => !known.some((one) => startsAt(one, path)) && !startsAt(path, top));
+  const inner = wanted === true ? unlisted.filter((path) => startsAt(top, path)) : [];
   const paths = [...listed, ...inner.map((path) => relativePosix(top, path))].filter(
     (path) => !tracked.folders.has(path) && ![path, ...foldersAbove(path)].some((one) => tracked.files.has(one)),
   );
 
-  const outer = python ? unlisted.filter((path) => !isInside(top, path)) : [];
+  const outer = python ? unlisted.filter((path) => !startsAt(top, path)) : [];
   const copies = [
     // Where one is itself a link, what it leads to is copied.
     ...paths.map((path) => ({ from: realPath(join(top, path)), to: join(place.top, path) })),
     ...outer.map((from) => ({ from, to: join(place.state, "environments", digest(from), basename(from)) })),
-  ].filter(({ from }) => !isInside(from, top));
-  const beyond = copies.filter(({ from }) => !isInside(top, from));
+  ].filter(({ from }) => !startsAt(from, top));
+  const beyond = copies.filter(({ from }) => !startsAt(top, from));
   return { paths, copies, relocation: new Relocation([{ from: top, to: place.top }, ...beyond]), python };
 }
 
@@ -91,12 +91,12 @@ export async function copyDependencies(
   const outside = join(state, "outside");
   const environments = join(state, "environments");
   for (const name of listFolder(environments))
-    if (!copies.some(({ to }) => isInside(join(environments, name), to))) remove(join(environments, name));
+    if (!copies.some(({ to }) => startsAt(join(environments, name), to))) remove(join(environments, name));
   const { copied, changed, bytes, omitted, written } = await copyAll(copies, { relocation, outside, signal }, earlier);
   const current = Object.keys(copied);
   const stale = Object.keys(earlier ?? {}).filter((path) => !(path in copied));
   for (const path of stale)
-    if (isInside(outside, path) && !current.some((one) => isInside(one, path) || isInside(path, one))) remove(path);
+    if (startsAt(outside, path) && !current.some((one) => startsAt(one, path) || startsAt(path, one))) remove(path);
   const manifest: Manifest = { v: VERSION, moves, copied };
   mkdirSync(state, { recursive: true });
   if (changed || stale.length > 0) writeFileAtomic.sync(file, serialize(manifest), { fsync: false });

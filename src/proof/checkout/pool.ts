@@ -8,11 +8,12 @@ import { dirname, join } from "node:path";
 import { Type } from "typebox";
 import { digest } from "../../system/digest.ts";
 import { errorCode, Fault } from "../../system/fault.ts";
-import { isInside, realPath } from "../../system/paths.ts";
+import { realPath } from "../../system/paths.ts";
 import type { Project } from "../../system/project.ts";
 import { readCache, writeCache } from "../../system/storage/cache-file.ts";
 import { listFolder } from "../../system/storage/files.ts";
 import { birthOf, isAlive } from "../../system/storage/lock.ts";
+import { startsAt } from "./relocation.ts";
 import { remove } from "./remove.ts";
 
 const DAY_MS = 24 * 60 * 60_000;
@@ -40,7 +41,7 @@ const prefixOf = ({ repo }: Project): string => `${digest(repo.top).slice(0, 8)}
 /** Never inside the project, whose tools would find the checkouts, and whose node_modules theirs would find. */
 export function poolFolder({ repo, userSettings }: Project): string {
   const usual = realPath(join(dirname(dirname(userSettings)), "belay-checkouts"));
-  if (!isInside(repo.top, usual)) return usual;
+  if (!startsAt(repo.top, usual)) return usual;
   return realPath(join(tmpdir(), `belay-checkouts-${digest([userInfo().uid, usual]).slice(0, 8)}`));
 }
 

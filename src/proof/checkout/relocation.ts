@@ -1,7 +1,7 @@
 /** Turns paths that lead to the user's files into the paths of their copies. */
-import { basename, dirname, isAbsolute, join, resolve } from "node:path";
+import { basename, dirname, isAbsolute, join, resolve, sep } from "node:path";
 import { pathToFileURL } from "node:url";
-import { isInside, realPath } from "../../system/paths.ts";
+import { realPath } from "../../system/paths.ts";
 
 /** Both are real paths. */
 export interface Move {
@@ -45,7 +45,7 @@ export class Relocation {
   path(path: string): string | undefined {
     if (!isAbsolute(path)) return undefined;
     const moved = (one: string): string | undefined => {
-      const move = this.moves.find(({ from }) => isInside(from, one));
+      const move = this.moves.find(({ from }) => startsAt(from, one));
       return move && join(move.to, one.slice(move.from.length));
     };
     // Link by link, since one further in may lead out again, as a virtual environment's interpreter does.
@@ -64,4 +64,9 @@ export class Relocation {
       return path ? scheme + path : found;
     });
   }
+}
+
+/** Goes by spelling alone, unlike `isInside`, so that a relative path or a variable's value is in no folder. */
+export function startsAt(folder: string, path: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
 }

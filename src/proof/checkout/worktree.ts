@@ -3,7 +3,7 @@
 import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import { gitList } from "../../system/git/git.ts";
-import { isInside, realPath } from "../../system/paths.ts";
+import { realPath } from "../../system/paths.ts";
 import type { Project } from "../../system/project.ts";
 import { listFolder } from "../../system/storage/files.ts";
 import { markAsCopied } from "../snapshot/copied-in.ts";
@@ -20,6 +20,7 @@ import {
 } from "./dependencies.ts";
 import { isDependency } from "./ignored.ts";
 import type { Move } from "./relocation.ts";
+import { startsAt } from "./relocation.ts";
 import { remove } from "./remove.ts";
 import { type Layout, readLayout } from "./repositories.ts";
 import { redirectLinks, trackedIn, writeRepository } from "./source.ts";
@@ -53,7 +54,7 @@ export async function isolateWorktree(
     markAsCopied(worktree, dependencies.paths);
   } else {
     const linked = state === "linked" ? await linkedIn(project, worktree, dependencies) : [];
-    const environments = copies.filter(({ to }) => isInside(own, to) && !existsSync(to));
+    const environments = copies.filter(({ to }) => startsAt(own, to) && !existsSync(to));
     await copyAll([...linked, ...environments], { relocation, outside: join(own, "outside"), signal });
   }
   const { commandEnv, defects: leaks } = await commandEnvironment(project, dependencies);
@@ -80,7 +81,7 @@ async function linkedIn(project: Project, { repo }: Project, { relocation }: Dep
     const from = depth === 0 ? realPath(theirs) : join(realPath(join(theirs, "..")), path.replace(/.*\//, ""));
     if (stats.isSymbolicLink()) {
       const target = readlinkSync(to);
-      const back = isAbsolute(target) && !isInside(repo.top, target) && relocation.path(target) !== undefined;
+      const back = isAbsolute(target) && !startsAt(repo.top, target) && relocation.path(target) !== undefined;
       const asTheirs = original?.isSymbolicLink() && readlinkSync(theirs) === target;
       if (original && (back || asTheirs)) moves.push({ from, to });
       else if (back) remove(to);

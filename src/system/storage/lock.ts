@@ -51,6 +51,7 @@ export async function withLock<T>(folder: string, job: () => Promise<T> | T, { w
     }
   }
   try {
+    // Without the holder's file, a lock is simply waited for.
     ifPossible(() => writeFileSync(holderFile(lockfilePath), `${nameOfLock(lockfilePath)} ${process.pid}`));
     return await job();
   } finally {
