@@ -1,3 +1,6 @@
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, join } from "node:path";
 import coerce from "semver/functions/coerce.js";
 import gte from "semver/functions/gte.js";
 import { ailmentsOf } from "../../context/health.ts";
@@ -16,7 +19,6 @@ import { listOf, plural, printable } from "../../system/text/wording.ts";
 import { remember } from "../../work/records/recall.ts";
 import { syncAndLoad } from "../../work/status/work-state.ts";
 import type { Answer, Console, Invocation } from "./console.ts";
-import { withoutTrace } from "./doctor-scratch.ts";
 import { examineSetup } from "./doctor-setup.ts";
 
 interface Finding {
@@ -124,4 +126,17 @@ async function examineNotes(project: Project): Promise<Finding[]> {
   return [
     ok("context", `${plural(notes.docs.size, "fresh note")} in ${notes.folder}/, in ${modeOf(notes.manifest)} mode`),
   ];
+}
+
+/** Looking at a project makes its local state. Where there is none yet, a folder that is thrown away stands in. */
+async function withoutTrace<T>(project: Project, job: (project: Project) => Promise<T>): Promise<T> {
+  if (existsSync(project.local)) return job(project);
+  const local = mkdtempSync(join(tmpdir(), "belay-doctor-"));
+  const gitDir = join(local, basename(project.gitDir));
+  const repo = { ...project.repo, env: { ...project.repo.env, GIT_DIR: gitDir } };
+  try {
+    return await job({ ...project, local, ...(!project.hasGit && { gitDir, commonDir: gitDir, repo }) });
+  } finally {
+    rmSync(local, { recursive: true, force: true });
+  }
 }

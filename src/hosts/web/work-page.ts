@@ -4,7 +4,9 @@ import { asEdited, readCatalogue } from "../../memory/catalogue.ts";
 import { bodyOf } from "../../memory/entries.ts";
 import { withoutComments } from "../../memory/prose.ts";
 import { type BranchWork, readBranch } from "../../publish/pull-request.ts";
+import { Ledger } from "../../runner/ledger.ts";
 import { spendingOn } from "../../runner/spending.ts";
+import { worktreeAt, worktreeFolder } from "../../runner/worktrees.ts";
 import { errorText } from "../../system/fault.ts";
 import type { Project } from "../../system/project.ts";
 import { redact } from "../../system/secrets/redact.ts";
@@ -12,13 +14,14 @@ import { printable, shorten } from "../../system/text/wording.ts";
 import { tokensIn, totalOf } from "../../system/usage.ts";
 import { testsNow } from "../../trace/now.ts";
 import { type TracedCriterion, traceWorks } from "../../trace/trace.ts";
+import { readWork } from "../../work/journal/store.ts";
+import { remainingSlices, type Work } from "../../work/journal/work.ts";
 import { headline } from "../../work/status/describe.ts";
 import { assess, faultReport, type Status } from "../../work/status/status.ts";
 import { syncAndLoad, type WorkState } from "../../work/status/work-state.ts";
 import { type Picture, pictureOf, type Step } from "./graph.ts";
 import { renderMarkdown } from "./markdown.ts";
 import type { Page } from "./page.ts";
-import { type WorktreeData, worktreesOf } from "./work-worktrees.ts";
 
 export interface WorkData {
   title: string;
@@ -112,4 +115,23 @@ function stepsOf(
       return worktrees.some((worktree) => worktree.slice === id) ? as("accent", "begun") : as("muted", "to do");
     return as(state === "failed" || state === "parked" ? "bad" : state === "waiting" ? "warn" : "accent", state);
   });
+}
+
+interface WorktreeData {
+  slice: string;
+  touched: string[];
+  /** The commands that have failed in this slice, though they may pass by now. */
+  failed: string[];
+}
+
+/** What `belay run` has begun in its worktrees. Only journals are read, since a run may remove a worktree at any time. */
+async function worktreesOf(project: Project, work: Work): Promise<WorktreeData[]> {
+  const ledger = new Ledger(project, work.id);
+  const read = async (slice: string): Promise<WorktreeData[]> => {
+    const worktree = await worktreeAt(project, worktreeFolder(project, work.id, slice, ledger.bounces(slice).length));
+    const step = worktree && readWork(worktree, work.id)?.step;
+    const listed = (all: readonly string[]): string[] => [...new Set(all)].map(printable);
+    return step ? [{ slice, touched: listed(step.touched), failed: listed(step.failed) }] : [];
+  };
+  return (await Promise.all(remainingSlices(work).map(({ id }) => read(id).catch(() => [])))).flat();
 }

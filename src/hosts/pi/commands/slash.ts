@@ -1,6 +1,8 @@
 /** `/belay`: the command line's own commands, with Pi's dialogs for a terminal. */
 
-import { type ExtensionContext, VERSION } from "@earendil-works/pi-coding-agent";
+import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { type ExtensionContext, parseArgs, VERSION } from "@earendil-works/pi-coding-agent";
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { errorText, Fault, unlessFault } from "../../../system/fault.ts";
 import { lazily } from "../../../system/lazily.ts";
@@ -12,7 +14,6 @@ import type { PiSession } from "../session/pi-session.ts";
 import { spentIn } from "../session/spending.ts";
 import { dialogOf } from "../ui/dialog.ts";
 import { inPi } from "../ui/display.ts";
-import { restartPi } from "./restart.ts";
 import { lastHeaders } from "./upkeep.ts";
 
 const FOLLOW_MS = 1_000;
@@ -146,4 +147,16 @@ async function takeOver(session: PiSession, ctx: ExtensionContext): Promise<void
   } catch (cause) {
     session.tell(ctx, errorText(cause), "error");
   }
+}
+
+/** Lets Pi end in good order, and then starts it again on the same conversation. */
+function restartPi(ctx: ExtensionContext): void {
+  const session = ctx.sessionManager.getSessionFile();
+  const [, entry = "", ...given] = process.argv;
+  // A conversation with no message has no file yet.
+  const args = session && existsSync(session) ? [...parseArgs(given).resumeFlags, "--session", session] : given;
+  process.once("exit", () => {
+    process.exitCode = spawnSync(process.execPath, [entry, ...args], { stdio: "inherit" }).status ?? 1;
+  });
+  ctx.shutdown();
 }
