@@ -147,24 +147,39 @@ function jsDeclaration(source: Source, chain: Chain): Declaration | undefined {
 
   const skips = modifiers.filter((name) => JS_SKIP.test(name));
   if (head.startsWith("x") || !code) skips.push("skip");
-  let only = head.startsWith("f") || modifiers.includes("only");
-  const options = rest.filter(([from]) => tokens[from] === "{").flatMap(([from]) => items(source, from));
-  for (const [from, to] of options) {
+  const options = jsOptions(source, rest);
+  const chained = jsChained(source, chain);
+  skips.push(...options.skips, ...chained.skips);
+  const only = head.startsWith("f") || modifiers.includes("only") || options.only;
+  const body = code && tokens[code[1] - 1] === "}" ? source.partner[code[1] - 1] : undefined;
+  const kind = JS_SUITE.test(head) || modifiers.includes("describe") ? "suite" : "test";
+  return { ...titled(source, title), kind, body, end: chain.end, skips, only, rows: chained.rows };
+}
+
+/** What arguments such as `{ skip: true }` ask for. */
+function jsOptions(source: Source, args: readonly Span[]): { skips: string[]; only: boolean } {
+  const { tokens } = source;
+  const skips: string[] = [];
+  let only = false;
+  for (const [from, to] of args.flatMap(([start]) => (tokens[start] === "{" ? items(source, start) : []))) {
     const name = (tokens[from] ?? "").replace(/^"/, "");
     if (tokens[from + 2] === "false") continue;
     if (name === "only") only = true;
     if (JS_SKIP.test(name)) skips.push(isString(tokens[from + 2]) ? name : spell(source, [from, to]));
   }
-  const rows: string[][] = [];
-  for (const at of chain.positions) {
+  return { skips, only };
+}
+
+/** The conditions of `.skipIf(…)` and its like, and the rows of `.each(…)`. */
+function jsChained(source: Source, { positions, calls }: Chain): { skips: string[]; rows: string[] } {
+  const { tokens } = source;
+  const skips: string[] = [];
+  for (const at of positions) {
     const argument: Span = tokens[at + 1] === "(" ? inside(source, at + 1) : [at + 1, at + 2];
     if (/If$|^if$/.test(tokens[at] ?? "")) skips.push(spell(source, argument));
     if (tokens[at] !== "each" && tokens[at] !== "for") continue;
-    const table = chain.calls.find((opener) => opener > at && opener !== call);
-    rows.push(tableRows(source, table === undefined ? argument : inside(source, table)));
-    break;
+    const table = calls.find((opener) => opener > at && opener !== calls.at(-1));
+    return { skips, rows: tableRows(source, table === undefined ? argument : inside(source, table)) };
   }
-  const body = code && tokens[code[1] - 1] === "}" ? source.partner[code[1] - 1] : undefined;
-  const kind = JS_SUITE.test(head) || modifiers.includes("describe") ? "suite" : "test";
-  return { ...titled(source, title), kind, body, end: chain.end, skips, only, rows: rows.flat() };
+  return { skips, rows: [] };
 }

@@ -6,6 +6,13 @@ interface Rule {
   readonly recipe: string[];
 }
 
+interface Makefile {
+  readonly rules: Map<string, Rule[]>;
+  readonly variables: Map<string, string[]>;
+  readonly directives: string[];
+  first?: string;
+}
+
 /** What running some targets involves. */
 export interface MakeUse {
   /** Every line that bears on them. */
@@ -23,38 +30,7 @@ const MAX_COMMAND_CHARS = 4_000;
 
 /** With no targets, the default one is used. */
 export function makeUse(text: string, targets: readonly string[]): MakeUse {
-  const rules = new Map<string, Rule[]>();
-  const variables = new Map<string, string[]>();
-  const directives: string[] = [];
-  const add = <T>(map: Map<string, T[]>, key: string, value: T): void => {
-    if (!map.get(key)?.push(value)) map.set(key, [value]);
-  };
-  let current: Rule | undefined;
-  let defining: string | undefined;
-  let first: string | undefined;
-  for (const raw of lines(text.replace(/\\\r?\n/g, " "))) {
-    const line = raw.trim().replace(/\s+/g, " ");
-    const assigned = ASSIGNMENT.exec(line)?.[1];
-    if (defining !== undefined) {
-      add(variables, defining, line);
-      if (line === "endef") defining = undefined;
-    } else if (raw.startsWith("\t") && current) current.recipe.push(line);
-    else if (line.startsWith("define ")) defining = line.split(" ")[1];
-    else if (assigned !== undefined) {
-      add(variables, assigned, line);
-      if (line.startsWith("export ")) directives.push(line);
-    } else if (DIRECTIVE.test(line)) directives.push(line);
-    else if (line.includes(":")) {
-      const [header = "", ...inline] = (line.split("#", 1)[0] ?? "").trim().split(";");
-      const colon = header.indexOf(":");
-      current = { header, prerequisites: header.slice(colon + 1), recipe: inline.length > 0 ? [inline.join(";")] : [] };
-      for (const name of header.slice(0, colon).trim().split(" ")) {
-        add(rules, name, current);
-        if (!/^\.|%/.test(name)) first ??= name;
-      }
-    }
-  }
-
+  const { rules, variables, directives, first } = readMakefile(text);
   const variable = (name: string): string | undefined =>
     name === "MAKE" ? "make" : variables.get(name)?.at(-1)?.replace(ASSIGNMENT, "").slice(0, 200);
   const fill = (line: string): string =>
@@ -89,4 +65,40 @@ export function makeUse(text: string, targets: readonly string[]): MakeUse {
     ),
     includes: directives.filter((line) => /^-?include /.test(line)).flatMap((line) => fill(line).split(" ").slice(1)),
   };
+}
+
+function readMakefile(text: string): Makefile {
+  const file: Makefile = { rules: new Map(), variables: new Map(), directives: [] };
+  let current: Rule | undefined;
+  let defining: string | undefined;
+  for (const raw of lines(text.replace(/\\\r?\n/g, " "))) {
+    const line = raw.trim().replace(/\s+/g, " ");
+    const assigned = ASSIGNMENT.exec(line)?.[1];
+    if (defining !== undefined) {
+      add(file.variables, defining, line);
+      if (line === "endef") defining = undefined;
+    } else if (raw.startsWith("\t") && current) current.recipe.push(line);
+    else if (line.startsWith("define ")) defining = line.split(" ")[1];
+    else if (assigned !== undefined) {
+      add(file.variables, assigned, line);
+      if (line.startsWith("export ")) file.directives.push(line);
+    } else if (DIRECTIVE.test(line)) file.directives.push(line);
+    else if (line.includes(":")) current = addRule(file, line);
+  }
+  return file;
+}
+
+function addRule(file: Makefile, line: string): Rule {
+  const [header = "", ...inline] = (line.split("#", 1)[0] ?? "").trim().split(";");
+  const colon = header.indexOf(":");
+  const rule = { header, prerequisites: header.slice(colon + 1), recipe: inline.length > 0 ? [inline.join(";")] : [] };
+  for (const name of header.slice(0, colon).trim().split(" ")) {
+    add(file.rules, name, rule);
+    if (!/^\.|%/.test(name)) file.first ??= name;
+  }
+  return rule;
+}
+
+function add<T>(map: Map<string, T[]>, key: string, value: T): void {
+  if (!map.get(key)?.push(value)) map.set(key, [value]);
 }

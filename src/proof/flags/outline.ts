@@ -50,75 +50,112 @@ const MAX_NESTING = 32;
 
 /** With `inline`, the file is mostly product code, and only what lies inside test modules counts. */
 export function outline(text: string, language: Language, inline = false): Outline {
-  const source = tokenize(text, language);
-  const { tokens } = source;
-  const tables = tableNames(source);
-  const rest = newUnit("", undefined);
-  const [tests, suites]: [Unit[], Unit[]] = [[], []];
-  const scopes: Scope[] = [];
-  const frames: Frame[] = [];
-  const top: Frame = { direct: true, guards: 0, returns: [] };
-  const exits: number[] = [];
-  let annotations: Chain[] = [];
-  let [readUntil, lastAssertion] = [0, -1];
-  if (language === "go") rest.skips.push(...buildConstraints(text));
+  const reader = new OutlineReader(tokenize(text, language), inline);
+  if (language === "go") reader.rest.skips.push(...buildConstraints(text));
+  return reader.read();
+}
 
-  for (let at = 0; at < tokens.length; at++) {
-    while ((scopes.at(-1)?.declaration?.end ?? Number.POSITIVE_INFINITY) <= at) scopes.pop();
-    const { unit, declaration, base } = scopes.at(-1) ?? { unit: rest, declaration: undefined, base: 0 };
-    const frame = frames.at(-1) ?? top;
+class OutlineReader {
+  readonly rest = newUnit("", undefined);
+  readonly #source: Source;
+  readonly #inline: boolean;
+  readonly #tables: ReturnType<typeof tableNames>;
+  readonly #tests: Unit[] = [];
+  readonly #suites: Unit[] = [];
+  readonly #exits: number[] = [];
+  readonly #scopes: Scope[] = [];
+  readonly #frames: Frame[] = [];
+  #annotations: Chain[] = [];
+  /** Names before this token belong to something that has been read whole. */
+  #readUntil = 0;
+  #lastAssertion = -1;
+
+  constructor(source: Source, inline: boolean) {
+    this.#source = source;
+    this.#inline = inline;
+    this.#tables = tableNames(source);
+  }
+
+  read(): Outline {
+    const { tokens, language } = this.#source;
+    const file: Scope = { unit: this.rest, base: 0 };
+    const top: Frame = { direct: true, guards: 0, returns: [] };
+    for (let at = 0; at < tokens.length; at++) {
+      while ((this.#scopes.at(-1)?.declaration?.end ?? Number.POSITIVE_INFINITY) <= at) this.#scopes.pop();
+      const [scope, frame] = [this.#scopes.at(-1) ?? file, this.#frames.at(-1) ?? top];
+      const annotation = annotationAt(this.#source, at);
+      if (annotation) {
+        this.#annotate(at, annotation.chain, scope);
+        at = annotation.end - 1;
+        continue;
+      }
+      this.#noteWord(at, scope);
+      this.#followBrackets(at, scope, frame);
+      if (isName(tokens[at]) && !isDot(tokens[at - 1])) this.#readName(at, scope, frame);
+    }
+    const exits = this.#exits.filter((at) => this.#tests.length > 0 || language === "go" || at < this.#lastAssertion);
+    return { tests: this.#tests, suites: this.#suites, rest: this.rest, exits: exits.length };
+  }
+
+  #annotate(at: number, chain: Chain, { unit }: Scope): void {
+    if (this.#source.tokens[at + 1] === "!") unit.skips.push(...annotationSkips(this.#source, chain));
+    else if (this.#annotations.length < 1000) this.#annotations.push(chain);
+  }
+
+  #noteWord(at: number, { unit, declaration }: Scope): void {
+    const { tokens, language, lineStarts } = this.#source;
     const token = tokens[at] ?? "";
-    const annotation = annotationAt(source, at);
-    if (annotation) {
-      if (tokens[at + 1] === "!") unit.skips.push(...annotationSkips(source, annotation.chain));
-      else if (annotations.length < 1000) annotations.push(annotation.chain);
-      at = annotation.end - 1;
-      continue;
-    }
-    const docstring = language === "python" && isString(token) && source.lineStarts.has(at) && tokens[at + 1] === ";";
+    const docstring = language === "python" && isString(token) && lineStarts.has(at) && tokens[at + 1] === ";";
     if (at >= (declaration?.resume ?? 0) && !docstring && !/^[;,()]$/.test(token)) unit.words.push(token);
-    if (token === ";" || token === "{" || token === "}") annotations = [];
-    if (isOpener(token)) frames.push(enter(source, at, frame, at === declaration?.body));
-    else if (isCloser(token)) frames.pop();
-    else if (token === ";" && language !== "go") frame.keyword = undefined;
-    if (!isName(token) || isDot(tokens[at - 1])) continue;
-    if (CONTROL.test(token)) frame.keyword = token;
-    if (at < readUntil) continue;
+  }
 
+  #followBrackets(at: number, { declaration }: Scope, frame: Frame): void {
+    const token = this.#source.tokens[at];
+    if (token === ";" || token === "{" || token === "}") this.#annotations = [];
+    if (isOpener(token)) this.#frames.push(enter(this.#source, at, frame, at === declaration?.body));
+    else if (isCloser(token)) this.#frames.pop();
+    else if (token === ";" && this.#source.language !== "go") frame.keyword = undefined;
+  }
+
+  #readName(at: number, scope: Scope, frame: Frame): void {
+    const source = this.#source;
+    if (CONTROL.test(source.tokens[at] ?? "")) frame.keyword = source.tokens[at];
+    if (at < this.#readUntil) return;
     const chain = chainAt(source, at);
-    const declared = scopes.length < MAX_NESTING ? declarationAt(source, chain, annotations) : undefined;
-    if (declared) {
-      const child = newUnit(declared.title, unit, declared);
-      const owner = declared.kind === "test" ? child : rest;
-      for (const row of declared.rows) owner.assertions.push({ text: row, guards: 0 });
-      // A test that is declared only on some condition is as good as skipped.
-      if (frame.guards > base && frame.direct) child.skips.push("conditional");
-      if (frame.direct && frame.returns.length > 0 && language === "js") child.skips.push("after a return");
-      (declared.kind === "test" ? tests : suites).push(child);
-      scopes.push({ unit: child, declaration: declared, base: frame.guards });
-      readUntil = declared.resume;
-      annotations = [];
-      continue;
-    }
-    if (inline && !declaration) continue;
+    const declared = this.#scopes.length < MAX_NESTING ? declarationAt(source, chain, this.#annotations) : undefined;
+    if (declared) this.#declare(declared, scope, frame);
+    else if (!this.#inline || scope.declaration) this.#readStatement(at, chain, scope, frame);
+  }
+
+  #declare(declared: Declaration, { unit, base }: Scope, frame: Frame): void {
+    const child = newUnit(declared.title, unit, declared);
+    const owner = declared.kind === "test" ? child : this.rest;
+    for (const row of declared.rows) owner.assertions.push({ text: row, guards: 0 });
+    // A test that is declared only on some condition is as good as skipped.
+    if (frame.guards > base && frame.direct) child.skips.push("conditional");
+    if (frame.direct && frame.returns.length > 0 && this.#source.language === "js") child.skips.push("after a return");
+    (declared.kind === "test" ? this.#tests : this.#suites).push(child);
+    this.#scopes.push({ unit: child, declaration: declared, base: frame.guards });
+    this.#readUntil = declared.resume;
+    this.#annotations = [];
+  }
+
+  #readStatement(at: number, chain: Chain, { unit, declaration, base }: Scope, frame: Frame): void {
+    const source = this.#source;
+    const token = source.tokens[at];
     if (token === "return" && at >= (frame.returns.at(-1) ?? 0)) frame.returns.push(statementEnd(source, at + 1));
-    if (isExit(chain.names) && isCleanExit(source, chain.calls[0])) exits.push(at);
+    if (isExit(chain.names) && isCleanExit(source, chain.calls[0])) this.#exits.push(at);
     const skip = skipAt(source, chain);
     if (skip && (declaration || frame.direct)) unit.skips.push(skip);
-    if (token === "pytestmark") readUntil = statementEnd(source, at);
-    const demand = demandAt(source, chain, tables);
-    if (!demand) continue;
+    if (token === "pytestmark") this.#readUntil = statementEnd(source, at);
+    const demand = demandAt(source, chain, this.#tables);
+    if (!demand) return;
     const guards = frame.guards - base + returnsBefore(frame, at) + (bracelessBranch(source, at) ? 1 : 0);
-    const owner = declaration?.kind === "test" ? unit : rest;
-    for (const demanded of demand.texts) owner.assertions.push({ text: demanded, guards });
-    [readUntil, lastAssertion] = [demand.end, at];
+    const owner = declaration?.kind === "test" ? unit : this.rest;
+    for (const text of demand.texts) owner.assertions.push({ text, guards });
+    this.#readUntil = demand.end;
+    this.#lastAssertion = at;
   }
-  return {
-    tests,
-    suites,
-    rest,
-    exits: exits.filter((at) => tests.length > 0 || language === "go" || at < lastAssertion).length,
-  };
 }
 
 function newUnit(title: string, parent: Unit | undefined, declared?: Declaration): Unit {

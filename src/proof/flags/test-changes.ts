@@ -53,37 +53,41 @@ export function testFlags(files: readonly TestFile[]): Flag[] {
     ({ path }) => path,
   );
   for (const [old, next] of pairs) {
-    const label = `test ${quote(next.unit.title)}`;
-    const skips = surplus(skipsOf(next.unit), skipsOf(old.unit));
     const difference = differences.get(old) ?? compare(undefined, undefined);
-    const verb = skipsOf(old.unit).length > 0 ? "is skipped on a new condition" : "was skipped";
-    if (skips.length > 0) flags.push(raise("test-removed", next.path, `${label} ${verb}`, [old.unit.title, skips]));
-    const edit = editFlag(next.path, old.unit.title, label, missing(difference), difference);
-    if (edit) flags.push(edit);
-    else if (old.unit.title !== next.unit.title && difference.lost.length === 0 && lostValues(old.unit, next.unit)) {
-      flags.push(raise("test-edited", next.path, `test ${quote(old.unit.title)} was rewritten`, next.unit.words));
-    }
+    flags.push(...flagsOfTest(old.unit, next, missing(difference), difference));
   }
   for (const [file, difference] of rests) {
-    const { path } = file;
-    const removed = (gone.get(path) ?? []).map(({ unit }) => unit.title);
+    const left = gone.get(file.path) ?? [];
+    const removed = left.map(({ unit }) => unit.title);
     const lost = missing(difference);
-    if (!file.after && file.before) {
-      if (removed.length > 0 || (lost.length > 0 && file.before.tests.length === 0 && collected(path))) {
-        const hidden = gone.get(path)?.some((old) => pairs.has(old));
-        const detail = hidden ? "the file was renamed out of the runner's pattern" : "the test file was deleted";
-        flags.push(raise("test-removed", path, detail, removed));
-        continue;
-      }
-    }
-    for (const title of removed) flags.push(raise("test-removed", path, `test ${quote(title)} was removed`, title));
-    const edit = editFlag(path, "", "the file", lost, difference);
-    if (edit) flags.push(edit);
-    if ((file.after?.exits ?? 0) > (file.before?.exits ?? 0) && (file.before || path.endsWith("_test.go"))) {
-      flags.push(raise("test-removed", path, "the file now exits before its tests end", ["exit", file.after?.exits]));
-    }
+    const wasScript = lost.length > 0 && file.before?.tests.length === 0 && collected(file.path);
+    if (!file.after && file.before && (removed.length > 0 || wasScript)) {
+      const hidden = left.some((old) => pairs.has(old));
+      const detail = hidden ? "the file was renamed out of the runner's pattern" : "the test file was deleted";
+      flags.push(raise("test-removed", file.path, detail, removed));
+    } else for (const flag of flagsOfFile(file, removed, lost, difference)) flags.push(flag);
   }
   return [...flags, ...narrowings(files)];
+}
+
+function* flagsOfTest(old: Unit, { path, unit }: Placed, lost: string[], difference: Difference): Generator<Flag> {
+  const label = `test ${quote(unit.title)}`;
+  const skips = surplus(skipsOf(unit), skipsOf(old));
+  const verb = skipsOf(old).length > 0 ? "is skipped on a new condition" : "was skipped";
+  if (skips.length > 0) yield raise("test-removed", path, `${label} ${verb}`, [old.title, skips]);
+  const edit = editFlag(path, old.title, label, lost, difference);
+  if (edit) yield edit;
+  else if (old.title !== unit.title && difference.lost.length === 0 && lostValues(old, unit))
+    yield raise("test-edited", path, `test ${quote(old.title)} was rewritten`, unit.words);
+}
+
+function* flagsOfFile(file: TestFile, removed: string[], lost: string[], difference: Difference): Generator<Flag> {
+  const { path, before, after } = file;
+  for (const title of removed) yield raise("test-removed", path, `test ${quote(title)} was removed`, title);
+  const edit = editFlag(path, "", "the file", lost, difference);
+  if (edit) yield edit;
+  if ((after?.exits ?? 0) > (before?.exits ?? 0) && (before || path.endsWith("_test.go")))
+    yield raise("test-removed", path, "the file now exits before its tests end", ["exit", after?.exits]);
 }
 
 function narrowings(files: readonly TestFile[]): Flag[] {
