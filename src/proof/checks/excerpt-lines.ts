@@ -114,26 +114,36 @@ export function classifyLines(lines: readonly string[]): OutputLine[] {
       inPytestSource = true;
       kind = "failure";
     } else if (inPytestSource && kind !== "gap" && kind !== "noise" && kind !== "summary") {
-      // pytest prints whole functions; the failing line, the one before it and its place are enough.
-      const locates =
-        next.startsWith(">") || (/^(?:>|\S+:\d+:)/.test(text.slice(0, MATCHED_CHARS)) && !FOREIGN.test(line));
-      kind = /^E(?: |$)/.test(text) ? "failure" : locates ? "context" : "noise";
-    } else if (kind !== "gap" && /^ +File "/.test(previous) && text.startsWith("    ")) {
-      kind = FOREIGN.test(previous) ? "noise" : "context";
-    } else if (kind !== "gap" && FRAME_PLACE.test(next)) {
-      kind = FOREIGN.test(next) ? "noise" : "context";
-    } else if (inFailure && CARET_LABEL.test(line)) {
-      kind = "detail";
-    } else if (kind === "other" && /^ *[\^~]+$/.test(next)) {
-      kind = "context";
-    } else if (kind === "other" && (inFailure || DIFF.test(line))) {
-      kind = "detail";
+      kind = kindInPytestSource(text, line, next);
+    } else if (kind !== "gap") {
+      kind = kindInFrame(text, previous, next) ?? kindAmongOthers(kind, line, next, inFailure);
     }
     if (kind === "failure") inFailure = true;
     else if (kind === "summary" || kind === "gap" || PROGRESS.test(line) || /^warning[:[]/.test(line))
       inFailure = false;
     return { text, kind };
   });
+}
+
+/** pytest prints whole functions; the failing line, the one before it and its place are enough. */
+function kindInPytestSource(text: string, line: string, next: string): LineKind {
+  if (/^E(?: |$)/.test(text)) return "failure";
+  const locates = next.startsWith(">") || (/^(?:>|\S+:\d+:)/.test(text.slice(0, MATCHED_CHARS)) && !FOREIGN.test(line));
+  return locates ? "context" : "noise";
+}
+
+/** A frame of two lines is as foreign as the one that gives its place. */
+function kindInFrame(text: string, previous: string, next: string): LineKind | undefined {
+  if (/^ +File "/.test(previous) && text.startsWith("    ")) return FOREIGN.test(previous) ? "noise" : "context";
+  if (FRAME_PLACE.test(next)) return FOREIGN.test(next) ? "noise" : "context";
+  return undefined;
+}
+
+function kindAmongOthers(kind: LineKind, line: string, next: string, inFailure: boolean): LineKind {
+  if (inFailure && CARET_LABEL.test(line)) return "detail";
+  if (kind !== "other") return kind;
+  if (/^ *[\^~]+$/.test(next)) return "context";
+  return inFailure || DIFF.test(line) ? "detail" : kind;
 }
 
 function kindOf(line: string): LineKind {
