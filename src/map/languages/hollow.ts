@@ -85,36 +85,39 @@ function scan(text: string, dialect: Dialect, byIndent: boolean, notice?: Notice
     if (stop?.[0] === "${") open.push(true);
     pattern.lastIndex = stop ? TEMPLATE_STOP.lastIndex : text.length;
   };
+  const openBlock = (index: number): void => {
+    if (!body) {
+      const before = (header + text.slice(Math.max(headerFrom, index - MAX_HEADER), index)).trimEnd();
+      if (opensContainer(before, dialect)) startStatement();
+      else body = { start: index + 1, depth: open.length };
+    }
+    open.push(false);
+  };
+  const closeBlock = (index: number): void => {
+    if (byIndent && body && isOutdented(text, index, body.start)) open.length = body.depth + 1;
+    if (open.pop()) skipTemplateText();
+    else if (!body || body.depth === open.length) {
+      if (body && (index - body.start > SHORT_BLOCK || text.slice(body.start, index).includes("\n")))
+        drop(body.start, index);
+      body = undefined;
+      if (text[index + 1] === "\n") startStatement();
+    }
+  };
+  const skipRegex = (index: number): void => {
+    REGEX_LITERAL.lastIndex = index + 1;
+    if (BEFORE_REGEX.test(text.slice(Math.max(0, index - 40), index)) && REGEX_LITERAL.test(text))
+      pattern.lastIndex = REGEX_LITERAL.lastIndex;
+  };
 
   pattern.lastIndex = 0;
   for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
     const { 0: token, index } = match;
-    if (token === "{") {
-      if (!body) {
-        const before = (header + text.slice(Math.max(headerFrom, index - MAX_HEADER), index)).trimEnd();
-        if (opensContainer(before, dialect)) startStatement();
-        else body = { start: index + 1, depth: open.length };
-      }
-      open.push(false);
-    } else if (token === "}") {
-      if (byIndent && body && isOutdented(text, index, body.start)) open.length = body.depth + 1;
-      if (open.pop()) skipTemplateText();
-      else if (!body || body.depth === open.length) {
-        if (body && (index - body.start > SHORT_BLOCK || text.slice(body.start, index).includes("\n"))) {
-          drop(body.start, index);
-        }
-        body = undefined;
-        if (text[index + 1] === "\n") startStatement();
-      }
-    } else if (token === ";") {
+    if (token === "{") openBlock(index);
+    else if (token === "}") closeBlock(index);
+    else if (token === "/") skipRegex(index);
+    else if (dialect.script && token === "`") skipTemplateText();
+    else if (token === ";") {
       if (!body) startStatement();
-    } else if (dialect.script && token === "`") {
-      skipTemplateText();
-    } else if (token === "/") {
-      REGEX_LITERAL.lastIndex = index + 1;
-      if (BEFORE_REGEX.test(text.slice(Math.max(0, index - 40), index)) && REGEX_LITERAL.test(text)) {
-        pattern.lastIndex = REGEX_LITERAL.lastIndex;
-      }
     } else {
       notice?.(token, index);
       if (!body && token.startsWith("/")) drop(index, pattern.lastIndex);

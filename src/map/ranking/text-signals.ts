@@ -34,25 +34,23 @@ const SIGNALS = [
   "titleShare",
 ] as const;
 
-export function textSignals(matches: Matches, files: readonly FileFacts[]): Columns<(typeof SIGNALS)[number]> {
+type Signals = Columns<(typeof SIGNALS)[number]>;
+
+export function textSignals(matches: Matches, files: readonly FileFacts[]): Signals {
   const signals = blankColumns(SIGNALS, files.length);
   const rows = new Int32Array(Math.max(0, ...files.map(({ id }) => id)) + 1).fill(-1);
   for (const [row, { id }] of files.entries()) rows[id] = row;
   const sizes = columnOf(files, ({ bytes }) => bytes);
   const usual = sizes.toSorted()[files.length >> 1] || 1;
 
-  const credit = ({ source, field, weight, novelty, scope }: Hit, level: number, row: number): void => {
+  const credit = (hit: Hit, level: number, row: number): void => {
+    const { source, field, weight, novelty, scope } = hit;
     const count = COUNTS[level] ?? 1;
     const often = weight * saturated(count, (sizes[row] ?? 0) / usual);
     if (source === "word" && field !== "b") add(signals.namesNovel, row, weight * novelty);
-    if (field === "t") {
-      add(signals.title, row, source === "relative" ? weight / 2 : weight);
-      if (!scope) add(signals.titleRare, row, (weight * novelty) / Math.sqrt(level));
-      add(signals.titleShare, row, 1 / level);
-    } else if (field === "p") {
-      if (source !== "relative") add(source === "word" ? signals.path : signals.pathName, row, weight);
-      add(scope ? signals.pathScope : signals.pathNovel, row, scope ? weight : weight * novelty);
-    } else if (source === "relative") add(signals.relative, row, often);
+    if (field === "t") creditTitle(signals, hit, level, row);
+    else if (field === "p") creditPath(signals, hit, row);
+    else if (source === "relative") add(signals.relative, row, often);
     else if (field === "d")
       add(signals[source === "word" ? "defines" : "definesName"], row, weight * saturated(count, 0));
     else if (source !== "word") add(signals[source], row, weight * saturated(count, 1));
@@ -73,14 +71,29 @@ export function textSignals(matches: Matches, files: readonly FileFacts[]): Colu
     const apart = hit.stress * Math.log((files.length + 1) / (held.length + 0.5));
     for (const [row, level] of held) {
       credit(hit, level, row);
-      if (hit.source === "relative") continue;
-      if (hit.source === "phrase") add(signals.phraseApart, row, apart);
-      else if (hit.field !== "b") add(signals.namesApart, row, apart);
-      else {
-        add(signals.bodyApart, row, apart * saturated(COUNTS[level] ?? 1, 1));
-        add(signals.coverageNovel, row, hit.weight * hit.novelty);
-      }
+      creditApart(signals, hit, level, row, apart);
     }
   }
   return signals;
+}
+
+function creditTitle(signals: Signals, { source, weight, novelty, scope }: Hit, level: number, row: number): void {
+  add(signals.title, row, source === "relative" ? weight / 2 : weight);
+  if (!scope) add(signals.titleRare, row, (weight * novelty) / Math.sqrt(level));
+  add(signals.titleShare, row, 1 / level);
+}
+
+function creditPath(signals: Signals, { source, weight, novelty, scope }: Hit, row: number): void {
+  if (source !== "relative") add(source === "word" ? signals.path : signals.pathName, row, weight);
+  add(scope ? signals.pathScope : signals.pathNovel, row, scope ? weight : weight * novelty);
+}
+
+function creditApart(signals: Signals, hit: Hit, level: number, row: number, apart: number): void {
+  if (hit.source === "relative") return;
+  if (hit.source === "phrase") add(signals.phraseApart, row, apart);
+  else if (hit.field !== "b") add(signals.namesApart, row, apart);
+  else {
+    add(signals.bodyApart, row, apart * saturated(COUNTS[level] ?? 1, 1));
+    add(signals.coverageNovel, row, hit.weight * hit.novelty);
+  }
 }

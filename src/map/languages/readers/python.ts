@@ -68,29 +68,28 @@ function read(root: Node, sheet: Sheet): void {
 
   function statement(node: Node, owner?: string): void {
     const { type } = node;
-    if (type === "function_definition" || type === "class_definition") {
-      const name = field(node, "name") ?? "";
-      const body = node.childForFieldName("body");
-      const kind = type === "class_definition" ? "class" : owner ? "method" : "function";
-      const exported = !owner?.startsWith("_") && /^(?:[^_]|__\w+__$)/.test(name);
-      const colon = node.children.findLast((child) => child.type === ":");
-      sheet.define(node, { name, kind, owner, exported, body: colon, doc: docstring(body) });
-      if (kind === "class") sheet.each(body, (child) => statement(child, name));
-    } else if (type === "assignment" || type === "augmented_assignment" || type === "type_alias_statement") {
-      const name = field(node, "left") ?? "";
-      if (name === "__all__")
-        all = new Set([...(all ?? []), ...(field(node, "right")?.match(/[\p{L}\p{N}_]+/gu) ?? [])]);
-      else if (type !== "augmented_assignment" && (owner ? /^[A-Z][A-Z\d_]+$/ : /^[\p{L}\p{N}_]+$/u).test(name)) {
-        sheet.define(node, {
-          name,
-          kind: type === "assignment" ? "constant" : "type",
-          owner,
-          exported: name[0] !== "_",
-        });
-      }
-    } else if (type === "decorated_definition" || BLOCKS.test(type)) {
-      sheet.each(node, (child) => statement(child, owner));
-    }
+    if (type === "function_definition" || type === "class_definition") definition(node, owner);
+    else if (type === "assignment" || type === "augmented_assignment" || type === "type_alias_statement")
+      assignment(node, owner);
+    else if (type === "decorated_definition" || BLOCKS.test(type)) sheet.each(node, (child) => statement(child, owner));
+  }
+
+  function definition(node: Node, owner?: string): void {
+    const name = field(node, "name") ?? "";
+    const body = node.childForFieldName("body");
+    const kind = node.type === "class_definition" ? "class" : owner ? "method" : "function";
+    const exported = !owner?.startsWith("_") && /^(?:[^_]|__\w+__$)/.test(name);
+    const colon = node.children.findLast((child) => child.type === ":");
+    sheet.define(node, { name, kind, owner, exported, body: colon, doc: docstring(body) });
+    if (kind === "class") sheet.each(body, (child) => statement(child, name));
+  }
+
+  function assignment(node: Node, owner?: string): void {
+    const name = field(node, "left") ?? "";
+    const kind = node.type === "assignment" ? "constant" : "type";
+    if (name === "__all__") all = new Set([...(all ?? []), ...(field(node, "right")?.match(/[\p{L}\p{N}_]+/gu) ?? [])]);
+    else if (node.type !== "augmented_assignment" && (owner ? /^[A-Z][A-Z\d_]+$/ : /^[\p{L}\p{N}_]+$/u).test(name))
+      sheet.define(node, { name, kind, owner, exported: name[0] !== "_" });
   }
 
   sheet.each(root, statement);
