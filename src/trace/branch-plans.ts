@@ -13,7 +13,7 @@ import type { Project } from "../system/project.ts";
 import { readOptional } from "../system/storage/files.ts";
 import { workFolders } from "../work/criteria/record.ts";
 import { IMPORTED } from "../work/journal/places.ts";
-import { parsePlanFile } from "../work/records/plan-file.ts";
+import { type PlanFile, parsePlanFile } from "../work/records/plan-file.ts";
 
 export interface BranchPlans {
   works: BranchWork[];
@@ -52,28 +52,39 @@ export async function branchPlans(
     if (!file.ok || (id.startsWith(IMPORTED) && !onBranch.has(id))) continue;
     const before = old === undefined ? undefined : await parsePlanFile(path, old);
 
-    const steps = new Map<string, Step>();
-    const ticked: string[] = [];
-    for (const { id: slice, title, files } of file.plan.slices) {
-      const commit = commits.find(({ work, slices }) => work === id && slices.includes(slice));
-      // A squash drops the trailers, so a tick counts too, if anything of the slice has changed.
-      const shown = !!commit || (before?.ok && before.ticked.includes(slice)) || changed.some(pathMatcher(files));
-      if (file.ticked.includes(slice) && shown) {
-        ticked.push(slice);
-        if (commit) steps.set(slice, { commit: commit.commit, subject: commit.subject, proof: commit.checks ?? null });
-      } else if (!file.abandoned) {
-        const reason = file.ticked.includes(slice)
-          ? "it is ticked, but none of its files has changed"
-          : "it is not finished";
-        found.unfinished.push({ work: id, slice, title, reason });
-      }
-    }
-    const plan = file.abandoned ? finishedPart(file.plan, ticked) : file.plan;
-    if (plan) found.works.push({ id, plan, steps, ticked });
+    const own = commits.filter(({ work }) => work === id);
+    addPlan(found, id, file, { commits: own, tickedBefore: before?.ok ? before.ticked : [], changed });
   }
   const lost = project.prefix === "" ? [...onBranch].filter((id) => !seen.has(id)) : [];
   found.problems.push(...lost.map((id) => `Commits here belong to the work ${id}, and its plan is gone.`));
   return found;
+}
+
+/** What can bear out a tick. */
+interface Signs {
+  commits: Awaited<ReturnType<typeof belayCommits>>;
+  tickedBefore: readonly string[];
+  changed: readonly string[];
+}
+
+function addPlan(found: BranchPlans, id: string, file: PlanFile & { ok: true }, signs: Signs): void {
+  const steps = new Map<string, Step>();
+  const ticked: string[] = [];
+  for (const { id: slice, title, files } of file.plan.slices) {
+    const commit = signs.commits.find(({ slices }) => slices.includes(slice));
+    // A squash drops the trailers, so a tick counts too, if anything of the slice has changed.
+    const shown = !!commit || signs.tickedBefore.includes(slice) || signs.changed.some(pathMatcher(files));
+    const isTicked = file.ticked.includes(slice);
+    if (isTicked && shown) {
+      ticked.push(slice);
+      if (commit) steps.set(slice, { commit: commit.commit, subject: commit.subject, proof: commit.checks ?? null });
+    } else if (!file.abandoned) {
+      const reason = isTicked ? "it is ticked, but none of its files has changed" : "it is not finished";
+      found.unfinished.push({ work: id, slice, title, reason });
+    }
+  }
+  const plan = file.abandoned ? finishedPart(file.plan, ticked) : file.plan;
+  if (plan) found.works.push({ id, plan, steps, ticked });
 }
 
 function plain(text: string): string {

@@ -21,15 +21,8 @@ const DONE = {
 export async function setup({ words, options: given }: Invocation, io: Console): Promise<Answer> {
   const options: SetupOptions = given;
   const isPreview = (words[0] ?? "plan") === "plan";
-  const typed = words.slice(isPreview ? 1 : 0).join(" ") || "install";
-  const action = ACTIONS.find((one) => one === typed);
-  if (!action) throw new Fault(`\`belay setup\` takes plan, install, update or uninstall, and not "${typed}".`);
-  if (options.host && options.host.length > 1) throw new Fault("Give one --host at a time.");
-  const host = hostNamed(options.host?.[0]);
-  if (options.root !== undefined && (host !== "claude-desktop" || action === "uninstall"))
-    throw new Fault(
-      "--root is for installing with --host claude-desktop. The other hosts find the project themselves.",
-    );
+  const action = actionNamed(words.slice(isPreview ? 1 : 0).join(" ") || "install");
+  const host = chosenHost(options, action);
   if (host) return setupHost({ host, action, isPreview }, options, io);
   if (action === "uninstall" && options.packs) throw new Fault("To remove only some packs, run `belay packs remove`.");
   let packs = options.packs && packsNamed(options.packs);
@@ -53,10 +46,7 @@ export async function setup({ words, options: given }: Invocation, io: Console):
       const message = `Nothing was changed. To go on, run \`${commandLine("setup install", options)} --yes\`.`;
       return { code: 3, text: message, json: { ok: false, state: "waiting", message } };
     }
-    if (!asks)
-      remarks.push(
-        `No packs were named, so ${packs.length > 0 ? `it adds ${namesOf(packs).join(", ")}` : "it adds none"}. Choose with --packs <names>, or --packs none; \`belay packs\` lists them.`,
-      );
+    if (!asks) remarks.push(remarkOnUsualPacks(namesOf(packs)));
   }
   const request = { ...requestFor(action, site, packs ?? []), offline };
   const command = commandLine(`setup ${action}${packs ? ` --packs ${namesOf(packs).join() || "none"}` : ""}`, options);
@@ -78,4 +68,26 @@ export async function setup({ words, options: given }: Invocation, io: Console):
       throw new Fault(`BELAY_PI is ${process.env.BELAY_PI}, which does not run as Pi. Correct it or unset it.`);
     return found === wanted ? [] : [`BELAY_PI is Pi ${found}, and Belay is made for ${wanted}.`];
   }
+}
+
+type Action = (typeof ACTIONS)[number];
+
+function actionNamed(typed: string): Action {
+  const action = ACTIONS.find((one) => one === typed);
+  if (!action) throw new Fault(`\`belay setup\` takes plan, install, update or uninstall, and not "${typed}".`);
+  return action;
+}
+
+function chosenHost(options: SetupOptions, action: Action): ReturnType<typeof hostNamed> {
+  if (options.host && options.host.length > 1) throw new Fault("Give one --host at a time.");
+  const host = hostNamed(options.host?.[0]);
+  if (options.root !== undefined && (host !== "claude-desktop" || action === "uninstall"))
+    throw new Fault(
+      "--root is for installing with --host claude-desktop. The other hosts find the project themselves.",
+    );
+  return host;
+}
+
+function remarkOnUsualPacks(names: readonly string[]): string {
+  return `No packs were named, so it adds ${names.join(", ") || "none"}. Choose with --packs <names>, or --packs none; \`belay packs\` lists them.`;
 }
