@@ -15,6 +15,7 @@ import { withLock } from "../system/storage/lock.ts";
 import type { Actor } from "../work/actor.ts";
 import { reviewPlan } from "../work/approval/accept-plan.ts";
 import { confirmChecks } from "../work/approval/confirm-checks.ts";
+import { policyAllows } from "../work/approval/policy.ts";
 import { takeUpSetAside } from "../work/approval/take-up.ts";
 import { clearWriter, readWriter, rivalWriter, setWriter } from "../work/authors/writer.ts";
 import { readWork } from "../work/journal/store.ts";
@@ -55,7 +56,8 @@ export function assertRunnable(project: Project): void {
 }
 
 /** A state in which the plan is accepted and every command that will run is confirmed, or with no plan at all. */
-export async function admit(project: Project, actor: Actor, auto: boolean): Promise<WorkState | Refusal> {
+export async function admit(project: Project, person: Actor, auto: boolean): Promise<WorkState | Refusal> {
+  const actor = auto ? { ...person, auto, dialog: undefined } : person;
   await untilIndexIsFree(project);
   let state = await syncAndLoad(project);
   if (await takeUpSetAside(state)) state = await syncAndLoad(project);
@@ -73,18 +75,18 @@ export async function admit(project: Project, actor: Actor, auto: boolean): Prom
   const asked = !standingHold(work) && findBlocker(state, "question");
   if (asked) return waits(`${asked.reason}\n${personsMove(asked)}`);
   if (state.planWaits) {
-    const verdict = auto || actor.dialog ? await reviewPlan(state, auto ? { kind: "model", auto } : actor) : undefined;
+    const verdict = auto || actor.dialog ? await reviewPlan(state, actor) : undefined;
     const waiting = `The plan waits for approval: ${state.planFile.path}\nRun \`belay approve\` first, or add --auto.`;
     if (!verdict?.ok) return waits(verdict && !verdict.answer ? verdict.text : waiting);
     state = await syncAndLoad(project);
   }
-  if (await confirmChecks(state, { ...actor, auto })) state = await syncAndLoad(project);
+  if (await confirmChecks(state, actor)) state = await syncAndLoad(project);
   if (awaitsTrust(state))
     return waits(
       "The project's checks have not been confirmed on this machine.\nRun `belay trust` first, or add --auto.",
     );
   const { setup } = state.settings.run;
-  if (setup && !(await confirmSetup(project, setup, actor, auto)))
+  if (setup && !(await confirmSetup(state, setup, actor)))
     return waits(
       `The setup command has not been confirmed on this machine: ${setup}\nRun \`belay run\` at a terminal to confirm it, or add --auto.`,
     );
@@ -92,7 +94,8 @@ export async function admit(project: Project, actor: Actor, auto: boolean): Prom
 }
 
 /** The user's own settings need no confirming. Those of the project came with the clone. */
-async function confirmSetup(project: Project, setup: string, { dialog }: Actor, auto: boolean): Promise<boolean> {
+async function confirmSetup(state: WorkState, setup: string, actor: Actor): Promise<boolean> {
+  const { project } = state;
   const path = join(project.local, "runs", `setup-${digest(project.prefix)}.json`);
   if (readCache(path, Type.String()) === setup || readSettingsFile(project.userSettings).run?.setup === setup)
     return true;
@@ -101,7 +104,7 @@ async function confirmSetup(project: Project, setup: string, { dialog }: Actor, 
     body: `  ${setup}`,
     options: { yes: "Yes, and remember", no: "Not now" },
   };
-  if (!auto && (await dialog?.choose(question)) !== "yes") return false;
+  if (!policyAllows("setup", state, actor) && (await actor.dialog?.choose(question)) !== "yes") return false;
   writeCache(path, setup);
   return true;
 }

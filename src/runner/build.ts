@@ -5,7 +5,7 @@ import type { Slice } from "../plan/schema.ts";
 import type { Project } from "../system/project.ts";
 import { quoteShell } from "../system/shell/syntax.ts";
 import { plural } from "../system/text/wording.ts";
-import { settlePlan } from "../work/approval/accept-plan.ts";
+import { acceptByPolicy } from "../work/approval/accept-plan.ts";
 import { rivalWriter } from "../work/authors/writer.ts";
 import { failAttempt } from "../work/finish/attempts.ts";
 import { readWork, record } from "../work/journal/store.ts";
@@ -52,7 +52,7 @@ export async function build(
       await sleep(100);
       continue;
     }
-    if (state.planWaits && run.auto && !(await settlePlan(state, { kind: "model", auto: true }))) continue;
+    if (await acceptByPolicy(state, { kind: "person", auto: run.auto })) continue;
     const broken = blockerOf(state, "build");
     if (broken || !work?.accepted) {
       const next = `${there}: ${broken?.person ?? "see `belay status`."} Then run \`belay run\`.`;

@@ -39,6 +39,15 @@ export interface Reach {
   discards?: readonly string[] | undefined;
 }
 
+export interface TrackerOptions {
+  /** The name under which it holds the worktree. */
+  agent?: string;
+  /** For an agent whose run may end unannounced: between its calls, it does not count as running. */
+  byCall?: boolean;
+  /** False for an agent whose edits no hook announces. */
+  announces?: boolean;
+}
+
 /** File times come from a coarse clock. */
 const CLOCK_SLACK_MS = 50;
 
@@ -55,10 +64,8 @@ export class ChangeTracker {
   /** Set for an agent that edits without telling Belay first. New work then counts from here. */
   arrival: Arrival | undefined;
   readonly #agent: string;
-  /** For an agent whose run may end unannounced: between its calls, it does not count as running. */
   readonly #byCall: boolean;
-  /** False for an agent whose edits no hook announces. */
-  readonly #announces: boolean;
+  readonly announces: boolean;
   readonly #calls = new Map<string, Reach>();
   #seen: { state: WorkState; stamp: string; at: number } | undefined;
   /** The work that this run is on. */
@@ -68,11 +75,11 @@ export class ChangeTracker {
   #lent = false;
   #told = new Set<string>();
 
-  constructor(project: Project, agent: string = randomUUID(), { byCall = false, announces = true } = {}) {
+  constructor(project: Project, { agent = randomUUID(), byCall = false, announces = true }: TrackerOptions = {}) {
     this.project = project;
     this.#agent = agent;
     this.#byCall = byCall;
-    this.#announces = announces;
+    this.announces = announces;
   }
 
   /** Whether this run has made a call that could change a file. */
@@ -99,7 +106,7 @@ export class ChangeTracker {
 
   /** Whether a change outside its calls is someone else's. In a run's worktree there is nobody else. */
   #tellsApart(): boolean {
-    return this.#announces && !this.arrival && !isSliceWorktree(this.project);
+    return this.announces && !this.arrival && !isSliceWorktree(this.project);
   }
 
   /** Whether the user may have changed what a call of this reach could change, since the last look. */
@@ -155,7 +162,7 @@ export class ChangeTracker {
       if (this.request.trivial && !work.trivial)
         recordLocked(this.project, work, { type: "requested", trivial: true, fresh: false });
       // A worker carries on the request of the agent that started it.
-      if (!this.#writing && this.#announces && !workerSlice())
+      if (!this.#writing && this.announces && !workerSlice())
         await beginPointLocked(project, content.snapshot, work, this.request);
       this.#work = work.id;
       this.#writing = true;

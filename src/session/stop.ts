@@ -2,15 +2,15 @@
 
 import { type DueCheck, isFailing } from "../proof/checks/due.ts";
 import { lastDuration, SHORT_RUN_MS } from "../proof/checks/results.ts";
+import { lazily } from "../system/lazily.ts";
 import { prompt } from "../system/prompts.ts";
 import type { Actor } from "../work/actor.ts";
 import { syncAndLoadFor } from "../work/authors/ownership.ts";
 import { failAttempt } from "../work/finish/attempts.ts";
-import { proveWork } from "../work/finish/verify.ts";
 import { record } from "../work/journal/store.ts";
 import { blockerOf } from "../work/status/blockers.ts";
 import { footer } from "../work/status/describe.ts";
-import { assess } from "../work/status/status.ts";
+import type { Report } from "../work/status/status.ts";
 import { reload, type WorkState } from "../work/status/work-state.ts";
 
 export function shouldVerifyOnStop(state: WorkState, personPresent: boolean): boolean {
@@ -24,14 +24,19 @@ export function shouldVerifyOnStop(state: WorkState, personPresent: boolean): bo
 }
 
 /** For a model that stopped short of finishing, with nobody there to tell it to go on. */
-export function reminderToFinish(state: WorkState): string | undefined {
-  const report = assess(state);
+export function reminderToFinish(report: Report): string | undefined {
   const idle = ["parked", "waiting"].includes(report.status.state);
   return idle ? undefined : prompt("runner/unfinished", { footer: footer(report) });
 }
 
 /** Runs the checks. Returns the message that sends the model back, unless they passed or the work is now parked. */
-export async function verifyOnStop(state: WorkState, actor: Actor, claim: string): Promise<string | undefined> {
+export async function verifyOnStop(
+  state: WorkState,
+  actor: Actor,
+  claim: string,
+  report: (state: WorkState) => Report,
+): Promise<string | undefined> {
+  const { proveWork } = await lazily(() => import("../work/finish/verify.ts"));
   const proving = await proveWork(await syncAndLoadFor(state.project, actor), actor);
   const { work } = proving.state;
   // In a slice's worktree only a finish ends the count, or a slice that passes and cannot finish would be tried for ever.
@@ -41,5 +46,5 @@ export async function verifyOnStop(state: WorkState, actor: Actor, claim: string
   const count = await failAttempt(proving.state, claim, proving.text);
   const after = await reload(proving.state);
   if (after.work?.step.parked) return undefined;
-  return prompt("session/sent-back", { results: proving.text, count, footer: footer(assess(after), proving.covers) });
+  return prompt("session/sent-back", { results: proving.text, count, footer: footer(report(after), proving.covers) });
 }

@@ -20,7 +20,7 @@ export interface Actor extends Watcher {
   dialog?: Dialog | undefined;
   /** Used only beside a dialog. */
   browser?: Browser;
-  /** `--auto`: the project's checks, plans and commits are authorised in advance. */
+  /** `--auto` was given. approval/policy.ts says what that allows. */
   auto?: boolean;
   /** It works in another agent than Pi, where there is no `/belay` and no `belay -c`. */
   guest?: boolean;

@@ -4,10 +4,8 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { onTestFinished, vi } from "vitest";
-import { resumeWork } from "../../src/session/briefing/state.ts";
-import { ChangeTracker } from "../../src/session/change-tracker.ts";
+import { AgentSession } from "../../src/session/agent-session.ts";
 import { admitCall, type Call } from "../../src/session/guards/admit-call.ts";
-import { shouldVerifyOnStop, verifyOnStop } from "../../src/session/stop.ts";
 import { findProject, type Project } from "../../src/system/project.ts";
 import { writeCache } from "../../src/system/storage/cache-file.ts";
 import type { Actor } from "../../src/work/actor.ts";
@@ -27,7 +25,7 @@ export class InProcessAgent {
   /** Set for a person who is present. It picks an answer by its key. */
   answer: ((question) => string | undefined) | undefined;
   onProgress: (line: string) => void = () => {};
-  #tracker: ChangeTracker;
+  #session: AgentSession;
   #inRun = false;
 
   static async in(box: Sandbox) {
@@ -39,7 +37,7 @@ export class InProcessAgent {
   private constructor(box: Sandbox, project: Project) {
     this.box = box;
     this.project = project;
-    this.#tracker = new ChangeTracker(project);
+    this.#session = new AgentSession(project);
   }
 
   actor(kind: Actor["kind"] = "model"): Actor {
@@ -54,30 +52,29 @@ export class InProcessAgent {
   }
 
   async request(said = "Do the task.") {
-    await this.#tracker.rest();
-    this.#tracker.request.said = said;
-    await resumeWork(this.project, this.actor(), false, { said });
+    await this.#session.tracker.rest();
+    await this.#session.beginRequest(this.actor(), said);
     this.#inRun = true;
   }
 
   /** Resolves to what the model would read: a refusal, or the result and Belay's note. */
   async #call(call: Call, job: () => unknown, { killed = false } = {}): Promise<string> {
     if (!this.#inRun) await this.request();
-    const refusal = await admitCall(this.#tracker, this.actor(), call);
+    const refusal = await admitCall(this.#session.tracker, this.actor(), call);
     if (refusal) return refusal;
     const result = await job();
     if (killed) return this.#die();
-    const note = await this.#tracker.observe();
-    this.#tracker.endCall(call.id);
+    const note = await this.#session.tracker.observe();
+    this.#session.tracker.endCall(call.id);
     return [Object(result).text, note].filter(Boolean).join("\n");
   }
 
   /** Its lock stays behind, in the name of a process that has ended. */
   async #die() {
     const writer = readWriter(this.project);
-    this.#tracker.endCall("call");
+    this.#session.tracker.endCall("call");
     writeCache(writerPath(this.project), { ...writer, pid: ENDED_PID });
-    this.#tracker = new ChangeTracker(this.project);
+    this.#session = new AgentSession(this.project);
     this.#inRun = false;
     // What changes within two heartbeats of its death is still taken for its own.
     await sleep(3 * HEARTBEAT_MS);
@@ -119,11 +116,9 @@ export class InProcessAgent {
   /** The model says that it is done, once. Resolves to the exit code of a headless run. */
   async stop() {
     if (!this.#inRun) return (await this.report()).exitCode;
-    const view = await this.#tracker.refresh();
-    if (shouldVerifyOnStop(view, false) && !("rival" in (await this.#tracker.enter())))
-      await verifyOnStop(view, this.actor(), "Done");
-    const { exitCode } = assess(await this.#tracker.refresh());
-    await this.#tracker.rest();
+    await this.#session.stop(this.actor(), "Done", false);
+    const { exitCode } = assess(await this.#session.tracker.refresh());
+    await this.#session.tracker.rest();
     this.#inRun = false;
     return exitCode;
   }
@@ -134,7 +129,7 @@ export class InProcessAgent {
 
   /** The person stops the agent and rewinds. */
   async rewind(order: Order = {}) {
-    await this.#tracker.rest();
+    await this.#session.tracker.rest();
     this.#inRun = false;
     return rewind(this.project, order, { carryOut: true });
   }

@@ -179,7 +179,7 @@ export class World {
     if (!this.#inRun) return;
     const view = await this.#tracker.refresh();
     if (shouldVerifyOnStop(view, this.presence === "present") && !("rival" in (await this.#tracker.enter()))) {
-      if (await verifyOnStop(view, this.actor("model"), "All done")) return;
+      if (await verifyOnStop(view, this.actor("model"), "All done", assess)) return;
     }
     await this.#tracker.rest();
     this.#inRun = false;

@@ -2,15 +2,13 @@
 
 import { isOn } from "../../proof/trust.ts";
 import { locate } from "../../scope/locate.ts";
+import { AgentSession } from "../../session/agent-session.ts";
 import { type Arrival, arrivalAt } from "../../session/arrival.ts";
-import { brief, notesFor, nothingHeard } from "../../session/briefing/news.ts";
-import { resumeWork } from "../../session/briefing/state.ts";
-import { ChangeTracker } from "../../session/change-tracker.ts";
+import { notesFor, nothingHeard, withMemoryAndNotes } from "../../session/briefing/news.ts";
 import { judgeCommand } from "../../session/guards/admit-call.ts";
-import { isAccount, isAffirmation } from "../../session/guards/pairing.ts";
+import { guidanceFor, isAccount, isAffirmation } from "../../session/guards/pairing.ts";
 import { shellRefusal } from "../../session/guards/rules.ts";
 import { type Guest, isOtherHalf, writerName } from "../../session/guests.ts";
-import { shouldVerifyOnStop, verifyOnStop } from "../../session/stop.ts";
 import { TOOLS } from "../../session/tools/specs.ts";
 import { errorText } from "../../system/fault.ts";
 import { holdsHome, type Project } from "../../system/project.ts";
@@ -18,23 +16,18 @@ import { prompt } from "../../system/prompts.ts";
 import type { Actor } from "../../work/actor.ts";
 import { admitByApproval } from "../../work/finish/open-slice.ts";
 import { mayHaveWork } from "../../work/journal/places.ts";
-import { describeStatus } from "../../work/status/describe.ts";
-import { assess } from "../../work/status/status.ts";
-import { isMarkedTrivial } from "../../work/status/strict.ts";
+import { describeStatus, isUneventful } from "../../work/status/describe.ts";
 import { type ToolUse, toolUseOf } from "./calls.ts";
 import { type Conversation, withConversation } from "./conversation.ts";
 import { type HookEvent, type HookHost, isAttended } from "./events.ts";
 import { Judge, PAIRING_AGENT } from "./judge.ts";
 import type { Reply } from "./reply.ts";
 
-const STOP = "stop";
 const MODEL: Actor = { kind: "model", guest: true };
 
-export class HookSession {
-  readonly project: Project;
+export class HookSession extends AgentSession {
   readonly #host: HookHost;
   readonly #self: Guest;
-  readonly #tracker: ChangeTracker;
   readonly #attended: boolean | undefined;
   readonly #judge: Judge;
   /** The conversations that are writing. One OpenCode runs several at once. */
@@ -43,11 +36,10 @@ export class HookSession {
   #arrival: Arrival | undefined;
 
   constructor(project: Project, host: HookHost, self: Guest, id: string) {
-    this.project = project;
+    super(project, { agent: writerName(self, id), byCall: true });
     this.#host = host;
     this.#self = self;
-    this.#tracker = new ChangeTracker(project, writerName(self, id), { byCall: true });
-    this.#judge = new Judge(this.#tracker, host, self);
+    this.#judge = new Judge(this.tracker, host, self);
     this.#attended = isAttended(host, process.env);
   }
 
@@ -81,7 +73,7 @@ export class HookSession {
   /** These agents have no way to take over, so the worktree is held only while one runs. */
   leave(): Promise<void> {
     this.#running.clear();
-    return this.#tracker.rest({ leaving: true });
+    return this.tracker.rest({ leaving: true });
   }
 
   #isLastToEnd({ session_id }: HookEvent): boolean {
@@ -95,29 +87,25 @@ export class HookSession {
   }
 
   async #request(event: HookEvent, conversation: Conversation): Promise<Reply> {
-    const tracker = this.#tracker;
     const said = event.prompt ?? "";
     // No hook says that the user interrupted the last run.
     const alone = this.#isLastToEnd(event);
     if (alone) await this.leave();
     this.#judge.newRequest();
-    const trivial = isMarkedTrivial(said);
-    tracker.request = { strict: false, trivial, explored: false, said };
     conversation.confirmed ||= conversation.echo !== "" && isAffirmation(said);
     const resumes = alone && mayHaveWork(this.project) && !this.#hasRival();
-    return this.#brief(event, conversation, resumes ? await resumeWork(this.project, MODEL, trivial, { said }) : []);
+    return this.#brief(event, conversation, await this.beginRequest(MODEL, said, { resumes }));
   }
 
   async #brief(event: HookEvent, conversation: Conversation, notes: readonly string[]): Promise<Reply> {
-    const state = await this.#tracker.refresh();
+    const state = await this.tracker.refresh();
     if (!this.#attended) this.#arrival = arrivalAt(this.project, state.content);
-    const { request } = this.#tracker;
-    request.strict = state.on && state.settings.strict;
     conversation.pairing = state.on && (state.settings.style === "pair" || event.agent_type === PAIRING_AGENT);
     if (!conversation.pairing) Object.assign(conversation, { echo: "", confirmed: false });
-    const { pairing, confirmed } = conversation;
-    const [task, resumed, present] = [event.prompt ?? "", event.source === "resume", !!this.#attended];
-    const news = await brief(state, conversation.heard, { task, resumed, present, pairing, confirmed, ...request });
+    const { heard } = conversation;
+    const occasion = { present: !!this.#attended, pairing: guidanceFor({ ...conversation, discussing: false }) };
+    const request = { task: event.prompt ?? "", resumed: event.source === "resume" };
+    const news = await withMemoryAndNotes(state, heard, request, await this.brief(state, MODEL, heard, occasion));
     const greeting = state.on && !conversation.greeted ? prompt("hosts/guests/hooked") : "";
     conversation.greeted ||= state.on;
     const text = [greeting, ...notes, ...news].filter(Boolean).join("\n\n");
@@ -125,7 +113,7 @@ export class HookSession {
   }
 
   #hasRival(): boolean {
-    const rival = this.#tracker.rival();
+    const rival = this.tracker.rival();
     return rival !== undefined && !isOtherHalf(this.#self, rival);
   }
 
@@ -138,10 +126,10 @@ export class HookSession {
       }),
     );
     if (verdict.deny) {
-      this.#tracker.endCall(use.id);
+      this.tracker.endCall(use.id);
       return verdict;
     }
-    if (this.#tracker.isWatching(use.id)) this.#running.add(event.session_id);
+    if (this.tracker.isWatching(use.id)) this.#running.add(event.session_id);
     const touched = use.paths.map((path) => locate(project, path)).flatMap((at) => ("path" in at ? at.path : []));
     if (touched.length === 0 || !isOn(project)) return verdict;
     return {
@@ -157,7 +145,7 @@ export class HookSession {
   }
 
   async #after({ id, calls: [call] }: ToolUse): Promise<Reply> {
-    const tracker = this.#tracker;
+    const tracker = this.tracker;
     if (!tracker.isWatching(id)) return {};
     try {
       const note = await tracker.observe({ finishing: call?.kind === "workflow" && call.tool === TOOLS.finish.name });
@@ -170,7 +158,7 @@ export class HookSession {
 
   async #stop(event: HookEvent, conversation: Conversation, signal: AbortSignal): Promise<Reply> {
     const { project } = this;
-    const tracker = this.#tracker;
+    const tracker = this.tracker;
     const claim = event.last_assistant_message ?? "";
     if (conversation.pairing && !conversation.confirmed && isAccount(claim)) conversation.echo = claim;
     // Its subagents are still editing, and it will be woken when they end.
@@ -182,28 +170,29 @@ export class HookSession {
 
     let back: string | undefined;
     try {
-      const state = await tracker.refresh();
-      if (shouldVerifyOnStop(state, !!this.#attended)) {
-        await tracker.enter({ takeOver: true });
-        tracker.beginCall(STOP, true, { only: [] });
-        back = await verifyOnStop(state, { ...MODEL, signal, admit: admitByApproval(project, { signal }) }, claim);
-        // `claude -p` prints the model's last words and no notice, so those words must not be the false claim.
-        const mute = this.#host === "claude" && this.#attended === false;
-        if (!back && mute && (await tracker.refresh()).work?.step.parked) back = prompt("hosts/guests/parked");
-      }
+      const wasParked = (await tracker.current()).work?.step.parked;
+      back = await this.stop(
+        { ...MODEL, signal, admit: admitByApproval(project, { signal }) },
+        claim,
+        !!this.#attended,
+      );
       if (back) return { back };
-      const { status } = assess(await tracker.refresh(), { guest: true });
-      const quiet = !status.on || status.state === "idle" || (status.state === "working" && !status.proof);
-      return quiet || status.obstacles[0]?.code === "paused" ? {} : { notice: describeStatus(status) };
+      const state = await tracker.refresh();
+      // `claude -p` prints the model's last words and no notice, so those words must not be the false claim.
+      if (this.#host === "claude" && this.#attended === false && !wasParked && state.work?.step.parked) {
+        back = prompt("hosts/guests/parked");
+        return { back };
+      }
+      const { status, blockers } = this.report(state);
+      return isUneventful(status) || blockers[0]?.code === "paused" ? {} : { notice: describeStatus(status) };
     } finally {
-      tracker.endCall(STOP);
       if (!back) await this.leave();
     }
   }
 
   /** For a tool that no hook announced. */
   async #takeInUnseenEdits(): Promise<void> {
-    const tracker = this.#tracker;
+    const tracker = this.tracker;
     const state = this.#arrival && (await tracker.refresh());
     if (!state?.on || state.content.tree === this.#arrival?.tree) return;
     tracker.arrival = this.#arrival;

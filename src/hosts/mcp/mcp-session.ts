@@ -1,9 +1,9 @@
 /** One client's session in a project: who holds the worktree around each of its calls. */
 import { randomUUID } from "node:crypto";
 import { changedPaths } from "../../proof/snapshot/trees.ts";
+import { AgentSession } from "../../session/agent-session.ts";
 import { type Arrival, arrivalAt, arrive, beginPoint } from "../../session/arrival.ts";
-import { claimTheirs, resumeWork } from "../../session/briefing/state.ts";
-import { ChangeTracker } from "../../session/change-tracker.ts";
+import { claimTheirs } from "../../session/briefing/state.ts";
 import { admitCall, type Call } from "../../session/guards/admit-call.ts";
 import { type Guest, isOtherHalf, writerName } from "../../session/guests.ts";
 import { errorText, unlessFault } from "../../system/fault.ts";
@@ -11,12 +11,11 @@ import type { Project } from "../../system/project.ts";
 import { prompt } from "../../system/prompts.ts";
 import { listOf } from "../../system/text/wording.ts";
 import type { Actor } from "../../work/actor.ts";
-import { confirmChecks } from "../../work/approval/confirm-checks.ts";
+import { confirmByPolicy } from "../../work/approval/confirm-checks.ts";
 import { rivalWriter } from "../../work/authors/writer.ts";
 import { mayHaveWork } from "../../work/journal/places.ts";
-import { assess, faultReport, type Report } from "../../work/status/status.ts";
-import { isMarkedTrivial } from "../../work/status/strict.ts";
-import { awaitsTrust, syncAndLoad } from "../../work/status/work-state.ts";
+import { faultReport, type Report } from "../../work/status/status.ts";
+import { syncAndLoad } from "../../work/status/work-state.ts";
 
 /** Whatever is dirty now is the user's. A fault is left for the first call to report. */
 export async function checkIn(project: Project, auto: boolean): Promise<Arrival | undefined> {
@@ -24,8 +23,7 @@ export async function checkIn(project: Project, auto: boolean): Promise<Arrival 
     if ((auto || mayHaveWork(project)) && !rivalWriter(project, "")) {
       const state = await syncAndLoad(project);
       if (state.on) await claimTheirs(state, false);
-      if (state.on && auto && awaitsTrust(state) && state.problems.length === 0)
-        await confirmChecks(state, { kind: "model", auto });
+      await confirmByPolicy(state, { kind: "model", auto });
     }
     if (!rivalWriter(project, "")) await beginPoint(project, {});
     return arrive(project);
@@ -33,9 +31,7 @@ export async function checkIn(project: Project, auto: boolean): Promise<Arrival 
   return arrival instanceof Error ? undefined : arrival;
 }
 
-export class McpSession {
-  readonly project: Project;
-  readonly tracker: ChangeTracker;
+export class McpSession extends AgentSession {
   /** The client also runs Belay's hooks. They see its edits and its user's messages, so the worktree is theirs to hold. */
   hooked = false;
   readonly #self: Guest;
@@ -43,9 +39,9 @@ export class McpSession {
   #holds = false;
 
   constructor(project: Project, host: string, arrival: Arrival | undefined) {
-    this.project = project;
-    this.#self = { via: "mcp", host };
-    this.tracker = new ChangeTracker(project, writerName(this.#self, randomUUID()), { announces: false });
+    const self: Guest = { via: "mcp", host };
+    super(project, { agent: writerName(self, randomUUID()), announces: false });
+    this.#self = self;
     this.tracker.arrival = arrival;
   }
 
@@ -63,10 +59,9 @@ export class McpSession {
   async hearRequest(actor: Actor, request: string): Promise<string[]> {
     const { project, tracker } = this;
     if (this.#defers() || this.hooked || tracker.rival()) return [];
-    tracker.request.trivial = isMarkedTrivial(request);
     const before = await syncAndLoad(project);
     const earlier = tracker.arrival?.tree;
-    const notes = await resumeWork(project, actor, tracker.request.trivial, { said: request, announces: false });
+    const notes = await this.beginRequest(actor, request);
     await beginPoint(project, { said: request });
     const state = await syncAndLoad(project);
     tracker.arrival = arrivalAt(project, state.content);
@@ -94,7 +89,7 @@ export class McpSession {
       await tracker.rest({ leaving: this.hooked || !this.#holds });
       if (!this.hooked && (!state.work || !tracker.arrival || rival))
         tracker.arrival = arrivalAt(project, state.content);
-      return assess(state, { guest: true });
+      return this.report(state);
     } catch (fault) {
       return faultReport(errorText(fault));
     }

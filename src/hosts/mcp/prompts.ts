@@ -35,7 +35,6 @@ function pairingText(name: "discuss" | "pair", words: string): string {
     discussing: name === "discuss",
     pairing: name === "pair",
     confirmed: false,
-    echo: "",
   });
   return `${guidance.replace("with `/discuss off`", "by saying so")}\n\n${words}`.trim();
 }

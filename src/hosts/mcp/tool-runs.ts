@@ -8,21 +8,16 @@ import { lookUp } from "../../map/look-up.ts";
 import { settingsIfOn } from "../../proof/trust.ts";
 import type { RoleAgents } from "../../roles/role-agents.ts";
 import { locate } from "../../scope/locate.ts";
-import { brief, nothingHeard } from "../../session/briefing/news.ts";
+import { nothingHeard, withMemoryAndNotes } from "../../session/briefing/news.ts";
 import type { Call } from "../../session/guards/admit-call.ts";
-import { ask } from "../../session/tools/ask.ts";
-import { Delegation } from "../../session/tools/delegate.ts";
-import { note } from "../../session/tools/note.ts";
+import { guidanceFor } from "../../session/guards/pairing.ts";
 import { GATED, TOOLS, type ToolSpec, toolSpec } from "../../session/tools/specs.ts";
 import { errorText } from "../../system/fault.ts";
 import { lazily } from "../../system/lazily.ts";
 import { prompt } from "../../system/prompts.ts";
 import { firstProblem } from "../../system/schema.ts";
 import { type Actor, done, type Outcome, refused } from "../../work/actor.ts";
-import { proposePlan } from "../../work/approval/propose-plan.ts";
-import { finish } from "../../work/finish/finish.ts";
 import { admitByApproval } from "../../work/finish/open-slice.ts";
-import { verify } from "../../work/finish/verify.ts";
 import { footer } from "../../work/status/describe.ts";
 import type { Report } from "../../work/status/status.ts";
 import { syncAndLoad } from "../../work/status/work-state.ts";
@@ -71,21 +66,18 @@ export class ToolRuns {
   #roleAgents: Promise<RoleAgents & { close(): Promise<void> }> | undefined;
 
   constructor(session: McpSession) {
-    const { project, tracker } = session;
-    const delegation = new Delegation(tracker);
+    const { project } = session;
     this.#session = session;
     this.#index = new BackgroundIndex(project);
     this.#entries = [
-      entry(TOOLS.plan, (actor, input) => proposePlan(project, actor, input)),
-      entry(TOOLS.verify, (actor) => verify(project, actor)),
-      entry(TOOLS.finish, (actor, { summary, message }) => finish(project, actor, { summary, message })),
-      entry(TOOLS.ask, (actor, input) => ask(project, actor, input)),
-      entry(TOOLS.note, (actor, input) => note(project, actor, input, settingsIfOn(project)?.style === "pair")),
+      entry(TOOLS.plan, (actor, input) => session.plan(actor, input)),
+      entry(TOOLS.verify, (actor) => session.verify(actor)),
+      entry(TOOLS.finish, (actor, input) => session.finish(actor, input)),
+      entry(TOOLS.ask, (actor, input) => session.ask(actor, input)),
+      entry(TOOLS.note, (actor, input) => session.note(actor, input, settingsIfOn(project)?.style === "pair")),
       entry(TOOLS.map, (actor, input) => this.#map(actor, input)),
-      entry(TOOLS.delegate, async (actor, { role, task }) =>
-        role === "worker" ? refused(prompt("hosts/guests/no-worker")) : delegation.delegate(actor, role, task),
-      ),
-      entry(STATUS, (_, { request = "" }) => this.#status(request)),
+      entry(TOOLS.delegate, (actor, input) => session.delegate(actor, input)),
+      entry(STATUS, (actor, { request = "" }) => this.#status(actor, request)),
     ];
   }
 
@@ -118,27 +110,20 @@ export class ToolRuns {
   }
 
   /** Here the person has no status line, and hears of their move only from the model. */
-  #wayBack({ status, blockers, move }: Report): string {
+  #wayBack({ status, blockers }: Report): string {
     if (blockers.some(({ clearedBy }) => clearedBy === "reply"))
       return this.#session.hooked ? "" : `\n${prompt("hosts/guests/resume")}`;
-    const untold = status.state === "waiting" && !move.includes("`belay ");
-    return untold ? `\n${prompt("hosts/guests/waits", { next: status.next })}` : "";
+    return status.state === "waiting" ? `\n${prompt("hosts/guests/waits", { next: status.next })}` : "";
   }
 
   /** One server outlives many conversations, so it tells all. */
-  async #status(task: string): Promise<Outcome> {
-    const { project, hooked, tracker } = this.#session;
-    const state = await syncAndLoad(project);
-    const pairing = state.on && state.settings.style === "pair" && !hooked;
-    const occasion = {
-      task,
-      resumed: false,
-      trivial: tracker.request.trivial,
-      present: false,
-      pairing,
-      confirmed: false,
-    };
-    return done((await brief(state, nothingHeard(), occasion)).filter(Boolean).join("\n\n"));
+  async #status(actor: Actor, task: string): Promise<Outcome> {
+    const session = this.#session;
+    const [state, heard] = [await syncAndLoad(session.project), nothingHeard()];
+    const pairs = state.on && state.settings.style === "pair" && !session.hooked;
+    const pairing = guidanceFor({ pairing: pairs, discussing: false, confirmed: false });
+    const news = await session.brief(state, actor, heard, { present: false, pairing });
+    return done((await withMemoryAndNotes(state, heard, { task, resumed: false }, news)).filter(Boolean).join("\n\n"));
   }
 
   async #map({ signal }: Actor, { query = "", paths = [] }: { query?: string; paths?: string[] }): Promise<Outcome> {

@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { type ExtensionAPI, type ExtensionContext, getAgentDir, VERSION } from "@earendil-works/pi-coding-agent";
 import { errorText } from "../../system/fault.ts";
 import { lazily } from "../../system/lazily.ts";
-import { inModelShell, packageVersions, workerSlice } from "../../system/package.ts";
+import { inModelShell, packageVersions } from "../../system/package.ts";
 import { findProject, isSliceWorktree, type Project } from "../../system/project.ts";
 import { prompt } from "../../system/prompts.ts";
 import { mayHaveWork, mayRestrict, restoreFolder } from "../../work/journal/places.ts";
@@ -138,7 +138,7 @@ export default function belay(pi: ExtensionAPI): void {
     // The agent or the run that started a worker books its cost.
     if (
       !session ||
-      workerSlice() ||
+      session.startedBy === "agent" ||
       isSliceWorktree(session.project) ||
       !(books || session.turnBegan || mayHaveWork(session.project))
     )

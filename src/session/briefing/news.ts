@@ -1,4 +1,5 @@
-/** Tells one conversation of another agent what it does not know yet: memory, rules, the state and module notes. */
+/** Tells a conversation what it does not know yet: the rules, the state and, for another agent than Pi, memory and module notes. */
+
 import { type Static, Type } from "typebox";
 import { openNotes } from "../../context/notes.ts";
 import { offerNotes } from "../../context/offer.ts";
@@ -8,8 +9,9 @@ import { errorText } from "../../system/fault.ts";
 import { lazily } from "../../system/lazily.ts";
 import type { Project } from "../../system/project.ts";
 import { prompt } from "../../system/prompts.ts";
+import type { Actor } from "../../work/actor.ts";
+import type { Report } from "../../work/status/status.ts";
 import type { WorkState } from "../../work/status/work-state.ts";
-import { guidanceFor } from "../guards/pairing.ts";
 import { briefingOf, rulesOf } from "./state.ts";
 
 /** Claude Code puts anything over 10,000 characters in a file, and shows the model only its beginning. */
@@ -31,33 +33,40 @@ export function nothingHeard(): Heard {
 }
 
 export interface Occasion {
-  task: string;
-  /** The conversation has been away, so memory may have changed. */
-  resumed: boolean;
+  report: Report;
+  /** False for a worker or a run's agent, which `strict` and the user's scope do not address. */
+  ruled: boolean;
   trivial: boolean;
   present: boolean;
-  pairing: boolean;
-  confirmed: boolean;
+  /** The guidance for pairing or discussing, if there is any. */
+  pairing: string;
 }
 
-/** Adds what it says to `heard`. */
-export async function brief(state: WorkState, heard: Heard, occasion: Occasion): Promise<string[]> {
-  const { task, trivial, present, pairing, confirmed } = occasion;
+export async function newsOf(state: WorkState, actor: Actor, heard: Heard, occasion: Occasion): Promise<string[]> {
+  const { report, ruled, trivial, present, pairing } = occasion;
   const news = (key: "rules" | "state" | "manner", text: string, lapsed: string): string => {
     const changed = heard[key] !== text;
     heard[key] = text;
     return changed ? text || prompt(`session/briefing/${lapsed}`) : "";
   };
-  const standing = news("state", briefingOf(state, present), "on");
+  const standing = news("state", briefingOf(state, report, present), "on");
   const hints = standing && state.on && state.slice && (await lazily(() => import("../../work/records/plan-hints.ts")));
   return [
-    await memoryFor(state.project, heard, task, occasion.resumed),
-    news("rules", rulesOf(state, undefined, trivial), "unbound"),
-    hints ? await hints.adviceForSlice(state, { kind: "model" }) : "",
+    ruled ? news("rules", rulesOf(state, actor.scoping?.scope, trivial), "unbound") : "",
+    hints ? await hints.adviceForSlice(state, actor) : "",
     standing,
-    news("manner", guidanceFor({ discussing: false, pairing, confirmed, echo: "" }), "drive"),
-    state.on ? await notesFor(state.project, heard, []) : "",
+    news("manner", pairing, "drive"),
   ];
+}
+
+/** Pi has feeds of its own for these. `resumed`: the conversation has been away, so memory may have changed. */
+export async function withMemoryAndNotes(
+  { project, on }: WorkState,
+  heard: Heard,
+  { task, resumed }: { task: string; resumed: boolean },
+  news: readonly string[],
+): Promise<string[]> {
+  return [await memoryFor(project, heard, task, resumed), ...news, on ? await notesFor(project, heard, []) : ""];
 }
 
 async function memoryFor(project: Project, heard: Heard, task: string, resumed: boolean): Promise<string> {

@@ -8,14 +8,14 @@ import { prompt } from "../../system/prompts.ts";
 import { isEnabled, type RolesSettings } from "../../system/settings/roles.ts";
 import { bullets, listOf } from "../../system/text/wording.ts";
 import type { Actor } from "../../work/actor.ts";
-import { describeRejection, settlePlan } from "../../work/approval/accept-plan.ts";
+import { acceptByPolicy, describeRejection } from "../../work/approval/accept-plan.ts";
 import { eventsOfRequest } from "../../work/approval/requests.ts";
 import { takeUpIfNamed } from "../../work/approval/take-up.ts";
 import { claim } from "../../work/authors/ownership.ts";
 import { record } from "../../work/journal/store.ts";
 import { isUnclaimedPlan } from "../../work/journal/work.ts";
 import { describeSlice, footer } from "../../work/status/describe.ts";
-import { assess } from "../../work/status/status.ts";
+import type { Report } from "../../work/status/status.ts";
 import { syncAndLoad, type WorkState } from "../../work/status/work-state.ts";
 
 export interface Message {
@@ -44,7 +44,7 @@ export async function resumeWork(
     await record(project, work, { type: "resumed" });
 
   state = await claimTheirs(state, announces);
-  if (actor.auto && !isUnclaimedPlan(work)) await settlePlan(state, { ...actor, dialog: undefined });
+  if (actor.auto) await acceptByPolicy(state, actor);
   return notes;
 }
 
@@ -71,9 +71,8 @@ export async function claimTheirs(before: WorkState, announces: boolean): Promis
 }
 
 /** Empty when there is nothing that the model could not assume. */
-export function briefingOf(state: WorkState, personPresent: boolean): string {
+export function briefingOf(state: WorkState, report: Report, personPresent: boolean): string {
   if (!state.on) return prompt("session/briefing/off");
-  const report = assess(state);
   if (isUnclaimedPlan(state.work) && state.planWaits)
     return prompt("session/briefing/plan-unclaimed", { path: state.planFile?.path ?? "" });
   if (state.away && state.content.snapshot.branch !== null) {

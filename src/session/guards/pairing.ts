@@ -23,7 +23,7 @@ export const MEMORY_HELD =
   "Not written: here memory changes only with the user's consent. Offer the text in your reply.";
 
 /** Empty when the model works as usual. */
-export function guidanceFor({ discussing, pairing, confirmed }: Pairing): string {
+export function guidanceFor({ discussing, pairing, confirmed }: Omit<Pairing, "echo">): string {
   const pair = pairing
     ? [
         prompt("session/briefing/pair"),

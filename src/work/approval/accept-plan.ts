@@ -25,6 +25,7 @@ import {
   objectionsTo,
   planSheet,
 } from "./plan-review.ts";
+import { type Decider, policyAllows } from "./policy.ts";
 
 interface Draft {
   plan: Plan;
@@ -65,46 +66,39 @@ export async function reviewAndOpen(state: WorkState, actor: Actor): Promise<Out
   return verdict.ok ? done(`${verdict.text}\n\n${await introduceSlice(state.project, actor)}`.trim()) : verdict;
 }
 
-/** Puts a waiting plan to whoever may decide. Returns an outcome only when the model cannot go on. */
-export async function settlePlan(state: WorkState, actor: Actor): Promise<Outcome | undefined> {
-  if (!state.planWaits) return undefined;
-  const verdict = await reviewPlan(state, actor);
-  return verdict.ok ? undefined : verdict;
-}
-
-/** Approval has three outcomes. Only "approved" is ok; no answer leaves the plan waiting. */
-export async function reviewPlan(state: WorkState, actor: Actor): Promise<Verdict> {
+/** Approval has three outcomes. Only "approved" is ok; no answer leaves the plan waiting. `word` is `belay approve`. */
+export async function reviewPlan(state: WorkState, actor: Actor, { word = false } = {}): Promise<Verdict> {
   const { work, planFile, settings } = state;
   if (!work || !planFile?.ok) return refused(planFile?.ok === false ? planFile.problem : "There is no plan.");
   const objections = objectionsTo(planFile.plan, state);
   if (objections.length > 0) return refused(`${planFile.path} cannot be accepted:\n${bullets(objections)}`);
-
-  // A setting that came with a clone must not authorise the commands that came with it.
-  const byPolicy =
-    actor.auto ||
-    work.assignment?.auto ||
-    (settings.planReview === "off" && (!work.found || work.accepted !== undefined));
-  const oversteps = work.assignment !== undefined && !onlyWidens(planFile.plan, work);
-  if (actor.kind === "model" && byPolicy && !dropsBindingCheck(planFile.plan, state) && !oversteps) {
-    await accept(state, work, planFile, "policy");
-    return accepted("The plan is accepted, by policy.");
+  if (await acceptByPolicy(state, actor)) return accepted("The plan is accepted, by policy.");
+  if (actor.dialog) {
+    const browser = settings.planReview === "browser" ? actor.browser : undefined;
+    return askApproval(state, work, planFile, actor.dialog, browser);
   }
-  if (actor.dialog)
-    return askApproval(
-      state,
-      work,
-      planFile,
-      actor.dialog,
-      settings.planReview === "browser" ? actor.browser : undefined,
-    );
-  if (actor.kind === "person") {
+  if (word) {
     await accept(state, work, planFile, "person");
     return accepted(`${approvalScreen(planFile.plan, state)}\n\nThe plan is accepted.`);
   }
-  const why = byPolicy
-    ? `It ${oversteps ? "changes more than this slice's files" : "drops a check that failed or that a person approved"}, which only a person may accept.`
+  const why = policyAllows("plan", state, actor)
+    ? `It ${beyondPolicy(planFile.plan, state)}, which only a person may accept.`
     : "Nobody is here to approve it.";
   return refused(`The plan is saved. ${why} Stop, and tell the user to run \`belay approve\`.`);
+}
+
+/** Accepts a waiting plan if nobody needs to be asked. Returns whether it did. */
+export async function acceptByPolicy(state: WorkState, decider: Decider): Promise<boolean> {
+  const { work, planFile, planWaits } = state;
+  if (!work || !planWaits || !planFile?.ok || !policyAllows("plan", state, decider)) return false;
+  if (beyondPolicy(planFile.plan, state) || objectionsTo(planFile.plan, state).length > 0) return false;
+  await accept(state, work, planFile, "policy");
+  return true;
+}
+
+function beyondPolicy(plan: Plan, state: WorkState): string | undefined {
+  if (state.work?.assignment && !onlyWidens(plan, state.work)) return "changes more than this slice's files";
+  return dropsBindingCheck(plan, state) ? "drops a check that failed or that a person approved" : undefined;
 }
 
 async function askApproval(

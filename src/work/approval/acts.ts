@@ -110,7 +110,9 @@ export async function approve(
   if (!state.planWaits) return done("No plan waits for approval.");
   if (contract !== undefined && state.planFile?.ok && contractOf(state.planFile.plan) !== contract)
     return refused("The plan has changed since it was shown, so nothing was decided. Read it again.");
-  const verdict = await (rejection === undefined ? reviewPlan(state, actor) : rejectPlan(state, rejection));
+  const verdict = await (rejection === undefined
+    ? reviewPlan(state, actor, { word: true })
+    : rejectPlan(state, rejection));
   // A verdict is worded for the model, and the person knows what they answered.
   if (verdict.answer === "accepted") return done(actor.dialog ? "The plan is accepted." : verdict.text);
   if (verdict.answer === "rejected") {

@@ -2,6 +2,7 @@ import { recordTrust } from "../../proof/trust.ts";
 import type { Check } from "../../system/settings/schema.ts";
 import type { Actor } from "../actor.ts";
 import { awaitsTrust, type WorkState } from "../status/work-state.ts";
+import { policyAllows } from "./policy.ts";
 
 export function listChecks(checks: readonly Check[]): string {
   return (
@@ -14,7 +15,8 @@ export function listChecks(checks: readonly Check[]): string {
 export async function confirmChecks(state: WorkState, actor: Actor): Promise<boolean> {
   const checks = state.proposedChecks;
   if (!checks) return false;
-  if (!actor.auto) {
+  const by = policyAllows("checks", state, actor) ? "policy" : "person";
+  if (by === "person") {
     const first = awaitsTrust(state);
     const answer = await actor.dialog?.choose({
       title: first ? "Let Belay run this project's checks?" : "The project's checks changed. Use the new ones?",
@@ -25,11 +27,7 @@ export async function confirmChecks(state: WorkState, actor: Actor): Promise<boo
     });
     if (answer !== "yes") return false;
   }
-  await recordTrust(state.project, {
-    type: "checks-confirmed",
-    checks: [...checks],
-    by: actor.auto ? "policy" : "person",
-  });
+  await recordTrust(state.project, { type: "checks-confirmed", checks: [...checks], by });
   return true;
 }
 
@@ -38,4 +36,10 @@ export function staleTrustNote(state: WorkState): string {
   return state.proposedChecks && !awaitsTrust(state)
     ? "The project's checks have changed. The confirmed ones were used; `belay trust` confirms the new ones."
     : "";
+}
+
+/** Before an agent's first edit, which could otherwise change what it is about to be checked by. */
+export async function confirmByPolicy(state: WorkState, actor: Actor): Promise<void> {
+  if (state.on && awaitsTrust(state) && state.problems.length === 0 && policyAllows("checks", state, actor))
+    await confirmChecks(state, actor);
 }

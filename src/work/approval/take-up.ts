@@ -5,7 +5,6 @@ import { Fault } from "../../system/fault.ts";
 import type { Project } from "../../system/project.ts";
 import { withLock } from "../../system/storage/lock.ts";
 import { listOf } from "../../system/text/wording.ts";
-import type { Actor } from "../actor.ts";
 import { restingMark, unknownPlans } from "../journal/places.ts";
 import { discardLocked, record } from "../journal/store.ts";
 import { adoptFoundPlan, isBlank, passOverLocked, syncLocked } from "../journal/sync.ts";
@@ -61,9 +60,4 @@ export async function takeUpIfNamed({ project, work, resting }: WorkState, said:
     return true;
   }
   return false;
-}
-
-/** `--auto` authorises the plans of the task that it was given, and not one that came with the clone. */
-export function deciderOf({ work }: WorkState, actor: Actor): Actor {
-  return isUnclaimedPlan(work) ? { ...actor, auto: false } : actor;
 }

@@ -9,6 +9,7 @@ import { changedPaths, treeOfCommit } from "../../proof/snapshot/trees.ts";
 import { pathMatcher } from "../../system/globs.ts";
 import { bullets, listOf } from "../../system/text/wording.ts";
 import type { Actor } from "../actor.ts";
+import { policyAllows } from "../approval/policy.ts";
 import { describeWayBack, namesOf } from "../authors/record.ts";
 import type { WorkEvent } from "../journal/events.ts";
 import { BY_HAND } from "../status/blocker-rules.ts";
@@ -57,7 +58,7 @@ export async function seekConsent(
 
   const given = { finishing: byPerson, yes: !!order.yes, manual: !!order.manual, answer: false };
   const settled = needs.every(({ by }) => given[by]) && (byPerson || !isEmptyClaim(state));
-  const authorised = !mayCommit || (byPerson ? !actor.dialog : actor.auto || state.settings.commit === "on");
+  const authorised = !mayCommit || (byPerson ? !actor.dialog : policyAllows("commit", state, actor));
   if (settled && (order.yes || authorised)) return go(mayCommit, message);
   if (!actor.dialog) return { kind: "wait" };
 

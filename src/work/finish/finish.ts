@@ -8,9 +8,8 @@ import { lazily } from "../../system/lazily.ts";
 import type { Project } from "../../system/project.ts";
 import { listOf } from "../../system/text/wording.ts";
 import { type Actor, done, type Outcome, refused } from "../actor.ts";
-import { settlePlan } from "../approval/accept-plan.ts";
+import { reviewPlan } from "../approval/accept-plan.ts";
 import { settleDrift, settleStrays } from "../approval/drift.ts";
-import { deciderOf } from "../approval/take-up.ts";
 import { adopt, syncAndLoadFor } from "../authors/ownership.ts";
 import { record } from "../journal/store.ts";
 import { syncWork } from "../journal/sync.ts";
@@ -87,11 +86,13 @@ function blockedAt({ state, actor, order }: Finishing, ...steps: BlockerRule["st
 /** A plan that waits, and files that strayed, are put to whoever can decide on them now. */
 async function settleOpenQuestions(finishing: Finishing): ReturnType<Step> {
   const { actor, state } = finishing;
-  const stop =
-    blockedAt(finishing, "start") ??
-    (actor.kind === "model" ? await settlePlan(state, deciderOf(state, actor)) : undefined);
+  const stop = blockedAt(finishing, "start");
   if (stop) return stop;
-  if (state.planWaits) await sync(finishing);
+  if (state.planWaits && actor.kind === "model") {
+    const verdict = await reviewPlan(state, actor);
+    if (!verdict.ok) return verdict;
+    await sync(finishing);
+  }
   if (await settleDrift(finishing.state, actor)) await sync(finishing);
   if (await settleStrays(finishing.state, actor)) await sync(finishing);
   return undefined;
@@ -188,9 +189,7 @@ async function askConsent(finishing: Finishing): ReturnType<Step> {
   const { actor, order, state, message } = finishing;
   const { project, work } = state;
   if (!work) return "again";
-  // Starting a run is consent to its commits, and to nothing else.
-  const asker = work.assignment ? { ...actor, auto: true } : actor;
-  const consent = await seekConsent(state, asker, order, message, blockersOfFinish(state, actor.kind, order.commit));
+  const consent = await seekConsent(state, actor, order, message, blockersOfFinish(state, actor.kind, order.commit));
   if (consent.kind === "wait") return leaveWaiting(finishing);
   if (consent.kind === "back")
     return refused(

@@ -11,7 +11,6 @@ import { listOf } from "../../system/text/wording.ts";
 import { type Actor, type Outcome, refused } from "../actor.ts";
 import { reviewAndOpen } from "../approval/accept-plan.ts";
 import { confirmChecks, staleTrustNote } from "../approval/confirm-checks.ts";
-import { deciderOf } from "../approval/take-up.ts";
 import { adopt, syncAndLoadFor } from "../authors/ownership.ts";
 import type { WorkEvent } from "../journal/events.ts";
 import { record } from "../journal/store.ts";
@@ -37,7 +36,7 @@ export async function verify(project: Project, actor: Actor, { all = false } = {
   const blocker = blockerOf(state, "verify", actor.kind);
   if (blocker) return refusedBy(blocker);
   if (actor.kind === "person" || !state.planWaits) return proveWork(state, actor);
-  const verdict = await reviewAndOpen(state, deciderOf(state, actor));
+  const verdict = await reviewAndOpen(state, actor);
   if (!verdict.ok || state.changes.length === 0) return verdict;
   const proving = await proveWork(await syncAndLoadFor(project, actor), actor);
   return { ok: proving.ok, covers: proving.covers, text: `${verdict.text}\n\n${proving.text}` };

@@ -110,3 +110,8 @@ export function describeSlice({ work, slice, checks, planFile }: WorkState): str
     checks: ["the project's", ...own].join(", "),
   });
 }
+
+/** There is nothing to tell the person at the end of a run. */
+export function isUneventful({ on, state, proof }: Status): boolean {
+  return !on || state === "idle" || (state === "working" && !proof);
+}

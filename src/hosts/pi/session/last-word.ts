@@ -2,7 +2,7 @@
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { listOf } from "../../../system/text/wording.ts";
-import { describeStatus } from "../../../work/status/describe.ts";
+import { describeStatus, isUneventful } from "../../../work/status/describe.ts";
 import type { Report } from "../../../work/status/status.ts";
 import { inPi } from "../ui/display.ts";
 import type { PiSession } from "./pi-session.ts";
@@ -11,10 +11,10 @@ import type { PiSession } from "./pi-session.ts";
 export function conclude(
   session: PiSession,
   ctx: ExtensionContext,
-  { status, exitCode }: Report,
+  { status, exitCode, blockers }: Report,
   { wrote, fault, shutOut }: { wrote: boolean; fault?: string; shutOut: boolean },
 ): void {
-  const notOurs = !wrote && (session.tracker.rival() || session.unclaimedPlan || status.obstacles[0]?.code === "away");
+  const notOurs = !wrote && (session.tracker.rival() || session.unclaimedPlan || blockers[0]?.code === "away");
   if (shutOut) {
     session.tell(
       ctx,
@@ -28,16 +28,20 @@ export function conclude(
   process.exitCode = shutOut ? 3 : fault ? 2 : notOurs ? 0 : exitCode;
 }
 
-export function remark(session: PiSession, ctx: ExtensionContext, { status }: Report, verifyKey: string): void {
-  const first = status.obstacles[0]?.code;
-  if (!status.on || status.state === "idle" || (status.state === "working" && !status.proof)) return;
-  if (status.state === "unproven" || first === "untrusted") {
+export function remark(
+  session: PiSession,
+  ctx: ExtensionContext,
+  { status, blockers: [first] }: Report,
+  verifyKey: string,
+): void {
+  if (isUneventful(status)) return;
+  if (status.state === "unproven" || first?.code === "untrusted") {
     session.tell(
       ctx,
       `Belay: not verified. Press ${verifyKey} to verify, or type /belay finish to verify and commit.`,
       "warning",
     );
-  } else if (first !== "question" && first !== "paused") {
+  } else if (!(first?.waits && first.clearedBy === "reply")) {
     session.tell(ctx, inPi(describeStatus(status)), status.state === "proven" ? "info" : "warning");
   }
 }

@@ -19,7 +19,6 @@ export class PiPairing {
   checkpointWanted = false;
   readonly #session: PiSession;
   #kept: Kept | undefined;
-  #told: string | undefined;
 
   constructor(session: PiSession) {
     this.#session = session;
@@ -32,7 +31,7 @@ export class PiPairing {
 
   /** After compaction, or a move to another branch of the conversation. */
   forget(): void {
-    this.#kept = this.#told = undefined;
+    this.#kept = undefined;
   }
 
   #change(ctx: ExtensionContext, change: Partial<Kept>): void {
@@ -57,13 +56,9 @@ export class PiPairing {
     if (pairing && reply && isAffirmation(reply) && this.#echo(ctx)) this.#change(ctx, { confirmed: true });
   }
 
-  /** What the model must be told of it, if that has changed. */
-  news(ctx: ExtensionContext): string {
-    const ever = this.now(ctx) !== USUAL;
-    const guidance = guidanceFor({ ...this.now(ctx), echo: "" }) || (ever ? prompt("session/briefing/drive") : "");
-    const fresh = guidance === this.#told ? "" : guidance;
-    this.#told = guidance;
-    return fresh;
+  /** A conversation that has ever paired may still hold the guidance for it. */
+  guidance(ctx: ExtensionContext): string {
+    return guidanceFor(this.now(ctx)) || (this.now(ctx) === USUAL ? "" : prompt("session/briefing/drive"));
   }
 
   async hold(ctx: ExtensionContext, call: Call): Promise<string | undefined> {

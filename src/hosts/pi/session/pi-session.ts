@@ -1,9 +1,9 @@
-/** What the tools, the events and the slash command of one Pi session share: the change tracker, the person and the status line. */
+/** What the tools, the events and the slash command of one Pi session share: the person and the status line. */
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { matchesKey } from "@earendil-works/pi-tui";
 import type { RoleAgents } from "../../../roles/role-agents.ts";
-import { ChangeTracker } from "../../../session/change-tracker.ts";
+import { AgentSession } from "../../../session/agent-session.ts";
 import { Scoping } from "../../../session/scoping.ts";
 import type { KnownSkill } from "../../../skills/places.ts";
 import { errorText } from "../../../system/fault.ts";
@@ -16,7 +16,7 @@ import { besidesTheWork } from "../../../work/finish/commit-prompt.ts";
 import { isUnclaimedPlan } from "../../../work/journal/work.ts";
 import { headline } from "../../../work/status/describe.ts";
 import { reviewLabel } from "../../../work/status/review.ts";
-import { assess, faultReport, type Report, type State } from "../../../work/status/status.ts";
+import { faultReport, type Report, type State } from "../../../work/status/status.ts";
 import type { WorkState } from "../../../work/status/work-state.ts";
 import { webBrowser } from "../../web/browser.ts";
 import type { PiRoleAgents } from "../agents/role-agents.ts";
@@ -31,10 +31,8 @@ export interface Booking {
   slice: string | null;
 }
 
-export class PiSession {
+export class PiSession extends AgentSession {
   readonly pi: ExtensionAPI;
-  readonly project: Project;
-  readonly tracker: ChangeTracker;
   readonly sessionScope: SessionScope;
   readonly scoping: Scoping;
   state: State = "idle";
@@ -63,9 +61,8 @@ export class PiSession {
   #prompting = false;
 
   constructor(pi: ExtensionAPI, project: Project, auto: boolean) {
+    super(project);
     this.pi = pi;
-    this.project = project;
-    this.tracker = new ChangeTracker(project);
     this.sessionScope = new SessionScope(pi, project);
     this.scoping = new Scoping(project, this.sessionScope);
     this.#auto = auto;
@@ -140,7 +137,7 @@ export class PiSession {
   }
 
   show(ctx: ExtensionContext, source: WorkState | { fault: unknown }): Report {
-    const report = "fault" in source ? faultReport(errorText(source.fault)) : assess(source);
+    const report = "fault" in source ? faultReport(errorText(source.fault)) : this.report(source);
     this.state = report.status.state;
     this.title = report.status.work?.title ?? "";
     if (!("fault" in source))
@@ -148,7 +145,7 @@ export class PiSession {
     this.unclaimedPlan = !("fault" in source) && isUnclaimedPlan(source.work);
     const { scope } = this.scoping;
     this.showMode(ctx, "scope", scope ? `scope${scope.uncertain ? " uncertain" : ""}` : "");
-    this.parked = report.status.obstacles.some(({ code }) => code === "parked");
+    this.parked = report.blockers.some(({ code }) => code === "parked");
     this.#headline = "fault" in source ? "cannot prove; see /belay status" : headline(report.status);
     this.#place = report.status.work?.slice ? `${this.#headline.split(" · ")[0]} · ` : "";
     // A look that began before a command must not take its progress off the line.

@@ -12,21 +12,17 @@ import type {
   ToolResultEvent,
   ToolResultEventResult,
 } from "@earendil-works/pi-coding-agent";
-import { briefingOf, resumeWork, rulesOf } from "../../../session/briefing/state.ts";
+import { nothingHeard } from "../../../session/briefing/news.ts";
 import { admitCall, refuseRead } from "../../../session/guards/admit-call.ts";
 import { isSourcePath } from "../../../session/guards/source-reads.ts";
-import { reminderToFinish, shouldVerifyOnStop, verifyOnStop } from "../../../session/stop.ts";
 import { errorText } from "../../../system/fault.ts";
 import { lazily } from "../../../system/lazily.ts";
-import { isUnattended, workerSlice } from "../../../system/package.ts";
 import type { Project } from "../../../system/project.ts";
 import { prompt } from "../../../system/prompts.ts";
 import { listOf } from "../../../system/text/wording.ts";
 import { mayHaveWork } from "../../../work/journal/places.ts";
 import type { Request } from "../../../work/restore/track.ts";
 import { footer } from "../../../work/status/describe.ts";
-import { unadmittedChecks } from "../../../work/status/owed.ts";
-import { isMarkedTrivial } from "../../../work/status/strict.ts";
 import { MESSAGE_TYPE } from "../ui/display.ts";
 import { callOf, pathRead } from "./calls.ts";
 import { conclude, remark } from "./last-word.ts";
@@ -42,8 +38,7 @@ export class Runtime {
   readonly session: PiSession;
   readonly pairing: PiPairing;
   readonly #verifyKey: string;
-  #briefing = "";
-  #rules = "";
+  #heard = nothingHeard();
   #poll: NodeJS.Timeout | undefined;
   #run = newRun();
   /** The tools that were to change files in this message of the model's, and failed. It has not seen that yet. */
@@ -79,17 +74,8 @@ export class Runtime {
     const session = this.session;
     this.#run = newRun();
     if (session.tracker.rival()) return undefined;
-    // The task of a worker or of `belay run` is no message of the user's, and resumes nothing.
-    const byUser = said !== undefined && !workerSlice() && !isUnattended(session.project);
-    const trivial = byUser && isMarkedTrivial(said);
-    if (byUser) {
-      session.tracker.request = { strict: false, trivial, explored: false };
-      this.tools.forgetQuestions();
-    }
-    const notes = byUser
-      ? await resumeWork(session.project, session.actor("model", ctx), trivial, { said }).catch(() => [])
-      : [];
-    if (byUser) await session.scoping.begin();
+    const notes = await session.beginRequest(session.actor("model", ctx), said).catch(() => []);
+    if (said !== undefined && session.startedBy === "user") await session.scoping.begin();
     const content = [...notes, await this.#newBriefing(ctx, said)].filter(Boolean).join("\n\n");
     return content
       ? { message: { customType: MESSAGE_TYPE, content: `Belay:\n${content}`, display: false } }
@@ -101,26 +87,16 @@ export class Runtime {
     const session = this.session;
     const state = await session.tracker.refresh().catch((fault: unknown) => ({ fault }));
     const report = session.show(ctx, state);
-    const before = this.#briefing;
-    this.#briefing = "fault" in state ? footer(report) : briefingOf(state, ctx.hasUI);
-    if (!("fault" in state)) {
-      this.pairing.begin(ctx, state.on && state.settings.style === "pair", said);
-      session.tracker.request.strict = state.settings.strict;
+    if ("fault" in state) {
+      const before = this.#heard.state;
+      this.#heard.state = footer(report);
+      return this.#heard.state === before ? "" : this.#heard.state;
     }
-    const told = this.#rules;
-    this.#rules =
-      "fault" in state || workerSlice() || isUnattended(session.project)
-        ? told
-        : rulesOf(state, session.scoping.scope, session.tracker.request.trivial);
-    const rules = this.#rules === told ? "" : this.#rules || prompt("session/briefing/unbound");
-    const standing = this.#briefing === before ? "" : this.#briefing || prompt("session/briefing/on");
-    const opens = standing && !("fault" in state) && state.on && state.slice;
-    const advice =
-      opens &&
-      (await (
-        await lazily(() => import("../../../work/records/plan-hints.ts"))
-      ).adviceForSlice(state, session.actor("model", ctx)));
-    return [rules, advice, standing, this.pairing.news(ctx)].filter(Boolean).join("\n\n");
+    this.pairing.begin(ctx, state.on && state.settings.style === "pair", said);
+    const occasion = { present: ctx.hasUI, pairing: this.pairing.guidance(ctx) };
+    return (await session.brief(state, session.actor("model", ctx), this.#heard, occasion))
+      .filter(Boolean)
+      .join("\n\n");
   }
 
   /** Takes up what the conversation's branch holds. */
@@ -130,7 +106,7 @@ export class Runtime {
   }
 
   #forgetBriefing(): void {
-    this.#briefing = this.#rules = "";
+    this.#heard = nothingHeard();
     this.pairing.forget();
   }
 
@@ -187,7 +163,7 @@ export class Runtime {
   async afterTool(event: ToolResultEvent, ctx: ExtensionContext): Promise<ToolResultEventResult | undefined> {
     const session = this.session;
     if (event.parentToolCallId) this.tools.noteNestedResult(event.parentToolCallId);
-    if (!session.tracker.isWatching(event.toolCallId) || this.tools.handedBack) return undefined;
+    if (!session.tracker.isWatching(event.toolCallId) || this.session.handedBack) return undefined;
     await session.scoping.afterCall(event.toolCallId, event.isError);
     // Belay's own tools end with a look at the state, and say what it holds.
     if (event.toolName.startsWith("belay_")) return void session.tracker.markAsTold();
@@ -224,25 +200,9 @@ export class Runtime {
       return undefined;
     try {
       await session.scoping.betweenCalls();
-      const state = await session.tracker.refresh();
-      if (isUnattended(session.project) && !state.slice) return undefined;
-      const verifies = shouldVerifyOnStop(state, ctx.hasUI);
-      const unattended = isUnattended(session.project);
-      if ((!verifies && !unattended) || "rival" in (await session.tracker.enter())) return undefined;
-      let content: string | undefined;
-      if (verifies && unadmittedChecks(state).length > 0) {
-        // A model-written check can first run only inside a tool call.
-        content = this.#run.reminded ? undefined : prompt("hosts/pi/unadmitted");
-        this.#run.reminded = true;
-      } else if (verifies) {
-        content = await session.cancellable(ctx, (signal) =>
-          verifyOnStop(state, session.actor("model", ctx, signal), lastWords(event)),
-        );
-      }
-      if (!content && unattended && !this.#run.reminded) {
-        content = reminderToFinish(await session.tracker.refresh());
-        this.#run.reminded = true;
-      }
+      const content = await session.cancellable(ctx, (signal) =>
+        session.stop(session.actor("model", ctx, signal), lastWords(event), ctx.hasUI),
+      );
       if (!content) return undefined;
       await session.refresh(ctx);
       return {
@@ -275,7 +235,7 @@ export class Runtime {
 
   #hasNothingToSettle(): boolean {
     const { tracker, state, project } = this.session;
-    if (this.tools.handedBack) return true;
+    if (this.session.handedBack) return true;
     return !tracker.writing && !this.#run.fault && !this.#run.shutOut && state === "idle" && !mayHaveWork(project);
   }
 
@@ -288,12 +248,12 @@ export class Runtime {
     clearTimeout(this.#poll);
     await this.session.close();
     // If this fails, the lock is recovered once this process is gone.
-    if (!this.tools.handedBack) await this.session.tracker.rest({ leaving: true }).catch(() => {});
+    if (!this.session.handedBack) await this.session.tracker.rest({ leaving: true }).catch(() => {});
   }
 }
 
-function newRun(): { fault?: string; shutOut: boolean; reminded: boolean } {
-  return { shutOut: false, reminded: false };
+function newRun(): { fault?: string; shutOut: boolean } {
+  return { shutOut: false };
 }
 
 function lastRequest({ sessionManager }: ExtensionContext): Request {

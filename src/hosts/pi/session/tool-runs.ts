@@ -3,23 +3,16 @@
 import type { AgentToolResult, AgentToolUpdateCallback, ExtensionToolContext } from "@earendil-works/pi-coding-agent";
 import type { NoteInput } from "../../../memory/note-schema.ts";
 import type { PlanInput } from "../../../plan/schema.ts";
-import { ask } from "../../../session/tools/ask.ts";
-import type { Delegation } from "../../../session/tools/delegate.ts";
 import { errorText } from "../../../system/fault.ts";
-import { lazily } from "../../../system/lazily.ts";
-import { isUnattended, workerSlice } from "../../../system/package.ts";
 import { prompt } from "../../../system/prompts.ts";
 import type { Role } from "../../../system/settings/roles.ts";
 import { DEFAULT_TIMEOUT_SECONDS } from "../../../system/settings/schema.ts";
 import { quoteShell } from "../../../system/shell/syntax.ts";
 import { printable } from "../../../system/text/wording.ts";
-import { type Actor, type Admission, done, type Outcome, refused } from "../../../work/actor.ts";
+import { type Actor, type Admission, done, type Outcome } from "../../../work/actor.ts";
 import type { AskInput } from "../../../work/approval/form.ts";
-import { proposePlan } from "../../../work/approval/propose-plan.ts";
 import type { CommitRequest } from "../../../work/finish/commit-request.ts";
-import { finish } from "../../../work/finish/finish.ts";
-import { verify } from "../../../work/finish/verify.ts";
-import { footer, workerMove } from "../../../work/status/describe.ts";
+import { footer } from "../../../work/status/describe.ts";
 import type { Status } from "../../../work/status/status.ts";
 import { textOf } from "./messages.ts";
 import type { PiPairing } from "./pairing.ts";
@@ -40,9 +33,6 @@ export class ToolRuns {
   /** The calls whose nested command has really run. Pi sends no `tool_result` for one that was blocked. */
   readonly #ranNested = new Set<string>();
 
-  #delegation: Delegation | undefined;
-  /** The slice that `belay run` started this process for is finished, so nothing here needs another look. */
-  handedBack = false;
   /** Set for the run that `/commit` or `/push` started, in which the model only reads until the user speaks. */
   commandRun: { command: "commit" | "push"; commit?: CommitRequest; interrupted?: true } | undefined;
 
@@ -52,61 +42,40 @@ export class ToolRuns {
   }
 
   plan(call: ToolCall, input: PlanInput): Result {
-    return this.#run(call, async (actor) =>
-      workerSlice() ? refused(prompt("hosts/pi/worker-plan")) : proposePlan(this.#session.project, actor, input),
-    );
+    return this.#run(call, (actor) => this.#session.plan(actor, input));
   }
 
   verify(call: ToolCall): Result {
-    return this.#run(call, (actor) => verify(this.#session.project, actor));
+    return this.#run(call, (actor) => this.#session.verify(actor));
   }
 
   finish(call: ToolCall, { summary, message }: { summary: string; message: string }): Result {
-    if (workerSlice()) return this.verify(call);
     return this.#run(call, async (actor) => {
       const request = this.commandRun?.commit;
-      const order = { summary, message };
-      const outcome = await (request && !request.committed
-        ? request.finish(actor, order)
-        : finish(this.#session.project, actor, order));
+      const outcome = await (request && !request.committed ? request : this.#session).finish(actor, {
+        summary,
+        message,
+      });
       if (outcome.finished) this.#session.finished(call.ctx, outcome.finished);
-      this.handedBack = outcome.finished !== undefined && isUnattended(this.#session.project);
       return outcome;
     });
   }
 
   ask(call: ToolCall, input: AskInput): Result {
-    // The process that started a worker reads its question from this call, and brings the answer.
-    if (workerSlice()) return this.#run(call, async () => ({ ...done("The main agent will answer."), waits: true }));
     return this.#run(call, async (actor) => {
-      const asked = await ask(this.#session.project, actor, input);
+      const asked = await this.#session.ask(actor, input);
       if (asked.answer) this.#pairing.answered(call.ctx, input.question, asked.answer);
       return asked;
     });
   }
 
-  delegate(call: ToolCall, { role, task }: { role: Role; task: string }): Result {
-    return this.#run(call, async (actor) => {
-      const { Delegation } = await lazily(() => import("../../../session/tools/delegate.ts"));
-      this.#delegation ??= new Delegation(this.#session.tracker);
-      return this.#delegation.delegate(actor, role, task);
-    });
-  }
-
-  forgetQuestions(): void {
-    this.#delegation?.forget();
+  delegate(call: ToolCall, input: { role: Role; task: string }): Result {
+    return this.#run(call, (actor) => this.#session.delegate(actor, input));
   }
 
   note(call: ToolCall, input: NoteInput): Result {
     const needsConsent = this.#pairing.noteNeedsConsent(call.ctx, input.type);
-    return this.#run(call, async (actor) =>
-      (await lazily(() => import("../../../session/tools/note.ts"))).note(
-        this.#session.project,
-        actor,
-        input,
-        needsConsent,
-      ),
-    );
+    return this.#run(call, (actor) => this.#session.note(actor, input, needsConsent));
   }
 
   /** For a tool that the workflow has no part in. Its result still ends with the state. */
@@ -128,14 +97,13 @@ export class ToolRuns {
       (cause): Outcome & { waits?: true } => ({ ok: false, text: errorText(cause) }),
     );
     // `terminate` alone holds only when every call of the message says so.
-    if (this.handedBack) {
+    if (session.handedBack) {
       call.ctx.abort();
       return { content: [{ type: "text", text: outcome.text }], details: undefined, terminate: true };
     }
     const report = await session.refresh(call.ctx);
-    if (workerSlice()) report.move = workerMove(report);
     if (this.commandRun?.commit?.ending) report.move = prompt("hosts/pi/commit-next");
-    const over = isUnattended(session.project) && session.parked;
+    const over = session.startedBy === "run" && session.parked;
     if (over) call.ctx.abort();
     return {
       content: [{ type: "text", text: `${outcome.text}\n\n${footer(report, outcome.covers)}` }],
