@@ -94,6 +94,11 @@ export class InProcessAgent {
     return this.#call({ id: "call", kind: "shell", command, cwd: this.box.dir }, run, options);
   }
 
+  /** A call of some tool that changes any number of files. */
+  change(job: () => unknown) {
+    return this.#call({ id: "call", kind: "unknown" }, job);
+  }
+
   /** Runs a command where no guard can read it. */
   script(command: string, options = {}) {
     this.box.write(`${this.box.root}/script.sh`, command);
