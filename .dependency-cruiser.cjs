@@ -1,7 +1,7 @@
 /** Each capability, with the others it may import. All may import system, and hosts may import anything. */
 const CAPABILITIES = {
   proof: [],
-  evidence: ["proof"],
+  evidence: ["proof", "map"],
   scope: ["proof"],
   map: ["proof"],
   memory: [],

@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import { setFlagsFromString } from "node:v8";
-import { Language as Grammar, Parser, type Tree } from "web-tree-sitter";
+import { Language as Grammar, type Node, Parser, type Tree } from "web-tree-sitter";
 import type { Outline } from "../outline.ts";
 import type { Language } from "./names.ts";
 import { cpp } from "./readers/cpp.ts";
@@ -48,6 +48,26 @@ async function load(language: Language): Promise<Parser> {
   return new Parser().setLanguage(await Grammar.load(createRequire(import.meta.url).resolve(file)));
 }
 
+function parserFor(language: Language): Promise<Parser> {
+  const loading = parsers.get(language) ?? load(language);
+  parsers.set(language, loading);
+  return loading;
+}
+
+/** Reads the whole syntax tree of a text. Undefined for one that is past a limit. No node outlives `read`. */
+export async function withSyntaxTree<T>(
+  language: Language,
+  text: string,
+  read: (root: Node) => T,
+): Promise<T | undefined> {
+  const tree = text.length > MAX_TEXT_LENGTH ? null : parseWithinLimits(await parserFor(language), text).tree;
+  try {
+    return tree ? read(tree.rootNode) : undefined;
+  } finally {
+    tree?.delete();
+  }
+}
+
 /** Without a tree, `reached` is the offset at which the parser was stopped. */
 function parseWithinLimits(parser: Parser, source: string): { tree: Tree | null; reached: number } {
   const deadline = performance.now() + MAX_PARSE_MS;
@@ -69,9 +89,7 @@ function parseWithinLimits(parser: Parser, source: string): { tree: Tree | null;
 
 /** The definitions and imports of a file. Text that is broken or past a limit gives a partial outline. */
 export async function outlineOf(language: Language, text: string): Promise<Outline> {
-  const loading = parsers.get(language) ?? load(language);
-  parsers.set(language, loading);
-  const parser = await loading;
+  const parser = await parserFor(language);
   const reader = READERS[language];
   const sheet = new Sheet(text.slice(0, MAX_TEXT_LENGTH).replace(/^\uFEFF|\r(?=\n)/g, ""));
   sheet.parsed = reader.shorten(sheet.text, sheet);
