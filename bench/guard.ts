@@ -1,9 +1,9 @@
 /** How long a tool call waits for Belay's decision inside a real Pi, by the clock. Takes the calls of each kind. */
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { bash, edit, finish, plan } from "../test/support/steps.ts";
-import { type Figure, figure, median, repeats, under } from "./figures.ts";
+import { atMost, type Figure, median, repeats, under } from "./figures.ts";
 import { BARE_PI, onStage, planFor, withCheck } from "./stage.ts";
 
 const PROBE = join(import.meta.dirname, "probes", "timed-belay.ts");
@@ -21,6 +21,9 @@ export function measure(args: readonly string[]): Promise<Figure[]> {
       bash(`git log --oneline -3 && grep -n value ${path} | head -5`),
       edit(path, "1", "2"),
     ]);
+    // The first start after an install or an upgrade fills the cache of Pi's loader.
+    await stage.agent([...BARE_PI, "-e", PROBE], [bash("node src/file-0.js"), "Done."]);
+    rmSync(log);
     await stage.agent([...BARE_PI, "-e", PROBE], [plan(planFor("src/**/*.js")), ...work, finish(), "Done."]);
     assert.match(stage.git("log", "-1"), /Belay-Slice: S1/, "The edits were not made in a slice.");
 
@@ -38,7 +41,7 @@ export function measure(args: readonly string[]): Promise<Figure[]> {
       under(`A read, median of ${calls}`, median(times("read")), 1, "ms"),
       under(`A read-only shell command, median of ${calls}`, median(times("bash")), 1, "ms"),
       under(`An edit in an open slice, median of ${calls}`, median(times("edit")), 1, "ms"),
-      figure("Once a run: loading the workflow and taking the baseline", median(times("belay_plan")), "ms"),
+      atMost("Once a run: loading the workflow and taking the baseline", median(times("belay_plan")), 250, "ms"),
     ];
   });
 }

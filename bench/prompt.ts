@@ -35,7 +35,7 @@ export function measure(): Promise<Figure[]> {
     };
     return [
       figure("Bare Pi's system prompt and tools", bare, "characters"),
-      atMost("Added by Belay", added, 8_000, "characters"),
+      atMost("Added by Belay", added, 5_000, "characters"),
       atMost(`Requests that change the prefix, of ${requests.length} in a planned run`, breaks.length, 0),
       atMost(
         "Added by roles while they are off",

@@ -29,6 +29,10 @@ export function measure(args: readonly string[]): Promise<Figure[]> {
     const left = readdirSync(stage.cwd).filter((name) => name !== ".git" && !(name in FILES));
     await costOf([...BELAY, "note", "DECISION", "Sums are exact"], stage);
     const briefed = await medianCosts(rounds, plain);
+    const all = await medianCosts(rounds, {
+      bare: () => ask(BARE_PI, "cat sum.js"),
+      belay: () => ask(BELAY, "cat sum.js"),
+    });
     return [
       figure("One request, CPU: bare Pi", bare.cpuMs, "ms"),
       figure("One request, CPU: Belay", belay.cpuMs, "ms"),
@@ -38,6 +42,7 @@ export function measure(args: readonly string[]): Promise<Figure[]> {
       figure("One request, peak memory: bare Pi", bare.peakMb, "MB"),
       atMost("One request, peak memory: added by Belay", belay.peakMb - bare.peakMb, 30, "MB"),
       figure("With a shell command, CPU: Belay to bare Pi", belayLooking.cpuMs / bareLooking.cpuMs, "×"),
+      atMost("With a map, a briefing and a shell command", all.belay.cpuMs / all.bare.cpuMs, 1.25, "×"),
       figure("With a shell command, peak memory: added by Belay", belayLooking.peakMb - bareLooking.peakMb, "MB"),
       atMost("Files that the questions left in the working tree", left.length, 0),
     ];

@@ -2,7 +2,8 @@
 
 import { type Language, languageOf } from "../map/languages/names.ts";
 import { isGenerated } from "../proof/file-kinds.ts";
-import { type FileChange, privateStore, readTexts } from "../proof/snapshot/trees.ts";
+import { readTexts } from "../proof/snapshot/texts.ts";
+import { type FileChange, privateStore } from "../proof/snapshot/trees.ts";
 import { digest } from "../system/digest.ts";
 import { git } from "../system/git/git.ts";
 import { lazily } from "../system/lazily.ts";

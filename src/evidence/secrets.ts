@@ -1,4 +1,4 @@
-import { readTexts } from "../proof/snapshot/trees.ts";
+import { readTexts } from "../proof/snapshot/texts.ts";
 import { digest } from "../system/digest.ts";
 import { pathMatcher } from "../system/globs.ts";
 import { type Change, type EvidenceKind, evidenceOf, type Finding, filesToCommit } from "./kind.ts";

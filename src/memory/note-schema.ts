@@ -11,9 +11,9 @@ export const NoteInputSchema = Type.Object({
   type: Type.String({ description: NOTE_TYPES.join(" ") }),
   title: Type.String(),
   body: Type.String({ description: "Why, and what was rejected" }),
-  links: strings("Earlier ids, such as LOG-003"),
+  links: strings("Ids, as LOG-003"),
   supersedes: strings("Ids that this replaces or resolves"),
-  evidence: strings("path:line or path:first-last; Belay quotes it"),
+  evidence: strings("path:line"),
 });
 
 export type NoteInput = Static<typeof NoteInputSchema>;

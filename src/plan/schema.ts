@@ -5,11 +5,11 @@ const strings = (description?: string) => Type.Array(Type.String(), description 
 /** The parameters of `belay_plan`. They go out with every request, so each word must earn its place. */
 export const PlanInputSchema = Type.Object({
   title: Type.String(),
-  goal: Type.String({ description: "The outcome and why" }),
-  users: Type.Optional(Type.String({ description: "Who it is for" })),
+  goal: Type.String(),
+  users: Type.Optional(Type.String()),
   constraints: Type.Optional(strings()),
   assumptions: Type.Optional(strings()),
-  rejected: Type.Optional(strings("Alternatives, with reasons")),
+  rejected: Type.Optional(strings("Alternatives")),
   criteria: Type.Array(
     Type.Object({
       id: Type.String({ description: "C1, C2…" }),
@@ -24,13 +24,12 @@ export const PlanInputSchema = Type.Object({
     Type.Object({
       id: Type.String({ description: "S1, S2…" }),
       title: Type.String(),
-      files: strings("Relative paths, folders or globs it may touch"),
-      criteria: strings("Criterion ids"),
-      checks: Type.Optional(strings("Shell commands beyond the project's checks; exit 0 passes")),
-      dependsOn: Type.Optional(strings("Slice ids")),
+      files: strings("Paths or globs, tests too"),
+      criteria: strings("Ids"),
+      checks: Type.Optional(strings("Shell commands beyond the project's")),
+      dependsOn: Type.Optional(strings()),
       skills: Type.Optional(strings()),
     }),
-    { description: "Steps in order, one commit each" },
   ),
 });
 export type PlanInput = Static<typeof PlanInputSchema>;

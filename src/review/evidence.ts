@@ -11,7 +11,7 @@ import { flagFacts, settingsIn } from "../proof/flags/between.ts";
 import type { Flag } from "../proof/flags/flag.ts";
 import { type FileDiff, MAX_DIFFED_BYTES, readFileDiffs } from "../proof/snapshot/file-diffs.ts";
 import { isOwnFile } from "../proof/snapshot/own-files.ts";
-import { readTexts } from "../proof/snapshot/trees.ts";
+import { readTexts } from "../proof/snapshot/texts.ts";
 import { Fault, unlessFault } from "../system/fault.ts";
 import type { PathMatcher } from "../system/globs.ts";
 import { type Project, toProjectPath, toRepoPath } from "../system/project.ts";

@@ -5,7 +5,7 @@ import { ARCHIVE_FOLDER, WORK_FOLDER } from "../memory/places.ts";
 import { finishedPart } from "../plan/abandoned.ts";
 import { PLAN_LIMITS } from "../plan/validate.ts";
 import { belayCommits } from "../proof/commit/trailers.ts";
-import { readTexts } from "../proof/snapshot/trees.ts";
+import { readTexts } from "../proof/snapshot/texts.ts";
 import type { BranchWork, Step } from "../publish/pull-request.ts";
 import { Fault, unlessFault } from "../system/fault.ts";
 import { pathMatcher } from "../system/globs.ts";

@@ -4,7 +4,8 @@ import fc from "fast-check";
 import { afterEach, expect, test, vi } from "vitest";
 import { MAX_FILE_BYTES } from "../../src/proof/snapshot/file-content.ts";
 import { takeSnapshot } from "../../src/proof/snapshot/snapshot.ts";
-import { captureContent, diffTrees, readTexts, treeOfCommit } from "../../src/proof/snapshot/trees.ts";
+import { readTexts } from "../../src/proof/snapshot/texts.ts";
+import { captureContent, diffTrees, treeOfCommit } from "../../src/proof/snapshot/trees.ts";
 import { findProject } from "../../src/system/project.ts";
 import { sandbox } from "../support/sandbox.ts";
 

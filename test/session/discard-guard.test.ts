@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { judgeCommand } from "../../src/session/guards/admit-call.ts";
 import { describeRisk, usersWorkAtRisk } from "../../src/session/guards/discards.ts";
+import { judgeCommand } from "../../src/session/guards/judge-command.ts";
 import { waive } from "../../src/work/approval/waive.ts";
 import { syncAndLoad } from "../../src/work/status/work-state.ts";
 import { commits, committed, GOOD, shop } from "../scenarios/shop.ts";

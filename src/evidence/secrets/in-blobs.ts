@@ -1,7 +1,8 @@
 /** The secrets in files as git stores them. A blob is read once: what was found is cached, without the values. */
 import { join, posix } from "node:path";
 import { type Static, Type } from "typebox";
-import { MAX_TEXT_BYTES, privateStore } from "../../proof/snapshot/trees.ts";
+import { MAX_TEXT_BYTES } from "../../proof/snapshot/texts.ts";
+import { privateStore } from "../../proof/snapshot/trees.ts";
 import { digest } from "../../system/digest.ts";
 import { Fault } from "../../system/fault.ts";
 import { git, tryGit } from "../../system/git/git.ts";

@@ -3,7 +3,7 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { contractOf } from "../../plan/contract.ts";
-import { readTexts } from "../../proof/snapshot/trees.ts";
+import { readTexts } from "../../proof/snapshot/texts.ts";
 import { lastReview, reviewFolder } from "../../review/reports.ts";
 import { findQuote } from "../../roles/citations.ts";
 import type { Finding } from "../../roles/findings.ts";

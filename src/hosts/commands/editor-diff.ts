@@ -1,7 +1,7 @@
 /** `belay diff --files` and `--text`: a change as data, for an editor that draws its own diff. */
 
 import { type FileDiff, readFileDiffs } from "../../proof/snapshot/file-diffs.ts";
-import { readTexts } from "../../proof/snapshot/trees.ts";
+import { readTexts } from "../../proof/snapshot/texts.ts";
 import { Fault } from "../../system/fault.ts";
 import type { Project } from "../../system/project.ts";
 import { workSliceChange } from "../../work/records/slice-change.ts";

@@ -5,7 +5,7 @@ import { locate } from "../../scope/locate.ts";
 import { AgentSession } from "../../session/agent-session.ts";
 import { type Arrival, arrivalAt } from "../../session/arrival.ts";
 import { notesFor, nothingHeard, withMemoryAndNotes } from "../../session/briefing/news.ts";
-import { judgeCommand } from "../../session/guards/admit-call.ts";
+import { judgeCommand } from "../../session/guards/judge-command.ts";
 import { guidanceFor, isAccount, isAffirmation } from "../../session/guards/pairing.ts";
 import { shellRefusal } from "../../session/guards/rules.ts";
 import { type Guest, isOtherHalf, writerName } from "../../session/guests.ts";

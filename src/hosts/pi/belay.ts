@@ -124,9 +124,15 @@ export default function belay(pi: ExtensionAPI): void {
     }
   });
 
+  /** Whatever holds back a read, such as `strict`, has loaded the runtime at the start of the request. */
+  const onlyReads = async ({ input }: { input: object }, ctx: ExtensionContext): Promise<boolean> => {
+    const { judgeCommand } = await lazily(() => import("../../session/guards/judge-command.ts"));
+    return judgeCommand(await projectOf(ctx), String(Reflect.get(input, "command")), ctx.cwd).kind === "read";
+  };
   pi.on("tool_call", async (event, ctx) => {
     if (READERS.has(event.toolName)) return loaded?.guardRead(event, ctx);
     // Pi blocks a tool whose guard throws, and Belay's own faults must never do that.
+    if (!loading && event.toolName === "bash" && (await onlyReads(event, ctx).catch(() => false))) return undefined;
     const runtime = await load(ctx).catch((cause) => report(ctx, cause));
     return runtime?.guard(event, ctx);
   });

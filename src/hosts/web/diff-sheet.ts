@@ -2,7 +2,8 @@
 
 import { belayCommits } from "../../proof/commit/trailers.ts";
 import { type FileDiff, readFileDiffs } from "../../proof/snapshot/file-diffs.ts";
-import { captureContent, readTexts } from "../../proof/snapshot/trees.ts";
+import { readTexts } from "../../proof/snapshot/texts.ts";
+import { captureContent } from "../../proof/snapshot/trees.ts";
 import { lastReview } from "../../review/reports.ts";
 import { findSubject, type Subject, UNCOMMITTED, type Wish } from "../../review/subject.ts";
 import type { Finding } from "../../roles/findings.ts";

@@ -5,7 +5,8 @@ import { dirname, join } from "node:path";
 import { ifPossible } from "../../system/fault.ts";
 import { type Project, relativePosix } from "../../system/project.ts";
 import { isLockFile, isManifest } from "../file-kinds.ts";
-import { captureContent, diffTrees, type FileChange, readTexts } from "../snapshot/trees.ts";
+import { readTexts } from "../snapshot/texts.ts";
+import { captureContent, diffTrees, type FileChange } from "../snapshot/trees.ts";
 import { isEnvFile } from "./installed-paths.ts";
 
 async function editsSince(project: Project, tree: string): Promise<{ now: string; changes: FileChange[] }> {

@@ -141,16 +141,3 @@ export async function takeBack(project: Project, commit: string, paths: readonly
   await unstage(project, paths);
   return parent;
 }
-
-const OPERATIONS = [
-  ["rebase-merge", "rebase"],
-  ["rebase-apply", "rebase"],
-  ["MERGE_HEAD", "merge"],
-  ["CHERRY_PICK_HEAD", "cherry-pick"],
-  ["REVERT_HEAD", "revert"],
-] as const;
-
-/** The git command that is waiting to be concluded, if any. */
-export function pendingOperation(project: Project): string | undefined {
-  return OPERATIONS.find(([file]) => existsSync(join(project.gitDir, file)))?.[1];
-}

@@ -3,12 +3,14 @@
 import QuickLRU from "quick-lru";
 import { digest } from "../../system/digest.ts";
 import { Fault, unlessFault } from "../../system/fault.ts";
+import { lazily } from "../../system/lazily.ts";
 import { type Project, SETTINGS_PATH } from "../../system/project.ts";
 import type { Check, SettingsFile } from "../../system/settings/schema.ts";
 import { parseSettings } from "../../system/settings/settings.ts";
 import { isOwnFile } from "../snapshot/own-files.ts";
-import { diffTrees, type FileChange, readTexts } from "../snapshot/trees.ts";
-import { type Flag, findFlags } from "./find.ts";
+import { readTexts } from "../snapshot/texts.ts";
+import { diffTrees, type FileChange } from "../snapshot/trees.ts";
+import type { Flag } from "./find.ts";
 import { raise } from "./flag.ts";
 
 const known = new QuickLRU<string, Flag[]>({ maxSize: 5 });
@@ -25,6 +27,7 @@ export async function flagsBetween(
   const earlier = known.get(key);
   if (earlier) return earlier;
   const kinds = new Map(changes.map(({ path, kind }) => [path, kind]));
+  const { findFlags } = await lazily(() => import("./find.ts"));
   const flags = await findFlags({
     changed: [...kinds.keys()],
     commands,

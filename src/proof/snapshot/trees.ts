@@ -11,13 +11,10 @@ import { digest } from "../../system/digest.ts";
 import { git, gitList, type Repo } from "../../system/git/git.ts";
 import { type Project, toProjectPath, toRepoPath } from "../../system/project.ts";
 import { isGenerated, isLockFile } from "../file-kinds.ts";
-import { readBlobs } from "./blobs.ts";
 import { describeFile, stampOf, statOf } from "./file-content.ts";
 import { type LargeFiles, readLargeFiles, rememberLargeFiles, renewObject } from "./large-files.ts";
 import { isOwnFile } from "./own-files.ts";
 import { filesIn, hasEdits, type Nested, type Snapshot, takeSnapshot } from "./snapshot.ts";
-
-export const MAX_TEXT_BYTES = 2 * 1024 * 1024;
 
 export interface FileChange {
   path: string;
@@ -221,29 +218,4 @@ export async function graft(project: Project, base: string, source: string, path
     await git(repo, [...PLAIN_INDEX, "update-index", "--add", "--replace", "-z", "--index-info"], { input });
     return git(repo, [...PLAIN_INDEX, "write-tree", "--missing-ok"]);
   });
-}
-
-/** The text files among `paths` in a tree. Absent, binary and oversized files are left out. */
-export async function readTexts(
-  project: Project,
-  tree: string,
-  paths: readonly string[],
-): Promise<Map<string, string>> {
-  const texts = new Map<string, string>();
-  const inside = paths.filter((path) => !path.includes("\n") && !/^\.{0,2}\//.test(toRepoPath(project, path)));
-  if (inside.length === 0) return texts;
-  const repo = privateStore(project);
-  const input = inside.map((path) => `${tree}:${toRepoPath(project, path)}\n`).join("");
-  const blobs = (await git(repo, ["cat-file", "--batch-check"], { input })).split("\n").flatMap((line, index) => {
-    const [, id, size] = /^([0-9a-f]+) blob (\d+)$/.exec(line) ?? [];
-    return id && Number(size) <= MAX_TEXT_BYTES ? [{ path: inside[index] ?? "", id }] : [];
-  });
-  const contents = await readBlobs(
-    repo,
-    blobs.map(({ id }) => id),
-  );
-  for (const [index, bytes] of contents.entries()) {
-    if (!bytes.includes(0)) texts.set(blobs[index]?.path ?? "", new TextDecoder().decode(bytes));
-  }
-  return texts;
 }

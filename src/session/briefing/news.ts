@@ -1,7 +1,6 @@
 /** Tells a conversation what it does not know yet: the rules, the state and, for another agent than Pi, memory and module notes. */
 
 import { type Static, Type } from "typebox";
-import { openNotes } from "../../context/notes.ts";
 import { offerNotes } from "../../context/offer.ts";
 import { notesFolder } from "../../context/places.ts";
 import { mayHaveMemory } from "../../memory/places.ts";
@@ -86,7 +85,7 @@ async function memoryFor(project: Project, heard: Heard, task: string, resumed: 
 /** The index or a pointer to it and, in inject mode, the notes on the modules that hold these paths. */
 export async function notesFor(project: Project, heard: Heard, touched: readonly string[]): Promise<string> {
   try {
-    const notes = notesFolder(project) && openNotes(project);
+    const notes = notesFolder(project) && (await lazily(() => import("../../context/notes.ts"))).openNotes(project);
     if (!notes) return "";
     const stale = async (): Promise<string[]> =>
       (await lazily(() => import("../../context/staleness.ts"))).staleModules(project, notes);

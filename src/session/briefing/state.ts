@@ -3,12 +3,12 @@
 import { describeResults, isFailing } from "../../proof/checks/due.ts";
 import { lastDuration, SHORT_RUN_MS } from "../../proof/checks/results.ts";
 import { type Scope, scopeRule } from "../../scope/declared.ts";
+import { lazily } from "../../system/lazily.ts";
 import { type Project, SETTINGS_PATH } from "../../system/project.ts";
 import { prompt } from "../../system/prompts.ts";
 import { isEnabled, type RolesSettings } from "../../system/settings/roles.ts";
 import { bullets, listOf } from "../../system/text/wording.ts";
 import type { Actor } from "../../work/actor.ts";
-import { acceptByPolicy, describeRejection } from "../../work/approval/accept-plan.ts";
 import { eventsOfRequest } from "../../work/approval/requests.ts";
 import { takeUpIfNamed } from "../../work/approval/take-up.ts";
 import { claim } from "../../work/authors/ownership.ts";
@@ -39,12 +39,14 @@ export async function resumeWork(
   if (begun.length > 0) await record(project, work, ...begun);
   const notes: string[] = [];
   if (work.step.parked) notes.push(prompt("session/briefing/resumed", { attempts: bullets(work.step.attempts) }));
-  if (work.rejection !== undefined) notes.push(describeRejection(work.rejection, work.accepted !== undefined));
+  const plans = () => lazily(() => import("../../work/approval/accept-plan.ts"));
+  if (work.rejection !== undefined)
+    notes.push((await plans()).describeRejection(work.rejection, work.accepted !== undefined));
   if (notes.length > 0 || work.paused || work.question !== undefined || work.spent.files > 0)
     await record(project, work, { type: "resumed" });
 
   state = await claimTheirs(state, announces);
-  if (actor.auto) await acceptByPolicy(state, actor);
+  if (actor.auto && state.planWaits) await (await plans()).acceptByPolicy(state, actor);
   return notes;
 }
 

@@ -1,19 +1,16 @@
 /** Lets a tool call through, or says why not. Belay's own faults never stop one. */
 
-import { spawnSync } from "node:child_process";
-import { judgeShell, type ShellVerdict } from "../../proof/checks/shell-verdict.ts";
-import { pendingOperation } from "../../proof/commit/commit.ts";
 import { isOwnFile } from "../../proof/snapshot/own-files.ts";
 import { isOn } from "../../proof/trust.ts";
 import { outside } from "../../scope/bounds.ts";
 import { widened } from "../../scope/declared.ts";
 import { locate } from "../../scope/locate.ts";
+import { lazily } from "../../system/lazily.ts";
 import { isScopedWorker } from "../../system/package.ts";
-import { isIgnored, isSliceWorktree, type Project } from "../../system/project.ts";
+import { isIgnored, isSliceWorktree } from "../../system/project.ts";
 import { prompt } from "../../system/prompts.ts";
 import { listOf, shorten } from "../../system/text/wording.ts";
 import type { Actor } from "../../work/actor.ts";
-import { widenSlice } from "../../work/approval/accept-plan.ts";
 import { confirmByPolicy } from "../../work/approval/confirm-checks.ts";
 import { passOver } from "../../work/approval/take-up.ts";
 import { isUnclaimedPlan } from "../../work/journal/work.ts";
@@ -22,6 +19,7 @@ import { strictNeed } from "../../work/status/strict.ts";
 import type { WorkState } from "../../work/status/work-state.ts";
 import type { ChangeTracker } from "../change-tracker.ts";
 import { type AtRisk, altersSharedRepository, describeRisk, usersWorkAtRisk } from "./discards.ts";
+import { judgeCommand } from "./judge-command.ts";
 import { judgeWrite, STATE_REFUSAL, shellRefusal } from "./rules.ts";
 import { readsSource } from "./source-reads.ts";
 
@@ -33,20 +31,6 @@ export type Call = { id: string } & (
   /** A tool of another extension, which may or may not write. */
   | { kind: "unknown" }
 );
-
-export function judgeCommand(project: Project, command: string, cwd: string): ShellVerdict {
-  return judgeShell(command, {
-    cwd,
-    top: project.hasGit ? project.repo.top : undefined,
-    concluding: () => pendingOperation(project) !== undefined,
-    alias: (name) =>
-      spawnSync("git", ["config", "--get", `alias.${name}`], {
-        cwd: project.repo.top,
-        encoding: "utf8",
-        timeout: 5_000,
-      }).stdout?.trim() || undefined,
-  });
-}
 
 /** Returns the reason for refusing the call, if any. A fault in tracking it is thrown, and the call may go ahead. */
 export async function admitCall(tracker: ChangeTracker, actor: Actor, call: Call): Promise<string | undefined> {
@@ -180,7 +164,8 @@ async function refuseWrite(state: WorkState, actor: Actor, path: string): Promis
       deny: "Deny",
     },
   });
-  if (answer === "add" && verdict.kind === "outside") await widenSlice(state, [path]);
+  if (answer === "add" && verdict.kind === "outside")
+    await (await lazily(() => import("../../work/approval/accept-plan.ts"))).widenSlice(state, [path]);
   if (answer === "add" && strays) await scoping?.change(widened(scope, [path]));
   if (answer === "add" || answer === "once") return undefined;
   const allowed = listOf((strays ? scope.patterns : slice?.files) ?? [], 30);

@@ -5,7 +5,8 @@ import type { Dialog } from "../../system/dialog.ts";
 import type { Project } from "../../system/project.ts";
 import { prompt } from "../../system/prompts.ts";
 import { shorten } from "../../system/text/wording.ts";
-import { type Call, judgeCommand } from "./admit-call.ts";
+import type { Call } from "./admit-call.ts";
+import { judgeCommand } from "./judge-command.ts";
 
 export interface Pairing {
   discussing: boolean;

@@ -26,8 +26,8 @@ export const TOOLS = {
   finish: toolSpec(
     "Finish",
     Type.Object({
-      summary: Type.String({ description: "What you changed and why, in a sentence" }),
-      message: Type.String({ description: "Commit message, in the repository's style" }),
+      summary: Type.String({ description: "What and why, in a sentence" }),
+      message: Type.String({ description: "Commit message" }),
     }),
   ),
   note: toolSpec("Note", NoteInputSchema),
@@ -38,10 +38,10 @@ export const TOOLS = {
       options: OPTIONS,
       fields: Type.Optional(
         Type.Array(Type.Object({ label: Type.String(), options: OPTIONS }), {
-          description: "For several short answers at once",
+          description: "Several at once",
         }),
       ),
-      preview: Type.Optional(Type.String({ description: "Markdown to show with it" })),
+      preview: Type.Optional(Type.String({ description: "Markdown" })),
     }),
   ),
   map: toolSpec(

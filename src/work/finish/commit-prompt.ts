@@ -1,10 +1,8 @@
 /** The one question that finishing asks. A single answer covers the commit, the flags and the user's own edits. */
 
 import { describeReported, evidenceJson, flagsIn } from "../../evidence/describe.ts";
-import { WORK_FOLDER } from "../../memory/places.ts";
 import { describeCheck } from "../../proof/checks/due.ts";
 import { describeFlag } from "../../proof/flags/flag.ts";
-import { isOwnFile } from "../../proof/snapshot/own-files.ts";
 import { changedPaths, treeOfCommit } from "../../proof/snapshot/trees.ts";
 import { pathMatcher } from "../../system/globs.ts";
 import { bullets, listOf } from "../../system/text/wording.ts";
@@ -12,6 +10,7 @@ import type { Actor } from "../actor.ts";
 import { policyAllows } from "../approval/policy.ts";
 import { describeWayBack, namesOf } from "../authors/record.ts";
 import type { WorkEvent } from "../journal/events.ts";
+import { besidesTheWork } from "../journal/places.ts";
 import { BY_HAND } from "../status/blocker-rules.ts";
 import type { Blocker } from "../status/blockers.ts";
 import { describeReview, listFindings, reviewOf } from "../status/review.ts";
@@ -136,9 +135,4 @@ function describeCommit(state: WorkState, message: string | undefined, shared: b
   ]
     .filter(Boolean)
     .join("\n");
-}
-
-/** Of a commit's files, Belay's own other than this work's plan and log: notes, say, or a plan that was abandoned. */
-export function besidesTheWork(work: string | undefined, paths: readonly string[]): string[] {
-  return paths.filter((path) => isOwnFile(path) && /\.md$/.test(path) && !path.startsWith(`${WORK_FOLDER}/${work}/`));
 }

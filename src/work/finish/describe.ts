@@ -1,10 +1,10 @@
 /** The words for how a finish ended. */
 import { describeReported } from "../../evidence/describe.ts";
 import { listOf } from "../../system/text/wording.ts";
+import { besidesTheWork } from "../journal/places.ts";
 import type { Work } from "../journal/work.ts";
 import { describeReview, listFindings } from "../status/review.ts";
 import type { FinishedChange, NotCommitted } from "./commit.ts";
-import { besidesTheWork } from "./commit-prompt.ts";
 
 export function describeFinished(
   { slice, commit, subject, proof, checks, files, own, complete, review, evidence, warning }: FinishedChange,

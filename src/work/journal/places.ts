@@ -3,6 +3,7 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { WORK_FOLDER } from "../../memory/places.ts";
+import { isOwnFile } from "../../proof/snapshot/own-files.ts";
 import { digest } from "../../system/digest.ts";
 import { type Project, SETTINGS_PATH } from "../../system/project.ts";
 import { listFolder } from "../../system/storage/files.ts";
@@ -79,4 +80,9 @@ export function settingsMention(project: Project, pattern: RegExp): boolean {
 
 function mentions(files: readonly string[], pattern: RegExp): boolean {
   return files.some((file) => existsSync(file) && statSync(file).isFile() && pattern.test(readFileSync(file, "utf8")));
+}
+
+/** Of a commit's files, Belay's own other than this work's plan and log: notes, say, or a plan that was abandoned. */
+export function besidesTheWork(work: string | undefined, paths: readonly string[]): string[] {
+  return paths.filter((path) => isOwnFile(path) && /\.md$/.test(path) && !path.startsWith(`${WORK_FOLDER}/${work}/`));
 }

@@ -2,7 +2,6 @@
 
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { pendingOperation } from "../../proof/commit/commit.ts";
 import { detectChecks } from "../../proof/detect/detect.ts";
 import { stampOf, statOf } from "../../proof/snapshot/file-content.ts";
 import { isOwnFile } from "../../proof/snapshot/own-files.ts";
@@ -17,6 +16,7 @@ import {
 } from "../../proof/snapshot/trees.ts";
 import { NO_SIZE, type Size } from "../../scope/size.ts";
 import { isAncestor, tryGit } from "../../system/git/git.ts";
+import { pendingOperation } from "../../system/git/operation.ts";
 import { checkOutBelayFolder } from "../../system/git/sparse-checkout.ts";
 import { isIgnored, isSliceWorktree, type Project, SETTINGS_PATH, toRepoPath } from "../../system/project.ts";
 import { isAlive, withLock } from "../../system/storage/lock.ts";

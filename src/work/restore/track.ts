@@ -3,12 +3,12 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { pendingOperation } from "../../proof/commit/commit.ts";
 import { belayCommits } from "../../proof/commit/trailers.ts";
 import { renewObject } from "../../proof/snapshot/large-files.ts";
 import { isOwnFile } from "../../proof/snapshot/own-files.ts";
 import { MAX_DIRTY_FILES, type Snapshot } from "../../proof/snapshot/snapshot.ts";
 import { Fault, unlessFault } from "../../system/fault.ts";
+import { pendingOperation } from "../../system/git/operation.ts";
 import { holding } from "../../system/globs.ts";
 import { lazily } from "../../system/lazily.ts";
 import type { Project } from "../../system/project.ts";

@@ -1,7 +1,8 @@
 /** The open change, as the evidence engine takes it. */
 import { join } from "node:path";
 import type { Change } from "../../evidence/kind.ts";
-import { graft, MAX_TEXT_BYTES, treeOfCommit } from "../../proof/snapshot/trees.ts";
+import { MAX_TEXT_BYTES } from "../../proof/snapshot/texts.ts";
+import { graft, treeOfCommit } from "../../proof/snapshot/trees.ts";
 import { unlessFault } from "../../system/fault.ts";
 import type { Project } from "../../system/project.ts";
 import { readOptional } from "../../system/storage/files.ts";

@@ -5,7 +5,7 @@ import type { Slice } from "../../plan/schema.ts";
 import { detectChecks } from "../../proof/detect/detect.ts";
 import { flagsBetween, lostChecksFlag, settingsFlag } from "../../proof/flags/between.ts";
 import type { Flag } from "../../proof/flags/flag.ts";
-import { readTexts } from "../../proof/snapshot/trees.ts";
+import { readTexts } from "../../proof/snapshot/texts.ts";
 import { sameChecks, type Trust } from "../../proof/trust.ts";
 import { Fault, unlessFault } from "../../system/fault.ts";
 import { type Project, SETTINGS_PATH } from "../../system/project.ts";

@@ -2,7 +2,8 @@
 
 import QuickLRU from "quick-lru";
 import { isGenerated, isLockFile, isTestFile } from "../../proof/file-kinds.ts";
-import { type FileChange, readTexts } from "../../proof/snapshot/trees.ts";
+import { readTexts } from "../../proof/snapshot/texts.ts";
+import type { FileChange } from "../../proof/snapshot/trees.ts";
 import { measure, type Size } from "../../scope/size.ts";
 import type { Project } from "../../system/project.ts";
 

@@ -17,23 +17,18 @@ async function skillsIn(pi) {
   return data.commands.filter(({ source }) => source === "skill");
 }
 
-test("installed in Pi, Belay offers nine skills within 1,500 characters, and headless just the same", async () => {
+test("installed in Pi, Belay offers its skills within 600 characters, and headless just the same", async () => {
   const box = await sandbox();
   box.write(`${box.agentDir}/settings.json`, JSON.stringify({ packages: [PACKAGE_ROOT] }));
   const pi = await box.rpc([], { bare: true });
   expect((await skillsIn(pi)).map(({ name }) => name)).toEqual(BUNDLED.map((name) => `skill:${name}`));
   await pi.prompt("/skill:grill-me a tea timer");
   expect(pi.told).toMatch(/<skill name="grill-me".*one question at a time.*a tea timer/s);
-  const [section] = /(?:<skills>\s*)?The following skills.*<\/available_skills>(?:\s*<\/skills>)?/s.exec(systemOf(pi));
-  expect(section.match(/(?<=<name>)[\w-]+/g)).toEqual([
-    "audit",
-    "escalation",
-    "find-skills",
-    "review",
-    "skill-creator",
-  ]);
+  const [section] = /<belay_skills>.*<\/belay_skills>/s.exec(systemOf(pi));
+  expect(section.match(/^[\w-]+(?=: )/gm)).toEqual(["audit", "escalation", "find-skills", "review", "skill-creator"]);
   // Wherever Belay is installed, up to a path of this length.
-  expect(section.replaceAll(PACKAGE_ROOT, "x".repeat(150)).length).toBeLessThanOrEqual(2_100);
+  expect(section.replaceAll(PACKAGE_ROOT, "x".repeat(150)).length).toBeLessThanOrEqual(600);
+  expect(systemOf(pi)).not.toContain("<available_skills>");
 
   const headless = await box.agent([], { prompt: "/skill:grill-me a tea timer" });
   expect(systemOf(headless)).toContain(section);

@@ -2,13 +2,7 @@
 
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import {
-  createSyntheticSourceInfo,
-  type ExtensionAPI,
-  type ExtensionContext,
-  type Skill,
-  stripFrontmatter,
-} from "@earendil-works/pi-coding-agent";
+import { type ExtensionAPI, type ExtensionContext, stripFrontmatter } from "@earendil-works/pi-coding-agent";
 import { BUNDLED_FOLDER, type KnownSkill, SKILL_FILE, SKILLS_FOLDER } from "../../../skills/places.ts";
 import { errorText } from "../../../system/fault.ts";
 import { lazily } from "../../../system/lazily.ts";
@@ -35,6 +29,7 @@ export function registerSkills(pi: ExtensionAPI, projectOf: (ctx: ExtensionConte
 
   /** Pi spends 15 ms on the bundled skills' YAML. A headless run lists no commands, so it is spared that. */
   let unloaded: Bundled[] = [];
+  let offered: Bundled[] = [];
 
   // Not the manifest's `skills` key: Pi warns of two skills with one name, and only here can ours give way.
   pi.on("resources_discover", async (_event, ctx) => {
@@ -53,16 +48,20 @@ export function registerSkills(pi: ExtensionAPI, projectOf: (ctx: ExtensionConte
       .map((name) => ({ name, path: join(BUNDLED_FOLDER, name, SKILL_FILE) }));
     const taken = new Set(knownSkills(pi).map(({ name }) => name));
     const free = [...(own ?? []), ...bundled].filter(({ name }) => !taken.has(name) && taken.add(name));
-    unloaded = ctx.hasUI ? [] : bundled.filter((skill) => free.includes(skill));
+    offered = bundled.filter((skill) => free.includes(skill));
+    unloaded = ctx.hasUI ? [] : offered;
     return { skillPaths: free.filter((skill) => !unloaded.includes(skill)).map(({ path }) => path) };
   });
 
-  // The next two do for `unloaded` what Pi does for a skill that it has loaded.
-  let advertised: Skill[] | undefined;
-  pi.on("before_agent_start", ({ systemPromptOptions: { skills } }) => {
-    advertised ??= unloaded.flatMap(advertise);
-    skills.push(...advertised.filter(({ name }) => !skills.some((other) => other.name === name)));
+  // Pi's own list takes three times the room, since it repeats the folder and the tags for each skill.
+  let advertised: string | undefined;
+  pi.on("before_agent_start", ({ systemPromptOptions: { skills, sections } }) => {
+    skills.splice(0, Infinity, ...skills.filter(({ filePath }) => !offered.some(({ path }) => path === filePath)));
+    advertised ??= offered.flatMap(advertise).join("\n");
+    if (advertised)
+      sections.belay_skills = `Read ${join(BUNDLED_FOLDER, "<name>", SKILL_FILE)} when one fits:\n${advertised}`;
   });
+  // This does for a headless run what Pi does for a skill that it has loaded.
   pi.on("input", ({ text }) => {
     const [, wanted, request = ""] = /^\/skill:(\S+)(.*)/s.exec(text) ?? [];
     const skill = unloaded.find(({ name }) => name === wanted);
@@ -100,10 +99,8 @@ export function registerSkills(pi: ExtensionAPI, projectOf: (ctx: ExtensionConte
 }
 
 /** Each bundled description is one plain line. */
-function advertise({ name, path }: Bundled): Skill[] {
+function advertise({ name, path }: Bundled): string[] {
   const text = readFileSync(path, "utf8");
   const description = /^description: (.*)/m.exec(text)?.[1];
-  if (!description || /^disable-model-invocation: true/m.test(text)) return [];
-  const sourceInfo = createSyntheticSourceInfo(path, { source: "belay" });
-  return [{ name, description, filePath: path, baseDir: dirname(path), sourceInfo, disableModelInvocation: false }];
+  return !description || /^disable-model-invocation: true/m.test(text) ? [] : [`${name}: ${description}`];
 }

@@ -12,7 +12,7 @@ import type { Project } from "../../../system/project.ts";
 import { listOf } from "../../../system/text/wording.ts";
 import type { Actor } from "../../../work/actor.ts";
 import type { FinishedChange } from "../../../work/finish/commit.ts";
-import { besidesTheWork } from "../../../work/finish/commit-prompt.ts";
+import { besidesTheWork } from "../../../work/journal/places.ts";
 import { isUnclaimedPlan } from "../../../work/journal/work.ts";
 import { headline } from "../../../work/status/describe.ts";
 import { reviewLabel } from "../../../work/status/review.ts";
