@@ -5,7 +5,7 @@
 import type { Project } from "../system/project.ts";
 import type { Check } from "../system/settings/schema.ts";
 import { type Checkout, type CheckoutOrder, doubtAbout, withCheckout } from "./checkout/checkout.ts";
-import { type Baseline, tryOnTree } from "./checkout/run-on-tree.ts";
+import { type Baseline, runOnTree, type Trial, tryOnTree } from "./checkout/run-on-tree.ts";
 import { type ChecksRun, runChecks } from "./checks/bind-results.ts";
 import { type DueCheck, type History, judgeChecks, type OwedCheck, type Results } from "./checks/due.ts";
 import { baselineResults, checkKey, type Result, readResults } from "./checks/results.ts";
@@ -43,6 +43,8 @@ export interface Proof {
   /** The working tree as the checks left it, and what they changed there. Absent for a checkout. */
   after?: { content: Content; moved: FileChange[] };
   doubt?: Doubt;
+  /** A line for each check whose run on the baseline said nothing. */
+  unknown?: string[];
 }
 
 export async function prove(project: Project, claim: Claim, place: Place, watcher: Watcher): Promise<Proof> {
@@ -51,7 +53,9 @@ export async function prove(project: Project, claim: Claim, place: Place, watche
     const results = await runEach(project, dueIn(claim), "", watcher);
     const content = await captureContent(project);
     const after = { content, moved: await diffTrees(project, place.content.tree, content.tree) };
-    return { checks: await compare(project, claim, results, {}, watcher), after };
+    const tryAfresh: Attempt = async ({ tree }, check) =>
+      (await runOnTree(project, { tree, where: "on the base" }, [check], watcher))[0] as Trial;
+    return { ...(await compare(claim, results, {}, tryAfresh)), after };
   }
   const run = await runChecks(project, dueIn(claim), watcher, place);
   const settled = (run.moves.length > 0 && (await place.afterWrites?.(run))) || claim;
@@ -62,7 +66,8 @@ export async function prove(project: Project, claim: Claim, place: Place, watche
       after,
       doubt: { kind: "restless", paths: run.restless },
     };
-  return { checks: await compare(project, settled, results, knownBefore(project, settled), watcher), after };
+  const attempt: Attempt = (baseline, check) => tryOnTree(project, baseline, check, watcher);
+  return { ...(await compare(settled, results, knownBefore(project, settled), attempt)), after };
 }
 
 function proveInCheckout(
@@ -84,8 +89,10 @@ function proveInCheckout(
     const open = dueIn(claim).filter((check) => !known[checkKey(check)]);
     const results = { ...known, ...(await runEach(there, open, " in an isolated checkout", watcher)) };
     // What a setup command has installed is in the checkout alone, and the baseline needs it too.
-    const checks = await compare(setUp ? there : project, claim, results, knownBefore(project, claim), watcher);
-    return { checks, ...doubt(Object.values(results).every(({ status }) => status === "passed")) };
+    const attempt: Attempt = (baseline, check) =>
+      tryOnTree(setUp ? there : project, baseline, check, watcher, { again: true });
+    const compared = await compare(claim, results, knownBefore(project, claim), attempt);
+    return { ...compared, ...doubt(Object.values(results).every(({ status }) => status === "passed")) };
   });
 }
 
@@ -104,19 +111,21 @@ async function runEach(project: Project, checks: readonly Check[], where: string
   return results;
 }
 
+type Attempt = (baseline: Baseline, check: Check) => Promise<Trial>;
+
 async function compare(
-  project: Project,
   { owed, history, baseline }: Claim,
   results: Results,
   known: Results,
-  watcher: Watcher,
-): Promise<DueCheck[]> {
-  const before = { ...known };
+  attempt: Attempt,
+): Promise<Proof> {
+  const [before, unknown] = [{ ...known }, [] as string[]];
   const first = judgeChecks(owed, results, before, history);
   for (const due of first) {
     if (!baseline || !due.result || !(await baseline.wanted(due, first)) || due.baseline) continue;
-    const result = await tryOnTree(project, baseline, due.check, watcher);
-    if (result) before[due.key] = result;
+    const trial = await attempt(baseline, due.check);
+    if ("result" in trial) before[due.key] = trial.result;
+    else unknown.push(`Whether ${due.check.name} failed before the first edit is unknown: ${trial.unknown}.`);
   }
-  return judgeChecks(owed, results, before, history);
+  return { checks: judgeChecks(owed, results, before, history), unknown };
 }

@@ -1,7 +1,7 @@
 /** Keeps secrets and the like from leaving the machine. The flags were judged when each commit was made. */
 import { openLines } from "../evidence/describe.ts";
 import { type Gathered, gatherEvidence } from "../evidence/engine.ts";
-import { diffTrees, treeOfCommit } from "../proof/snapshot/trees.ts";
+import { changedPaths, diffTrees, treeOfCommit } from "../proof/snapshot/trees.ts";
 import { readTrust, recordTrust } from "../proof/trust.ts";
 import { waived } from "../proof/waiver.ts";
 import { git, resolveCommit } from "../system/git/git.ts";
@@ -24,9 +24,14 @@ export async function evidenceOnPush(
 ): Promise<{ evidence: Gathered[]; objection?: string }> {
   const range = [commit, "--not", `--remotes=${target.remote}`];
   const listed = await git(project.repo, ["rev-list", "--boundary", "--topo-order", ...range, "--"]);
-  const start = listed ? (/^-(\w+)/m.exec(listed)?.[1] ?? null) : commit;
-  const [from, to] = [await treeOfCommit(project, start), await treeOfCommit(project, commit)];
-  const own = new Set(changed);
+  const known = [...listed.matchAll(/^-(\w+)/gm)].map(([, id]) => id as string);
+  const [from, to] = [
+    await treeOfCommit(project, listed ? (known[0] ?? null) : commit),
+    await treeOfCommit(project, commit),
+  ];
+  let own = new Set(changed);
+  for (const other of known.slice(1))
+    own = own.intersection(new Set(await changedPaths(project, await treeOfCommit(project, other), to)));
   const files = (await diffTrees(project, from, to)).filter(({ path }) => own.has(path));
   const history = { range, base: await resolveCommit(project.repo, `refs/remotes/${nameOfTarget(target)}`) };
   const change = { project, from, to, files, committed: to, history, allow: settings.evidence.allow };

@@ -74,7 +74,11 @@ export async function proveMerge(run: Run, order: MergeOrder): Promise<MergeProo
   };
   const setUp = settings.run.setup ? (checkout: Project) => runSetup(run, slice.id, checkout) : undefined;
   const place = { kind: "checkout", order: { tree: merged, head, dependencies: dependenciesFor(run) }, setUp } as const;
-  const { checks, doubt } = await prove(project, claim, place, {
+  const {
+    checks,
+    doubt,
+    unknown = [],
+  } = await prove(project, claim, place, {
     signal,
     progress: (line) => run.doing(slice.id, line),
   });
@@ -89,7 +93,7 @@ export async function proveMerge(run: Run, order: MergeOrder): Promise<MergeProo
   }
   if (failing.length + tests.faults.length > 0)
     return {
-      failure: failure.join("\n"),
+      failure: [...failure, ...unknown].join("\n"),
       blame: tests.faults.length > 0 || failing.some(({ inherited }) => !inherited),
     };
 

@@ -70,6 +70,7 @@ export async function runGate(project: Project, order: GateOrder, watcher: Watch
   const wanted = (due: DueCheck, all: readonly DueCheck[]): boolean => needsRunOnBase(project, due, all, recorded);
   const baseline = changed.length > 0 ? { tree: from, since: Date.now(), wanted } : undefined;
   const proof = await prove(project, { owed, history: {}, baseline }, { kind: "afresh", content }, watcher);
+  notes.push(...(proof.unknown ?? []));
   const checks = [...ofBase, ...ofPlans].map((check): GateCheck => {
     const result = proof.checks.find((due) => due.check === check)?.result;
     return { check, from: ofBase.includes(check) ? "base" : "plan", result };

@@ -23,6 +23,16 @@ const ROWS = [
   ["fix.patch", undefined, CONFLICT],
   ["test/fixtures/merge.txt", undefined, CONFLICT],
   ["old.txt", CONFLICT, `new\n${CONFLICT}`],
+  ["guide.md", `\`\`\`\n${CONFLICT}\`\`\`\n`, `\`\`\`\n${CONFLICT}\`\`\`\n${CONFLICT}`, "8 has an unresolved conflict"],
+  ["big.lock", BIG, `${BIG}${CONFLICT}`, "340001 has an unresolved conflict"],
+  ["prompt.txt", undefined, `${"<".repeat(7)} SEARCH\na\n=======\nb\n${">".repeat(7)} REPLACE\n`],
+  ["else.js", "", "if (a) b(); else debugger; // why\n", "1 has a debugger statement"],
+  ["page.vue", "", "<script>\n  debugger\n</script>\n", "2 has a debugger statement"],
+  ["field.js", "", "class A {\n  debugger;\n}\n/;debugger;/.test(a);\n"],
+  ["stays.py", "breakpoint()\nrest()\n", "rest()\n"],
+  ["gets.py", "", "breakpoint()\n"],
+  ["vendor/Cargo.toml.orig", undefined, "a\n"],
+  ["stop.backup.ts", undefined, "a;\n"],
   ["stop.ts", "", "export function f() {\n  debugger;\n}\n", "2 has a debugger statement"],
   ["inline.js", "", "if (odd) debugger\n", "1 has a debugger statement"],
   ["second.js", "debugger;\n", "debugger;\nf();\ndebugger;\n", "3 has a debugger statement"],
@@ -71,9 +81,14 @@ test("it is refused at a finish, shown by status, push and ci, and lands once a 
   expect(await agent.stop()).toBe(1);
   expect(debrisIn((await box.belay(["status", "--json"])).json).result).toBe("failed");
 
+  expect((await box.belay(["waive"])).stdout).toContain("Nothing was waived");
   expect((await box.belay(["waive", "a.js"])).code).toBe(0);
   await agent.finish("Stop there");
   expect(box.git("log", "-1", "--format=%s")).toBe("Stop there");
+
+  expect(await agent.write("a.js", "a();\ndebugger;\nb();\nc();\ndebugger;\n")).toContain("a.js:5 has a debugger");
+  await agent.shell("git checkout a.js");
+  await agent.stop();
 
   box.sh("echo 'debugger;' > b.js; git add b.js; git commit -qm 'By hand'; git clone -q . ../clone");
   expect(await box.belay(["push", "--json"])).toMatchObject({ code: 1, stdout: expect.stringContaining("debugger") });
@@ -88,4 +103,24 @@ test("a file that no longer parses is only reported, and one that never did is n
   expect(said).toMatch(/a\.js:2.* may not parse/);
   expect(said).not.toMatch(/b\.js.* may not parse/);
   expect(box.git("log", "-1", "--format=%s")).toBe("Cut it");
+});
+
+test("what the user left in a file counts when the agent's change commits it", async () => {
+  const { box, agent } = await agentIn({ "a.js": "a();\n" });
+  box.write("a.js", "a();\ndebugger;\n");
+  expect(await agent.write("a.js", "b();\ndebugger;\n")).toContain("a.js:2 has a debugger statement");
+});
+
+test("a merge brings nothing new to a push, and a change cannot switch off its own evidence", async () => {
+  const evidence = { "checks-changed": "report" };
+  const { box, agent } = await agentIn({ ".belay/settings.json": JSON.stringify({ ...SETTINGS, evidence }) });
+  box.sh(`git init -q --bare ../origin.git; git remote add origin ../origin.git; git switch -qc topic
+    echo 'debugger;' > old.js; git add .; git commit -qm Old; git push -qu origin HEAD
+    git switch -q -; echo 'debugger' > new.js; git add .; git commit -qm New; git push -q origin HEAD
+    git switch -q topic; git merge -q --no-edit -`);
+  await box.belay(["trust", "--yes"]);
+  expect((await box.belay(["push", "--json"])).json.result).toBe("pushed");
+
+  await agent.write(".belay/settings.json", JSON.stringify({ ...SETTINGS, evidence: { ...evidence, debris: "off" } }));
+  expect(await agent.write("a.js", "debugger; // a\n")).toContain("a.js:1 has a debugger statement");
 });

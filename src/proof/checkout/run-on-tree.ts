@@ -69,19 +69,20 @@ export interface Baseline {
   since: number;
 }
 
-/** Learns whether a check was failing already on earlier content. Where that cannot be told, it stores no result. */
+/** Learns whether a check was failing already on earlier content. Where that cannot be told, it stores why, and tries no more unless `again`. */
 export async function tryOnTree(
   project: Project,
   baseline: Baseline,
   check: Check,
   watcher: Watcher,
-): Promise<Result | undefined> {
-  const { tree } = baseline;
-  if (whyUnknown(project, tree, check)) return undefined;
+  { again = false } = {},
+): Promise<Trial> {
+  const unknown = again ? undefined : whyUnknown(project, baseline.tree, check);
+  if (unknown) return { unknown };
   const trial = await tryBaseline(project, baseline, check, watcher);
-  if ("unknown" in trial) return void writeCache(unknownFile(project, tree, check), trial.unknown);
-  saveResult(project, tree, check, trial.result, "scratch");
-  return trial.result;
+  if ("unknown" in trial) writeCache(unknownFile(project, baseline.tree, check), trial.unknown);
+  else saveResult(project, baseline.tree, check, trial.result, "scratch");
+  return trial;
 }
 
 async function tryBaseline(project: Project, baseline: Baseline, check: Check, watcher: Watcher): Promise<Trial> {

@@ -10,7 +10,7 @@ const LOOK_MS = 500;
 type Decision = EventNamed<"plan-accepted"> | EventNamed<"plan-rejected">;
 
 export interface Elsewhere {
-  /** The latest decision since the change tracker began. */
+  /** The latest decision since the watching began. */
   decision(): Decision | undefined;
   /** Takes the question away once there is a decision, or when `own` says so. */
   ask<T>(question: (signal: AbortSignal) => Promise<T>, own?: AbortSignal): Promise<T>;

@@ -57,20 +57,20 @@ export async function noteAuthorsLocked(project: Project, moment: Moment): Promi
   const { step } = work;
   const { dirty } = content.snapshot;
   const changed = await changedPaths(project, work.baseline, content.tree);
-  const [known, dirt] = [new Set(step.touched), new Set(work.usersChanges)];
+  const [known, users] = [new Set(step.touched), new Set(work.usersChanges)];
   const isLost = holding(lost.files);
   // The user's work stays theirs wherever the agent puts it. Where that is a part of its change, they share the file.
   const moved = noticed?.moved.filter(({ from }) => holdsUsersWork(work)(from)) ?? [];
   const brought = [...(noticed?.popped ?? []), ...moved.map(({ to }) => to)];
   const mixed = new Set(moved.flatMap(({ from, to, tracked }) => (tracked || known.has(from) ? to : [])));
-  const shared = brought.filter((path) => (known.has(path) || mixed.has(path)) && !dirt.has(path));
+  const shared = brought.filter((path) => (known.has(path) || mixed.has(path)) && !users.has(path));
   const revealed = new Set([...(noticed?.revealed ?? []), ...brought.filter((path) => !mixed.has(path))]);
   const theirs = new Set([
     ...changed.filter((path) => revealed.has(path) && !known.has(path)),
     // Their own edit is gone, by their hand or with their leave, which is no change of the agent's.
-    ...changed.filter((path) => dirt.has(path) && !dirty.has(path) && !isLost(path)),
+    ...changed.filter((path) => users.has(path) && !dirty.has(path) && !isLost(path)),
     ...(noticed?.usersStaged.filter(
-      (path) => !known.has(path) && !dirt.has(path) && !changed.includes(path) && !isOwnFile(path),
+      (path) => !known.has(path) && !users.has(path) && !changed.includes(path) && !isOwnFile(path),
     ) ?? []),
   ]);
   const isUnheld = holding(noticed?.unheld ?? []);
@@ -104,8 +104,8 @@ export async function claimedEvent(
 }
 
 /** The files that hold uncommitted work of the user's, alone or beside the agent's. */
-export function holdsUsersWork({ usersChanges: dirt, step }: Work): (path: string) => boolean {
-  return within([...dirt, ...step.bothEdited]);
+export function holdsUsersWork({ usersChanges, step }: Work): (path: string) => boolean {
+  return within([...usersChanges, ...step.bothEdited]);
 }
 
 /** Notes, plans and skills that no commit holds yet. A plan that has been accepted is in its journal too. */

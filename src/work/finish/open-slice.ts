@@ -44,7 +44,8 @@ export function admitByApproval(project: Project, watcher: Watcher): (run: strin
 }
 
 async function passedBefore(project: Project, work: Work, check: Check, actor: Actor): Promise<boolean> {
-  return (await tryOnTree(project, baselineOf(work), check, actor))?.status === "passed";
+  const trial = await tryOnTree(project, baselineOf(work), check, actor);
+  return "result" in trial && trial.result.status === "passed";
 }
 
 /** Tries the newly opened slice's checks before any edit, and describes the slice. */

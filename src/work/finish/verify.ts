@@ -1,5 +1,4 @@
 import { describeReported, evidenceJson } from "../../evidence/describe.ts";
-import { whyUnknown } from "../../proof/checkout/run-on-tree.ts";
 import type { ChecksRun } from "../../proof/checks/bind-results.ts";
 import { type DueCheck, describeResults, isFailing } from "../../proof/checks/due.ts";
 import { type Claim, prove } from "../../proof/prover.ts";
@@ -64,7 +63,7 @@ export async function proveWork(start: WorkState, actor: Actor): Promise<Proving
     return claimOf(state, actor);
   };
   const place = { kind: "working-tree", content: state.content, again: state.all, afterWrites } as const;
-  const { after, doubt } = await prove(project, claimOf(state, actor), place, actor);
+  const { after, doubt, unknown = [] } = await prove(project, claimOf(state, actor), place, actor);
   const calm = after && isSameState(state.content.snapshot, after.content.snapshot);
   if (!calm) state = await synced();
   state = await reload(state, calm ? after.content : state.content, { thorough: true, signal: actor.signal });
@@ -74,7 +73,7 @@ export async function proveWork(start: WorkState, actor: Actor): Promise<Proving
   }
   if (await decideInherited(state, actor)) state = await synced();
   await remember(state);
-  return outcomeOf(state);
+  return outcomeOf(state, state.checks.some(isFailing) ? unknown : []);
 }
 
 function claimOf({ project, work, slice, changes, content, claim }: WorkState, { dialog }: Actor): Claim {
@@ -83,15 +82,11 @@ function claimOf({ project, work, slice, changes, content, claim }: WorkState, {
   return { ...claim, baseline: facts && baselineFor(facts, dialog) };
 }
 
-function outcomeOf(state: WorkState): Proving {
+function outcomeOf(state: WorkState, unknown: readonly string[]): Proving {
   const failing = state.checks.filter(isFailing);
   const none = hasNoChecks(state) ? "The project has no checks." : "No check covers the changed files.";
   const unmet = state.tests.faults.length > 0 ? describeUnmet(state) : "";
   const reported = describeReported(evidenceJson(state.evidence));
-  const unknown = failing.flatMap(({ check, baseline }) => {
-    const why = state.work && !baseline && whyUnknown(state.project, state.work.baseline, check);
-    return why ? `Whether ${check.name} failed before the first edit is unknown: ${why}.` : [];
-  });
   const text = [describeResults(state.checks) || none, ...unknown, unmet, reported, staleTrustNote(state)]
     .filter(Boolean)
     .join("\n");

@@ -119,7 +119,7 @@ export const WORK_EVENTS = {
     also: Texts,
     auto: Type.Boolean(),
   }),
-  /** A slice worktree's slice gets its attempts again: at a person's word, or on the stronger model. */
+  /** The slice of a run gets its attempts again: at a person's word, or on the stronger model. */
   retried: Type.Object({ by: Type.Enum(["person", "escalation"]), note: Type.Optional(Text) }),
   /** Where `belay run` left the slices that it could not finish. Empty while a run is under way. */
   held: Type.Object({

@@ -37,7 +37,7 @@ export async function inForce(project: Project, position: Position, trust: Trust
   const vouched =
     !work?.step.touched.includes(SETTINGS_PATH) && sameChecks(written.checks ?? [], trust.confirmed ?? []);
   const seen = vouched ? [] : settingsFlag(atBaseline, written);
-  const settings = mergeSettings(user, seen.some(stands) ? atBaseline : written);
+  const settings = mergeSettings(user, seen.some((flag) => !isCleared(flag, work, slice)) ? atBaseline : written);
   if (trust.styled?.over === settings.style) settings.style = trust.styled.style;
 
   const detected = settings.checks ? [] : detectChecks(project.root, project.repo.top);
