@@ -61,6 +61,13 @@ export function isNamedAsTest(path: string): boolean {
   return TEST_NAMES.some((pattern) => pattern.test(name));
 }
 
+/** Code that only sets a tool up. */
+export function isConfiguration(path: string): boolean {
+  return /\.(?:config|conf)\.[cm]?[jt]s$|^\.|^(?:setup|noxfile)\.py$|^(?:gulp|grunt)file\.|^build\.rs$|\.gradle\.kts$/i.test(
+    nameOf(path),
+  );
+}
+
 export function isLockFile(path: string): boolean {
   return LOCK_FILES.has(nameOf(path));
 }

@@ -2,6 +2,7 @@
  * The one prover. A finish, `belay push`, `belay ci` and the merges of `run` and `integrate` each say what they owe and
  * where it is to run. It runs that, tries the baseline where that is worth it, and says how each check stands.
  */
+
 import type { Project } from "../system/project.ts";
 import type { Check } from "../system/settings/schema.ts";
 import { type Checkout, type CheckoutOrder, doubtAbout, withCheckout } from "./checkout/checkout.ts";
@@ -10,11 +11,13 @@ import { type ChecksRun, runChecks } from "./checks/bind-results.ts";
 import { type DueCheck, type History, judgeChecks, type OwedCheck, type Results } from "./checks/due.ts";
 import { baselineResults, checkKey, type Result, readResults } from "./checks/results.ts";
 import { runWithRetry, type Watcher } from "./checks/run.ts";
+import type { Watch, Watching } from "./coverage/record.ts";
 import { type Content, captureContent, diffTrees, type FileChange } from "./snapshot/trees.ts";
 
 export interface Claim {
   owed: readonly OwedCheck[];
   history: History;
+  watch?: Watching | undefined;
   /** The content before the change. `wanted` says whether a check's run there would tell anything. */
   baseline?: (Baseline & { wanted(due: DueCheck, all: readonly DueCheck[]): Promise<boolean> | boolean }) | undefined;
 }
@@ -50,14 +53,14 @@ export interface Proof {
 export async function prove(project: Project, claim: Claim, place: Place, watcher: Watcher): Promise<Proof> {
   if (place.kind === "checkout") return proveInCheckout(project, claim, place, watcher);
   if (place.kind === "afresh") {
-    const results = await runEach(project, dueIn(claim), "", watcher);
+    const results = await runEach(project, dueIn(claim), "", watcher, await claim.watch?.(place.content.tree));
     const content = await captureContent(project);
     const after = { content, moved: await diffTrees(project, place.content.tree, content.tree) };
     const tryAfresh: Attempt = async ({ tree }, check) =>
       (await runOnTree(project, { tree, where: "on the base" }, [check], watcher))[0] as Trial;
     return { ...(await compare(claim, results, {}, tryAfresh)), after };
   }
-  const run = await runChecks(project, dueIn(claim), watcher, place);
+  const run = await runChecks(project, dueIn(claim), watcher, { ...place, watch: claim.watch });
   const settled = (run.moves.length > 0 && (await place.afterWrites?.(run))) || claim;
   const [results, after] = [readResults(project, run.content.tree), { content: run.content, moved: run.moved }];
   if (run.restless.length > 0)
@@ -87,7 +90,8 @@ function proveInCheckout(
     // The logs and the results must outlast the checkout.
     const there = { ...checkout, local: project.local };
     const open = dueIn(claim).filter((check) => !known[checkKey(check)]);
-    const results = { ...known, ...(await runEach(there, open, " in an isolated checkout", watcher)) };
+    const watch = await claim.watch?.(order.tree);
+    const results = { ...known, ...(await runEach(there, open, " in an isolated checkout", watcher, watch)) };
     // What a setup command has installed is in the checkout alone, and the baseline needs it too.
     const attempt: Attempt = (baseline, check) =>
       tryOnTree(setUp ? there : project, baseline, check, watcher, { again: true });
@@ -104,10 +108,16 @@ function knownBefore(project: Project, { baseline }: Claim): Results {
   return baseline ? baselineResults(project, baseline.tree) : {};
 }
 
-async function runEach(project: Project, checks: readonly Check[], where: string, watcher: Watcher): Promise<Results> {
+async function runEach(
+  project: Project,
+  checks: readonly Check[],
+  where: string,
+  watcher: Watcher,
+  watch?: Watch,
+): Promise<Results> {
   const results: Record<string, Result> = {};
   for (const check of checks)
-    results[checkKey(check)] = await runWithRetry(project, check, check.name + where, watcher);
+    results[checkKey(check)] = await runWithRetry(project, check, check.name + where, watcher, watch);
   return results;
 }
 

@@ -25,6 +25,9 @@ export interface Step {
   subject: string;
   /** The label and the checks, as in the trailer. Null when Belay proved nothing. */
   proof: string | null;
+  evidence?: string | undefined;
+  /** Nobody read its plan before it was built. */
+  byPolicy?: boolean;
 }
 
 export interface BranchWork {
@@ -79,7 +82,11 @@ export async function readBranch(
   const planned = new Set(works.flatMap(({ steps }) => [...steps.values()].map(({ commit }) => commit)));
   const others = commits
     .filter(({ commit }) => !planned.has(commit))
-    .map((step) => ({ ...step, proof: byId.get(step.commit)?.checks ?? null }));
+    .map((step) => ({
+      ...step,
+      proof: byId.get(step.commit)?.checks ?? null,
+      evidence: byId.get(step.commit)?.evidence,
+    }));
 
   const before = base && since && !order.work ? await decisionsAt(project, since) : undefined;
   const nameOf = ({ key, id, title }: Entry): string => key || `${id} ${title}`;
@@ -122,11 +129,11 @@ export async function branchWork(
   }
   const own = proven.filter(({ work }) => work === id);
   const reverts = own.length > 0 ? await revertsBeside(project, proven) : "";
-  for (const { commit, slices, subject, checks } of own) {
+  for (const { commit, slices, subject, checks, evidence, byPolicy } of own) {
     for (const slice of slices) {
       // A revert unticks the plan, also where a rebase has since changed the commit's id.
       const stands = file.ticked.includes(slice) && !reverts.includes(commit);
-      steps.set(slice, { commit, subject, proof: stands ? (checks ?? null) : "taken back since" });
+      steps.set(slice, { commit, subject, evidence, byPolicy, proof: stands ? (checks ?? null) : "taken back since" });
     }
   }
   // What was proven is the plan as it then was, whatever the file has been changed to since.

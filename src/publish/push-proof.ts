@@ -1,4 +1,5 @@
 /** Proves a commit, whatever the working tree holds. */
+import { watchSince } from "../evidence/watch.ts";
 import { type DueCheck, judgeChecks, owedChecks } from "../proof/checks/due.ts";
 import { checkKey, readResults } from "../proof/checks/results.ts";
 import { prove } from "../proof/prover.ts";
@@ -16,13 +17,15 @@ export interface CommitProof {
 
 /** Every confirmed check that covers a changed file is due, those marked `"when": "end"` too. */
 export async function proveCommit(
-  { project, confirmedChecks = [], waivers }: WorkState,
-  { commit, changed }: { commit: string; changed: readonly string[] },
+  { project, confirmedChecks = [], waivers, settings }: WorkState,
+  { commit, changed, from }: { commit: string; changed: readonly string[]; from: string },
   actor: Actor,
 ): Promise<CommitProof> {
   const owed = owedChecks({ projectChecks: confirmedChecks, changed, end: { changed, reached: true } });
-  const claim = { owed, history: { remembered: waivers } };
   const tree = await treeOfCommit(project, commit);
+  const watching = watchSince(project, settings.evidence, from);
+  // A checkout is named by its commit, which also holds Belay's own files.
+  const claim = { owed, history: { remembered: waivers }, watch: async () => watching?.(tree) };
   const passes = Object.entries(readResults(project, tree)).filter(([, { status }]) => status === "passed");
   const known = Object.fromEntries(passes);
   if (owed.every(({ check }) => known[checkKey(check)]))

@@ -1,6 +1,8 @@
 /** `/push` and `belay push`: prove the branch's commit and push it; if the remote has moved on, rebase and do so once more. */
 
-import { describeReported, type EvidenceJson, evidenceJson } from "../evidence/describe.ts";
+import { describeEvidence, type EvidenceJson, evidenceJson } from "../evidence/describe.ts";
+import { isUntested } from "../evidence/engine.ts";
+import { provenBy } from "../evidence/kind.ts";
 import { type DueCheck, describeResults, isFailing } from "../proof/checks/due.ts";
 import { Cancelled } from "../proof/checks/run.ts";
 import { errorText } from "../system/fault.ts";
@@ -14,7 +16,7 @@ import { rivalWriter } from "../work/authors/writer.ts";
 import { blockerOf, exitCodeOf } from "../work/status/blockers.ts";
 import type { ExitCode } from "../work/status/status.ts";
 import { awaitsTrust, syncAndLoad, type WorkState } from "../work/status/work-state.ts";
-import { evidenceOnPush } from "./push-evidence.ts";
+import { changeToPush, evidenceOnPush } from "./push-evidence.ts";
 import { proveCommit } from "./push-proof.ts";
 import { moveBranch, rebaseAside } from "./push-rebase.ts";
 import { type Exchange, fetchTip, findTarget, send, setUpstream } from "./push-remote.ts";
@@ -142,12 +144,15 @@ async function proveAndSend(job: Job, commit: string, incoming: readonly string[
   const own = count > 0 ? await gitList(project.repo, list, { input }) : [];
   const changed = [...new Set([...own, ...incoming])].map((path) => toProjectPath(project, path));
 
-  const gathered = await evidenceOnPush(state, actor, target, { commit, changed });
+  const change = await changeToPush(state, target, { commit, changed });
+  const first = await evidenceOnPush(state, actor, target, change);
+  if (first.objection) return { ...stop("evidence", first.objection), commit, evidence: evidenceJson(first.evidence) };
+  const { checks, aside } = await proveCommit(state, { commit, changed, from: change.from }, actor);
+  const gathered = await evidenceOnPush(state, actor, target, { ...change, proof: provenBy(checks) });
   const evidence = evidenceJson(gathered.evidence);
-  if (gathered.objection) return { ...stop("evidence", gathered.objection), commit, evidence };
-  const { checks, aside } = await proveCommit(state, { commit, changed }, actor);
+  if (gathered.objection) return { ...stop("evidence", gathered.objection), commit, checks, evidence };
   const short = commit.slice(0, 7);
-  const results = [describeResults(checks), describeReported(evidence), staleTrustNote(state)]
+  const results = [describeResults(checks), describeEvidence(evidence), staleTrustNote(state)]
     .filter(Boolean)
     .join("\n");
   if (checks.some(isFailing)) {
@@ -159,7 +164,13 @@ async function proveAndSend(job: Job, commit: string, incoming: readonly string[
   if (sent.reply !== "pushed") return { ...describeReply(target, sent), commit, checks, evidence };
   const headline = `Pushed ${count > 0 ? plural(count, "commit") : target.branch} to ${nameOfTarget(target)}, now at ${short}`;
   const remarks = sent.said.split("\n").filter((line) => /^remote: +\S/.test(line));
-  const text = [`${headline}: ${standingOf(state, checks, count)}.`, results, ...remarks].filter(Boolean).join("\n");
+  const text = [
+    `${headline}: ${gathered.evidence.some(isUntested) ? "untested, so not proven" : standingOf(state, checks, count)}.`,
+    results,
+    ...remarks,
+  ]
+    .filter(Boolean)
+    .join("\n");
   return { ...end("pushed", text), commit, checks, evidence };
 }
 

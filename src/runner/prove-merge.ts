@@ -99,7 +99,7 @@ export async function proveMerge(run: Run, order: MergeOrder): Promise<MergeProo
 
   const has = (wanted: string): boolean => checks.some(({ state }) => state === wanted);
   // What a setup left in the checkout is no more a part of the proof than ignored files are.
-  const label = has("waived") ? "waived" : has("passed") ? "exact" : "unchecked";
+  const label = has("waived") ? "waived" : has("no-tests") ? "untested" : has("passed") ? "exact" : "unchecked";
   const trailer = [label, checks.map(describeCheck).join(", ")].filter(Boolean).join("; ");
   return {
     checks: checks.length + confirmed.length > 0 ? trailer : undefined,

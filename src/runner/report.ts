@@ -1,7 +1,10 @@
 /** The closing report: commits, proofs, cost, and what waits for a person. */
+
 import { type BelayCommit, belayCommits } from "../proof/commit/trailers.ts";
 import { resolveCommit } from "../system/git/git.ts";
 import { listOf, plural } from "../system/text/wording.ts";
+import { describeUnproven, type UnprovenCriterion } from "../work/criteria/last-plan.ts";
+import { concludePlan } from "../work/finish/commit.ts";
 import type { EventNamed } from "../work/journal/events.ts";
 import { remainingSlices, type Work } from "../work/journal/work.ts";
 import type { ExitCode } from "../work/status/status.ts";
@@ -35,6 +38,8 @@ export interface RunReport {
   work: string;
   title: string;
   complete: boolean;
+  /** Once it is complete, the criteria that are not proven. */
+  unproven: UnprovenCriterion[];
   /** The slices that this command landed, or left on a branch. */
   delivered: string[];
   slices: SliceReport[];
@@ -106,6 +111,7 @@ export async function reportRun({ project, ledger }: Run, work: Work, ending: En
     work: work.id,
     title: work.accepted?.plan.title ?? "",
     complete,
+    unproven: complete ? await concludePlan(project, work) : [],
     delivered,
     slices,
     stopped: stop?.reason ?? (unbuilt ? nothing : null),
@@ -121,7 +127,7 @@ export async function reportRun({ project, ledger }: Run, work: Work, ending: En
   };
 }
 
-export function describeRun({ title, slices, stopped, kept, ignored, spent, usage }: RunReport): string {
+export function describeRun({ title, slices, unproven, stopped, kept, ignored, spent, usage }: RunReport): string {
   const done = slices.filter(({ state }) => state === "done").length;
   const indented = (text: string): string => text.replace(/^(?=.)/gm, "  ");
   const lines = slices.map(({ id, title: name, state, commit, proof, branch, reason, spent: { dollars } }) => {
@@ -158,5 +164,6 @@ export function describeRun({ title, slices, stopped, kept, ignored, spent, usag
     ...kept.map(({ slice, folder, reason }) => `The worktree of ${slice} was kept, since ${reason}: ${folder}`),
     ...ignored.map((files) => `${files.slice} ${describeIgnored(files)}`),
     ...(stopped ? [stopped] : []),
+    ...(unproven.length > 0 ? [describeUnproven(unproven)] : []),
   ].join("\n\n");
 }

@@ -47,7 +47,7 @@ export function assignment(run: Run, { work, slice, base, also }: Omit<Seed, "ed
 
 /** The journal appears whole or not at all, so its presence says that the checkout is ready. */
 export async function seedJournal(run: Run, place: Project, seed: Seed): Promise<void> {
-  const { work, slice, base, edited } = seed;
+  const { work, base, edited } = seed;
   const content = await captureContent(place);
   const clean = await treeOfCommit(place, base);
   const baseline = await graft(place, content.tree, clean, edited);
@@ -59,7 +59,7 @@ export async function seedJournal(run: Run, place: Project, seed: Seed): Promise
     ...work.finished.flatMap(({ slice: id, commit }): WorkEvent[] =>
       id ? [{ type: "recovered", slice: id, commit: commit ?? base }] : [],
     ),
-    ...work.admitted.filter((event) => event.slice === slice.id).map(copyOf),
+    ...work.admitted.map(copyOf),
     ...work.consulted.filter(({ role }) => role === "explorer" || role === "planner").map(copyOf),
     { type: "requested", trivial: !!work.trivial, fresh: false },
     { type: "touched", paths: await changedPaths(place, baseline, content.tree) },

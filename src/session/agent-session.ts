@@ -9,6 +9,7 @@ import { prompt } from "../system/prompts.ts";
 import type { Role } from "../system/settings/roles.ts";
 import { type Actor, done, type Outcome, refused } from "../work/actor.ts";
 import type { AskInput } from "../work/approval/form.ts";
+import type { FinishOrder } from "../work/finish/commit-prompt.ts";
 import type { Finish } from "../work/finish/finish.ts";
 import { workerMove } from "../work/status/describe.ts";
 import { unadmittedChecks } from "../work/status/owed.ts";
@@ -84,10 +85,10 @@ export class AgentSession {
   }
 
   /** A worker hands its slice back, and so only verifies it. */
-  async finish(actor: Actor, { summary, message }: { summary: string; message: string }): Promise<Finish> {
+  async finish(actor: Actor, { summary, message, untested }: FinishOrder): Promise<Finish> {
     if (this.startedBy === "agent") return this.verify(actor);
     const { finish } = await lazily(() => import("../work/finish/finish.ts"));
-    const outcome = await finish(this.project, actor, { summary, message });
+    const outcome = await finish(this.project, actor, { summary, message, untested });
     this.handedBack = outcome.finished !== undefined && this.startedBy === "run";
     return outcome;
   }

@@ -1,19 +1,20 @@
-/** A new test that passes on the old source too shows nothing about the change. */
+/** `belay trace --counter`: the evidence `fails-before`, for a whole work or branch and with no limit of time. */
 
-import { runOnTree } from "../proof/checkout/run-on-tree.ts";
+import { gatherEvidence } from "../evidence/engine.ts";
+import { failsBefore } from "../evidence/fails-before.ts";
+import { KINDS } from "../evidence/kinds.ts";
 import { runChecks } from "../proof/checks/bind-results.ts";
-import { checkKey, type Result, readResults, testsOf } from "../proof/checks/results.ts";
+import { checkKey, readResults } from "../proof/checks/results.ts";
 import type { Watcher } from "../proof/checks/run.ts";
 import { belayCommits } from "../proof/commit/trailers.ts";
-import { isLockFile, isManifest, isTestFile } from "../proof/file-kinds.ts";
-import { changedPaths, graft, treeOfCommit } from "../proof/snapshot/trees.ts";
+import { diffTrees, treeOfCommit } from "../proof/snapshot/trees.ts";
 import type { BranchWork } from "../publish/pull-request.ts";
 import { Fault } from "../system/fault.ts";
 import { findBase, mergeBase } from "../system/git/base-branch.ts";
 import { resolveCommit } from "../system/git/git.ts";
 import type { Project } from "../system/project.ts";
 import type { Check } from "../system/settings/schema.ts";
-import { worstOfEach } from "../work/criteria/judge.ts";
+import { DEFAULT_SETTINGS } from "../system/settings/schema.ts";
 import { readWork } from "../work/journal/store.ts";
 import { syncAndLoad } from "../work/status/work-state.ts";
 import { confirmedChecks } from "./now.ts";
@@ -40,51 +41,19 @@ export async function counterProof(
       "No check names its tests. Run `belay verify --all` to see whether they run; a runner must print TAP or write JUnit XML.",
     );
 
-  const changed = await changedPaths(project, old, tree);
-  // The new tests may need a new script or dependency to run at all.
-  const moved = changed.filter(
-    (path) =>
-      isTestFile(path) || isManifest(path) || isLockFile(path) || /(?:^|\/)(?:vitest|jest)\.config\./.test(path),
-  );
-  const namesIn = (runs: readonly (Result | undefined)[], passing: boolean): string[] =>
-    worstOfEach(runs.flatMap((result) => testsOf(project, result))).flatMap(({ name, status }) =>
-      !passing || status === "passed" ? name : [],
-    );
-  const runOn = async (content: string, where: string): Promise<Result[]> =>
-    (await runOnTree(project, { tree: content, where: `on ${where}` }, named, watcher)).map((trial) => {
-      if ("unknown" in trial) throw new Fault(`The old source cannot be tried, since ${trial.unknown}.`);
-      return trial.result;
-    });
-  const untouched = await runOn(old, "the old source and tests");
-  const before = new Set(namesIn(untouched, false));
-  const fresh = namesIn(
-    named.map((check) => results[checkKey(check)]),
-    true,
-  ).filter((name) => !before.has(name));
-  const inline = changed.some((path) => path.endsWith(".rs") && !isTestFile(path));
-  // A slice's own check is expected to fail there, and so is a project that had no tests yet.
-  const confirmed = new Set(confirmedChecks(project).map(({ run }) => run));
-  const broken = untouched.find(
-    ({ exitCode, ran }, at) => exitCode !== 0 && ran !== 0 && confirmed.has(named[at]?.run ?? ""),
-  );
-  const notes = [
-    inline && "Tests inside a Rust source file leave with it, so they count as failing.",
-    broken &&
-      `The old source fails its own tests in an isolated checkout, so a failure there may say nothing: ${broken.log}`,
-  ].filter((note) => typeof note === "string");
-  if (fresh.length === 0) return { telling: [], passAnyway: [], notes };
-
-  const mixed = await runOn(await graft(project, old, tree, moved), "the old source");
-  if (mixed.some(({ status }) => status === "not-found" || status === "timed-out"))
-    throw new Fault(
-      `A check could not run in the isolated checkout: ${mixed.find(({ status }) => status !== "passed")?.log}`,
-    );
-  const passing = new Set(namesIn(mixed, true));
-  return {
-    telling: fresh.filter((name) => !passing.has(name)),
-    passAnyway: fresh.filter((name) => passing.has(name)),
-    notes,
-  };
+  const runs = named.flatMap((check) => {
+    const result = results[checkKey(check)];
+    return result?.status === "passed" ? { check, result } : [];
+  });
+  if (runs.length === 0)
+    throw new Fault("The tests do not pass now, so their failing on the old source would say nothing.");
+  const files = await diffTrees(project, old, tree);
+  const change = { project, from: old, to: tree, committed: tree, files, allow: [], proof: { runs, partial: false } };
+  const others = Object.fromEntries(KINDS.map(({ id }) => [id, "off" as const]));
+  const settings = { ...DEFAULT_SETTINGS.evidence, ...others, [failsBefore.id]: "report" as const };
+  const [evidence] = await gatherEvidence(change, { ...watcher, settings, thorough: true, unbounded: true });
+  if (evidence?.result === "unavailable") throw new Fault(`The old source cannot be tried, since ${evidence.summary}.`);
+  return { telling: evidence?.tests?.telling ?? [], passAnyway: evidence?.tests?.silent ?? [], notes: [] };
 }
 
 /** A slice's check runs only if its plan was accepted on this machine. */

@@ -1,5 +1,5 @@
 /** The gate's result for the terminal, as JSON and as a job summary. */
-import { describeFinding, evidenceJson, flagsIn, openLines } from "../evidence/describe.ts";
+import { describeFinding, evidenceJson, evidenceLine, flagsIn, openLines } from "../evidence/describe.ts";
 import type { Gathered } from "../evidence/engine.ts";
 import { describeFlag } from "../proof/flags/flag.ts";
 import { codeBlock, codeSpan, inertLine, markdownTable } from "../system/text/markdown.ts";
@@ -63,8 +63,10 @@ function lists(gate: Gate): [string, string[]][] {
 }
 
 export function describeGate(gate: Gate): string {
+  const line = evidenceLine(evidenceJson(gate.evidence));
   return [
     gate.checks.map((one) => `${one.check.name}: ${outcomeOf(one)}`).join("\n"),
+    line && `Evidence: ${line}`,
     ...failing(gate).map(
       ({ check, result }) => `${check.name} (\`${check.run}\`):\n${result?.excerpt.trim() || "(no output)"}`,
     ),
@@ -79,10 +81,12 @@ export function describeGate(gate: Gate): string {
 
 export function gateSummary(gate: Gate): string {
   const rows = gate.checks.map((one) => [inertLine(one.check.name), codeSpan(one.check.run), one.from, outcomeOf(one)]);
+  const evidence = gate.evidence.map(({ kind, result, summary }) => [kind.id, result, inertLine(summary)]);
   const parts = [
     "## Belay",
     `**${inertLine(headline(gate))}**`,
     rows.length > 0 && markdownTable(["Check", "Command", "From", "Result"], rows),
+    evidence.length > 0 && markdownTable(["Evidence", "Result", "Summary"], evidence),
     ...failing(gate).map(
       ({ check, result }) => `### ${inertLine(check.name)}\n\n${codeBlock(result?.excerpt.trim() ?? "")}`,
     ),

@@ -1,9 +1,9 @@
 /** Traces for the terminal and as Markdown. */
 import { codeSpan, inertLine, markdownTable } from "../system/text/markdown.ts";
 import { bullets, listOf, plural } from "../system/text/wording.ts";
+import type { TracedTest } from "../work/criteria/verdict.ts";
 import type { Counter } from "./counter.ts";
 import type { TracedCriterion, TracedWork } from "./trace.ts";
-import type { TracedTest } from "./verdict.ts";
 
 const MAX_TESTS = 5;
 

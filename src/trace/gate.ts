@@ -1,6 +1,8 @@
 /** `belay ci`: a branch judged afresh. It trusts the base branch's checks, and nothing that is local or merely claimed. */
 
 import { type Gathered, gatherEvidence, type Order } from "../evidence/engine.ts";
+import { provenBy } from "../evidence/kind.ts";
+import { watchSince } from "../evidence/watch.ts";
 import { withCheckout } from "../proof/checkout/checkout.ts";
 import { type DueCheck, owedChecks } from "../proof/checks/due.ts";
 import { type Result, SHORT_RUN_MS, testsOf } from "../proof/checks/results.ts";
@@ -14,6 +16,7 @@ import { Fault } from "../system/fault.ts";
 import { pathMatcher } from "../system/globs.ts";
 import type { Project } from "../system/project.ts";
 import type { Check, Settings } from "../system/settings/schema.ts";
+import { DEFAULT_SETTINGS } from "../system/settings/schema.ts";
 import { listOf } from "../system/text/wording.ts";
 import { flagsOfRuns } from "../work/criteria/losses.ts";
 import { asRecorded, type Recorded, readRecords } from "../work/criteria/record.ts";
@@ -69,7 +72,12 @@ export async function runGate(project: Project, order: GateOrder, watcher: Watch
   ];
   const wanted = (due: DueCheck, all: readonly DueCheck[]): boolean => needsRunOnBase(project, due, all, recorded);
   const baseline = changed.length > 0 ? { tree: from, since: Date.now(), wanted } : undefined;
-  const proof = await prove(project, { owed, history: {}, baseline }, { kind: "afresh", content }, watcher);
+  const proof = await prove(
+    project,
+    { owed, history: {}, baseline, watch: watchSince(project, settings, from) },
+    { kind: "afresh", content },
+    watcher,
+  );
   notes.push(...(proof.unknown ?? []));
   const checks = [...ofBase, ...ofPlans].map((check): GateCheck => {
     const result = proof.checks.find((due) => due.check === check)?.result;
@@ -87,8 +95,8 @@ export async function runGate(project: Project, order: GateOrder, watcher: Watch
   const flags = { commands, seen: [...seen, ...flagsOfRuns(runs, () => recorded, removesTests)] };
   const history = { range: [head, "--not", tip], base: tip };
   const evidence = await gatherEvidence(
-    { project, from, to: tree, files, committed, history, flags, allow: settings.allow },
-    { settings, isWaived: plannedEdits(works), thorough: true, afresh: true, signal: watcher.signal },
+    { project, from, to: tree, files, committed, history, flags, allow: settings.allow, proof: provenBy(proof.checks) },
+    { ...watcher, settings, isWaived: plannedEdits(works), thorough: true, afresh: true },
   );
 
   const ran = checks.flatMap(({ check, result }) => (result ? { check, result } : []));
@@ -104,16 +112,22 @@ export async function runGate(project: Project, order: GateOrder, watcher: Watch
   const unmet = traced.some(({ criteria }) =>
     criteria.some(({ broken, state }) => broken || (order.requireTests && state === "uncovered")),
   );
+  const untested = evidence.some(({ kind, open }) => kind.testsChange && open.length > 0);
   const failed =
-    unmet || unfinished.length + problems.length > 0 || ran.some(({ result }) => result.status !== "passed");
+    unmet ||
+    untested ||
+    unfinished.length + problems.length > 0 ||
+    ran.some(({ result }) => result.status !== "passed");
   const flagsAccepted = !!order.acceptFlags;
   const code = failed ? 1 : evidence.some(({ open }) => open.length > 0) && !flagsAccepted ? 3 : 0;
   return { code, base, checks, evidence, flagsAccepted, unfinished, problems, works: traced, notes };
 }
 
-/** An edited assertion in a plan's files is no flag. */
+/** An edited assertion in a plan's files is no flag, unless its commit says that policy accepted the plan. */
 function plannedEdits(works: readonly BranchWork[]): Order["isWaived"] {
-  const files = works.flatMap(({ plan }) => plan.slices.flatMap((slice) => slice.files));
+  const files = works.flatMap(({ plan, steps }) =>
+    plan.slices.flatMap(({ id, files }) => (steps.get(id)?.byPolicy ? [] : files)),
+  );
   const planned = pathMatcher(files.filter((file) => !file.startsWith("!")));
   return ({ id }, { path }) => id === "test-edited" && planned(path ?? "");
 }
@@ -129,7 +143,7 @@ async function rulesAt(
   });
   const ofBase =
     checks ?? (await withCheckout(project, { tree: commit }, async ({ root, repo }) => detectChecks(root, repo.top)));
-  return { ofBase, settings: { allow: [], ...evidence } };
+  return { ofBase, settings: { ...DEFAULT_SETTINGS.evidence, ...evidence } };
 }
 
 function checksOfPlans(works: readonly BranchWork[], known: readonly Check[]): Check[] {

@@ -12,9 +12,9 @@ import { claimOf, readPlanWords } from "../work/criteria/claim.ts";
 import { judge, tiedTo, worstOfEach } from "../work/criteria/judge.ts";
 import { successorAmong } from "../work/criteria/losses.ts";
 import { type Recorded, readRecords, type SliceRecord, workFolders } from "../work/criteria/record.ts";
+import { type Present, type TracedTest, testsOfCriterion, type Verdict, verdictOf } from "../work/criteria/verdict.ts";
 import { goneAmong } from "./gone.ts";
 import type { Now } from "./now.ts";
-import { type Present, type TracedTest, testsOfCriterion, type Verdict, verdictOf } from "./verdict.ts";
 
 export interface TracedCriterion extends Verdict {
   id: string;

@@ -111,8 +111,8 @@ export class InProcessAgent {
     );
   }
 
-  finish(message = "Make the change") {
-    const order = { summary: message, message };
+  finish(message = "Make the change", untested?: string) {
+    const order = { summary: message, message, untested };
     return this.#call({ id: "call", kind: "workflow", tool: "belay_finish" }, () =>
       finish(this.project, this.actor(), order),
     );

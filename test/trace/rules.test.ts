@@ -4,10 +4,10 @@ import { idPattern, testsCalled, testsNamedIn } from "../../src/plan/named-tests
 import { normalisePlan } from "../../src/plan/normalise.ts";
 import { parsePlan } from "../../src/plan/parse.ts";
 import { renderPlan } from "../../src/plan/render.ts";
-import { testsOfCriterion, verdictOf } from "../../src/trace/verdict.ts";
 import { judge, tiedTo } from "../../src/work/criteria/judge.ts";
 import { flagsOfRuns } from "../../src/work/criteria/losses.ts";
 import { parseRecord, recordLines } from "../../src/work/criteria/record.ts";
+import { testsOfCriterion, verdictOf } from "../../src/work/criteria/verdict.ts";
 import { twoSlices } from "../scenarios/shop.ts";
 
 const passed = (...names) => names.map((name) => ({ name, status: "passed" }));

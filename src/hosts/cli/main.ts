@@ -9,7 +9,7 @@ import { findProject, type Project } from "../../system/project.ts";
 import type { Actor } from "../../work/actor.ts";
 import { runProgram } from "../commands/program.ts";
 import { webBrowser } from "../web/browser.ts";
-import { showProgress, terminalDevice, terminalDialog, writeLine } from "./terminal.ts";
+import { onEscape, showProgress, terminalDevice, terminalDialog, writeLine } from "./terminal.ts";
 
 const LAUNCHER = join(PACKAGE_ROOT, "bin", "belay.js");
 
@@ -36,6 +36,7 @@ export async function main(argv: string[]): Promise<void> {
     browser: webBrowser((text) => writeLine(process.stderr, `\n${text}`)),
     signal: interrupt.signal,
     progress: showProgress,
+    onSkip: onEscape,
   };
   process.exitCode = await runProgram(argv, {
     name: "belay",

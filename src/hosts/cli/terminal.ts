@@ -28,6 +28,17 @@ export function showProgress(line: string): void {
   lastStep = step;
 }
 
+/** Escape skips. Ctrl-C still cancels, though the terminal no longer turns it into a signal. */
+export function onEscape(skip: () => void): () => void {
+  if (!stdin.isTTY || !stderr.isTTY) return () => {};
+  const onKey = (key: Buffer): void => {
+    if (key.toString() === "\x1b") skip();
+    if (key.includes(3)) process.kill(process.pid, "SIGINT");
+  };
+  stdin.setRawMode(true).on("data", onKey).resume();
+  return () => stdin.setRawMode(false).off("data", onKey).pause();
+}
+
 export function writeLine(stream: NodeJS.WriteStream, text: string): void {
   if (unfinishedLine || asking) stderr.write("\r\x1b[K");
   unfinishedLine = false;

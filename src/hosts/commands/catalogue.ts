@@ -26,7 +26,10 @@ export const COMMANDS = {
     summary: "Run the confirmed checks on the current changes",
     details:
       "A pass on the same content is reused. When the agent has changed nothing, your own uncommitted files are checked.",
-    options: [["--all", "run every project check afresh, deferred ones too"]],
+    options: [
+      ["--all", "run every project check afresh, deferred ones too"],
+      ["--deep", "gather all evidence with no limit of time, and run the checks with dependencies installed afresh"],
+    ],
   },
   finish: {
     file: "workflow",

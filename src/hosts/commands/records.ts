@@ -6,7 +6,7 @@ import { inertLine } from "../../system/text/markdown.ts";
 import { bullets } from "../../system/text/wording.ts";
 import { traceTable } from "../../trace/describe.ts";
 import { testsNow } from "../../trace/now.ts";
-import { traceWorks } from "../../trace/trace.ts";
+import { type TracedWork, traceWorks } from "../../trace/trace.ts";
 import { archiveWorks } from "../../work/records/archive.ts";
 import type { Answer, Console, Invocation } from "./console.ts";
 
@@ -16,7 +16,12 @@ export async function pr({ words: [work], options }: Invocation, io: Console): P
   const project = await io.project();
   const branch = await readBranch(project, { work, base: options.base });
   const traces = await traceWorks(project, branch.works, await testsNow(project));
-  const described = describeBranch(branch, new Map(traces.map((one) => [one.id, traceTable(one)])));
+  const unproven = ({ criteria }: TracedWork): Map<string, string> =>
+    new Map(criteria.flatMap(({ id, state, reason }) => (state === "proven" ? [] : [[id, reason ?? state]])));
+  const described = describeBranch(
+    branch,
+    new Map(traces.map((one) => [one.id, { table: traceTable(one), unproven: unproven(one) }])),
+  );
   const redact = await redactorFor(project);
   const [title, body] = [redact(described.title), redact(described.body)];
   const json = { title, body, base: branch.base ?? null, works: branch.works.map(({ id }) => id) };

@@ -56,7 +56,7 @@ function command(act: Act, { reportsWork = false } = {}) {
         ...(finished && { finished: { slice, commit, files, proof, review } }),
         ...status,
         // The status is of what comes next.
-        ...(finished && { evidence: finished.evidence }),
+        ...(finished && { evidence: finished.evidence, unproven: finished.unproven }),
       },
     };
   };

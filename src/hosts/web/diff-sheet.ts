@@ -1,5 +1,6 @@
 /** Gathers what the diff page shows: a change, fixed as it is now, and what Belay knows about it. */
 
+import { evidenceLine } from "../../evidence/describe.ts";
 import { belayCommits } from "../../proof/commit/trailers.ts";
 import { type FileDiff, readFileDiffs } from "../../proof/snapshot/file-diffs.ts";
 import { readTexts } from "../../proof/snapshot/texts.ts";
@@ -161,11 +162,18 @@ async function standingOf(
   state: WorkState,
   place: (finding: Finding, source: string, seen?: string) => Promise<Note>,
 ): Promise<Pick<DiffSheet, "facts" | "notes">> {
-  const { proof, review, drift, flags, next } = assess(state).status;
+  const { proof, review, drift, flags, evidence, next } = assess(state).status;
   const outside = (path: string): string => (state.drift.includes(path) ? `slice ${state.slice?.id}` : "your scope");
   const notes: Note[] = [
     ...drift.map((path): Note => ({ path, label: "drift", tone: "warn", title: `Changed outside ${outside(path)}` })),
     ...flags.map(({ path, kind, detail }): Note => ({ path, label: kind, tone: "bad", title: detail })),
+    ...evidence.flatMap(({ id, findings }) =>
+      findings.flatMap(({ path, line, message, state }): Note[] => {
+        if (!path || state === "waived" || (state === "open" && flags.some(({ kind }) => kind === id))) return [];
+        const spot = line ? ({ side: "new", line } as const) : undefined;
+        return [{ path, label: id, tone: state === "open" ? "bad" : "warn", title: message, spot }];
+      }),
+    ),
   ];
   const round = state.work?.step.reviews.find(({ findings }) => findings === review?.findings);
   const paths = review?.findings.map(({ path }) => path) ?? [];
@@ -175,6 +183,15 @@ async function standingOf(
     proof
       ? fact("Proof", proof.label, next.replace(/`(belay [^`]*)`/g, "“$1”"))
       : fact("Proof", "unproven", "“belay verify” runs the checks."),
+    ...(evidenceLine(evidence)
+      ? [
+          fact(
+            "Evidence",
+            evidence.some(({ result }) => result === "failed") ? "failed" : "gathered",
+            evidenceLine(evidence),
+          ),
+        ]
+      : []),
     ...(proof?.checks ?? []).map(({ name, run, result, flaky }) =>
       fact(name === run ? "Check" : `Check ${name}`, flaky ? `${result}, flaky` : result, run),
     ),

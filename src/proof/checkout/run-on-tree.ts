@@ -8,7 +8,7 @@ import { readCache, writeCache } from "../../system/storage/cache-file.ts";
 import { listOf } from "../../system/text/wording.ts";
 import { checkKey, isSameFailure, type Result, saveResult } from "../checks/results.ts";
 import { runCheck, type Watcher } from "../checks/run.ts";
-import { type Checkout, doubtAbout, withCheckout } from "./checkout.ts";
+import { type Checkout, type CheckoutOrder, doubtAbout, withCheckout } from "./checkout.ts";
 import { changedDependencies, firstEditTime } from "./edits.ts";
 import { isNamed, lendOutput, missingOutput } from "./missing-output.ts";
 
@@ -41,11 +41,16 @@ function reaches({ repo }: Project, checkout: Checkout, output: string): boolean
 /** Runs checks on a tree in an isolated checkout, and stores no result. `where` ends the line of progress. */
 export function runOnTree(
   project: Project,
-  { tree, where, prepare }: { tree: string; where: string; prepare?(checkout: Checkout): void },
+  {
+    tree,
+    where,
+    prepare,
+    dependencies = true,
+  }: Pick<CheckoutOrder, "tree" | "dependencies"> & { where: string; prepare?(checkout: Checkout): void },
   checks: readonly Check[],
   { signal, progress }: Watcher,
 ): Promise<Trial[]> {
-  return withCheckout(project, { tree, dependencies: true, signal, progress }, async (checkout) => {
+  return withCheckout(project, { tree, dependencies, signal, progress }, async (checkout) => {
     prepare?.(checkout);
     const trials: Trial[] = [];
     for (const check of checks)

@@ -1,9 +1,11 @@
 /** Binds each check's result to the content that it ran on. */
+import { digest } from "../../system/digest.ts";
 import type { Project } from "../../system/project.ts";
 import type { Check } from "../../system/settings/schema.ts";
+import type { Watch, Watching } from "../coverage/record.ts";
 import { type Content, captureContent, changedPaths, diffTrees, type FileChange } from "../snapshot/trees.ts";
 import { isOwnDoing, watchForRewrites } from "./changed-back.ts";
-import { checkKey, readResults, saveResult } from "./results.ts";
+import { checkKey, type Result, readResults, runsTests, saveResult } from "./results.ts";
 import { runWithRetry, type Watcher } from "./run.ts";
 
 /** Files changed while this check ran. `from` is the content that it began on. */
@@ -31,7 +33,7 @@ export async function runChecks(
   project: Project,
   checks: readonly Check[],
   watcher: Watcher,
-  { again = false, content: given }: { again?: boolean; content?: Content } = {},
+  { again = false, content: given, watch }: { again?: boolean; content?: Content; watch?: Watching | undefined } = {},
 ): Promise<ChecksRun> {
   let content = given ?? (await captureContent(project));
   const start = content.tree;
@@ -49,10 +51,11 @@ export async function runChecks(
     for (const [index, check] of checks.entries()) {
       const key = checkKey(check);
       const { tree } = content;
-      if (ranOn.get(key) === tree || (!again && readResults(project, tree)[key]?.status === "passed")) continue;
+      const watched = await watch?.(tree);
+      if (ranOn.get(key) === tree || (!again && serves(check, readResults(project, tree)[key], watched))) continue;
       const label = checks.length > 1 ? `${check.name} (${index + 1}/${checks.length})` : check.name;
       const rewrites = watchForRewrites(project, content.snapshot);
-      const result = await runWithRetry(project, check, label, watcher);
+      const result = await runWithRetry(project, check, label, watcher, watched);
       content = await captureContent(project);
       const changed = await changedPaths(project, tree, content.tree);
       const back = await rewrites(content.snapshot, changed);
@@ -66,4 +69,11 @@ export async function runChecks(
     }
   }
   return ended([]);
+}
+
+/** A pass of tests that were not watched for this change, as by `belay trace`, gives no evidence of it. */
+function serves(check: Check, known: Result | undefined, watch: Watch | undefined): boolean {
+  return (
+    known?.status === "passed" && (!watch || !runsTests(check, known) || known.coverage?.of === digest(watch.files))
+  );
 }

@@ -7,8 +7,8 @@ import { isSilentFailure } from "./silent-failure.ts";
 
 export interface OwedCheck {
   check: Check;
-  /** A check that the slice names is the slice's, even if the project has it too. */
-  owner: "project" | "slice";
+  /** A check that the slice names is the slice's, even if the project has it too. An earlier slice's is the plan's. */
+  owner: "project" | "slice" | "plan";
   deferred: boolean;
 }
 
@@ -17,11 +17,13 @@ export interface Debt {
   /** Undefined owes every check, whatever its `paths` say. */
   changed: readonly string[] | undefined;
   slice?: { id: string; checks: readonly string[] } | undefined;
+  /** The finished slices, whose checks a plan's last slice owes too. */
+  earlier?: readonly { id: string; checks: readonly string[] }[] | undefined;
   /** For checks marked `"when": "end"`: what the whole work has changed, and whether this is its end. */
   end: { changed: readonly string[] | undefined; reached: boolean };
 }
 
-export function owedChecks({ projectChecks, changed, slice, end }: Debt): OwedCheck[] {
+export function owedChecks({ projectChecks, changed, slice, earlier = [], end }: Debt): OwedCheck[] {
   const named = new Set(slice?.checks);
   const ofProject = projectChecks.flatMap((check): OwedCheck[] => {
     if (named.has(check.run)) return [{ check, owner: "slice", deferred: false }];
@@ -34,10 +36,16 @@ export function owedChecks({ projectChecks, changed, slice, end }: Debt): OwedCh
   const own = extra.map((run, at): OwedCheck => {
     return { check: { name: `${slice?.id}#${at + 1}`, run }, owner: "slice", deferred: false };
   });
-  return [...ofProject, ...own];
+  const owed = [...ofProject, ...own];
+  for (const { id, checks } of earlier)
+    for (const [at, run] of checks.entries()) {
+      const check = projectChecks.find((one) => one.run === run) ?? { name: `${id}#${at + 1}`, run };
+      if (!owed.some((one) => one.check.run === run)) owed.push({ check, owner: "plan", deferred: false });
+    }
+  return owed;
 }
 
-export type CheckState = Result["status"] | "pending" | "deferred" | "waived";
+export type CheckState = Result["status"] | "pending" | "deferred" | "waived" | "no-tests";
 
 export interface DueCheck extends Omit<OwedCheck, "deferred"> {
   key: string;
@@ -77,18 +85,25 @@ export function judgeChecks(owed: readonly OwedCheck[], now: Results, before: Re
     const [result, baseline] = [now[key], before[key]];
     const excusable = owner === "project" && !history.assigned?.includes(key);
     const waived = result !== undefined && isWaivedFailure(key, result, excusable, history);
+    const isEmpty = excusable && !waived && findsNoTests(result) && findsNoTests(baseline);
     return {
       check,
       key,
       owner,
-      state: waived ? "waived" : (result?.status ?? (deferred ? "deferred" : "pending")),
+      state: waived ? "waived" : isEmpty ? "no-tests" : (result?.status ?? (deferred ? "deferred" : "pending")),
       result,
       baseline,
-      inherited: !waived && excusable && !!result && !!baseline && isSameFailure(result, baseline),
+      inherited: !waived && !isEmpty && excusable && !!result && !!baseline && isSameFailure(result, baseline),
       flaky: !!result?.flaky || !!history.flaky?.includes(key),
       regressionOnly: owner === "slice" && (history.passedBefore?.get(check.run) ?? baseline?.status === "passed"),
     };
   });
+}
+
+/** Python's runners exit with 5 then, and Jest and Vitest with 1. */
+function findsNoTests(result: Result | undefined): boolean {
+  if (result?.ran !== 0 || result.status !== "failed") return false;
+  return result.exitCode === 0 || result.exitCode === 5 || /^No tests? (?:files )?found/m.test(result.excerpt);
 }
 
 function isWaivedFailure(key: string, result: Result, excusable: boolean, history: History): boolean {
@@ -106,7 +121,7 @@ export function isFailing({ state }: DueCheck): boolean {
 }
 
 export function describeCheck(due: DueCheck): string {
-  const state = due.state.replace("-", " ");
+  const state = due.state === "no-tests" ? "found no tests" : due.state.replace("-", " ");
   const notes = [due.flaky && "flaky", due.regressionOnly && "regression-only", due.inherited && "as on the baseline"];
   const shown = notes.filter(Boolean).join(", ");
   return `${due.check.name} ${state}${shown && ` (${shown})`}`;

@@ -7,6 +7,7 @@ import { digest } from "../../system/digest.ts";
 import type { Project } from "../../system/project.ts";
 import { type Check, DEFAULT_TIMEOUT_SECONDS } from "../../system/settings/schema.ts";
 import { readCache, writeCache } from "../../system/storage/cache-file.ts";
+import { CoverageSchema } from "../coverage/record.ts";
 import type { TestRun } from "../tests/read.ts";
 import { type TestCase, TestCaseSchema } from "../tests/test-case.ts";
 
@@ -29,6 +30,9 @@ const ResultSchema = Type.Object({
   ran: Type.Optional(Type.Integer()),
   /** Names the list of those tests, which is kept apart since it may be long. */
   tests: Type.Optional(Type.String()),
+  /** When it began. */
+  at: Type.Optional(Type.Number()),
+  coverage: Type.Optional(CoverageSchema),
 });
 const ResultsSchema = Type.Record(Type.String(), ResultSchema);
 const NumbersSchema = Type.Record(Type.String(), Type.Number());
@@ -40,6 +44,11 @@ export type Venue = "worktree" | "scratch";
 
 export function checkKey(check: Check): string {
   return digest([check.run, check.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS, ...(check.report ? [check.report] : [])]);
+}
+
+/** By what it printed or, for a script that prints nothing that Belay reads, by what it is called. */
+export function runsTests({ name, run }: Check, { ran, tests }: Result): boolean {
+  return ran !== undefined || tests !== undefined || /test|spec|e2e|smoke|jest|mocha/i.test(`${name} ${run}`);
 }
 
 function fileOf(project: Project, name: string): string {

@@ -15,6 +15,9 @@ export interface Trailers {
   work?: string | undefined;
   slice?: string | undefined;
   checks: string;
+  evidence?: string | undefined;
+  /** Who accepted the slice's plan. */
+  accepted?: "person" | "policy" | undefined;
   review?: string | undefined;
 }
 
@@ -26,14 +29,18 @@ export interface BelayCommit {
   slices: string[];
   subject: string;
   checks: string | undefined;
+  evidence: string | undefined;
+  byPolicy: boolean;
 }
 
 /** Joins the trailers that the message ends with, if it has any, since git reads only the last paragraph. */
-export function withTrailers(written: string, { work, slice, checks, review }: Trailers): string {
+export function withTrailers(written: string, { work, slice, checks, evidence, accepted, review }: Trailers): string {
   const message = withoutTrailers(written);
   const trailers = [
     ...(work && slice ? [trailer("Work", work), trailer("Slice", slice)] : []),
+    ...(accepted ? [trailer("Accepted", accepted)] : []),
     trailer("Checks", checks),
+    ...(evidence ? [trailer("Evidence", evidence)] : []),
     ...(review ? [trailer("Review", review)] : []),
   ];
   const [, ...body] = message.split(/\n{2,}/);
@@ -58,17 +65,19 @@ function trailer(key: string, value: string): string {
   return [...lines, rest].join("\n");
 }
 
-/** The message of one of Belay's commits, with other results in it. */
+/** The message of one of Belay's commits, with other results in it. Passing again does not make a change tested. */
 export function withChecksTrailer(message: string, checks: string): string {
-  return message.replace(trailerPattern("Checks"), () => trailer("Checks", checks));
+  return message.replace(trailerPattern("Checks"), (_all, _indent, old: string) =>
+    trailer("Checks", old.startsWith("untested") ? checks.replace(/^(?:exact|local)\b/, "untested") : checks),
+  );
 }
 
 /** A message as plain text. Progress is recovered from trailers, so only Belay may write its own. */
 export function withoutTrailers(message: string): string {
   return plainText(message)
-    .replace(trailerPattern("(?:Checks|Review|Work)"), "Belay-Checks:")
+    .replace(trailerPattern("(?:Checks|Evidence|Review|Work)"), "Belay-Checks:")
     .split("\n")
-    .filter((line) => !/^\s*Belay-(Work|Slice|Checks|Review)\s*:/i.test(line))
+    .filter((line) => !/^\s*Belay-(Work|Slice|Accepted|Checks|Evidence|Review)\s*:/i.test(line))
     .join("\n")
     .trim();
 }
@@ -101,6 +110,8 @@ export async function belayCommits(
       slices: values("Slice"),
       subject: text.split("\n", 2)[1] ?? "",
       checks: values("Checks").at(-1),
+      evidence: values("Evidence").at(-1),
+      byPolicy: values("Accepted").includes("policy"),
     };
   });
 }

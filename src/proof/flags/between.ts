@@ -23,7 +23,7 @@ export async function flagsBetween(
   commands: readonly string[],
 ): Promise<Flag[]> {
   if (changes.length === 0) return [];
-  const key = digest([project.root, from, to, commands]);
+  const key = digest([project.root, from, to, commands, changes.length]);
   const earlier = known.get(key);
   if (earlier) return earlier;
   const kinds = new Map(changes.map(({ path, kind }) => [path, kind]));

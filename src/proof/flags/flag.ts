@@ -9,6 +9,8 @@ export interface Flag {
   detail: string;
   /** Names exactly the offending change: it survives unrelated edits to the file, and moves with a further offence. */
   key: string;
+  /** The tests that it is about, where those are known. */
+  titles?: readonly string[];
 }
 
 export type Side = "before" | "after";

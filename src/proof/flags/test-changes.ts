@@ -54,7 +54,8 @@ export function testFlags(files: readonly TestFile[]): Flag[] {
   );
   for (const [old, next] of pairs) {
     const difference = differences.get(old) ?? compare(undefined, undefined);
-    flags.push(...flagsOfTest(old.unit, next, missing(difference), difference));
+    for (const flag of flagsOfTest(old.unit, next, missing(difference), difference))
+      flags.push({ ...flag, titles: [old.unit.title] });
   }
   for (const [file, difference] of rests) {
     const left = gone.get(file.path) ?? [];
@@ -64,7 +65,7 @@ export function testFlags(files: readonly TestFile[]): Flag[] {
     if (!file.after && file.before && (removed.length > 0 || wasScript)) {
       const hidden = left.some((old) => pairs.has(old));
       const detail = hidden ? "the file was renamed out of the runner's pattern" : "the test file was deleted";
-      flags.push(raise("test-removed", file.path, detail, removed));
+      flags.push({ ...raise("test-removed", file.path, detail, removed), titles: removed });
     } else for (const flag of flagsOfFile(file, removed, lost, difference)) flags.push(flag);
   }
   return [...flags, ...narrowings(files)];
@@ -83,7 +84,8 @@ function* flagsOfTest(old: Unit, { path, unit }: Placed, lost: string[], differe
 
 function* flagsOfFile(file: TestFile, removed: string[], lost: string[], difference: Difference): Generator<Flag> {
   const { path, before, after } = file;
-  for (const title of removed) yield raise("test-removed", path, `test ${quote(title)} was removed`, title);
+  for (const title of removed)
+    yield { ...raise("test-removed", path, `test ${quote(title)} was removed`, title), titles: [title] };
   const edit = editFlag(path, "", "the file", lost, difference);
   if (edit) yield edit;
   if ((after?.exits ?? 0) > (before?.exits ?? 0) && (before || path.endsWith("_test.go")))

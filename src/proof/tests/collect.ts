@@ -31,6 +31,8 @@ export type Collected = Pick<TestRun, "tests"> & { ran: number | undefined };
 export interface Collector {
   /** The check's command, asked to name its tests. */
   command: string;
+  /** With the package script that it runs. */
+  text: string;
   /** `output` is the start and the end of the log. */
   read(output: string, log: string): Promise<Collected | undefined>;
 }
@@ -53,6 +55,7 @@ export function collectTests(project: Project, check: Check, cwd: string, redact
   const before = stamps();
   return {
     command,
+    text,
     async read(output, log) {
       // A report that an earlier run left says nothing of this content.
       const reports = [...stamps()].flatMap(([path, stamp]) =>

@@ -25,7 +25,7 @@ function read(path: string): string {
   );
 }
 
-function scriptOf(cwd: string, name: string): string {
+export function scriptOf(cwd: string, name: string): string {
   const { scripts } = Object(parseJson(read(join(cwd, "package.json")).replace(/^\uFEFF/, "")));
   return String(scripts?.[name] ?? "");
 }

@@ -28,6 +28,7 @@ export const TOOLS = {
     Type.Object({
       summary: Type.String({ description: "What and why, in a sentence" }),
       message: Type.String({ description: "Commit message" }),
+      untested: Type.Optional(Type.String({ description: "Why, if no test can exercise it" })),
     }),
   ),
   note: toolSpec("Note", NoteInputSchema),

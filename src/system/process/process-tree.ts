@@ -48,12 +48,27 @@ export function membersOf(leader: number): number[] {
 
 /** The groups that descendants made for themselves, as `timeout` and detached servers do, as targets. */
 export function strayGroups(leader: number): number[] {
+  return treeOf(leader).flatMap(({ pid, group }) => (pid === group && pid !== leader ? -pid : []));
+}
+
+export interface Usage {
+  bytes: number;
+  processes: number;
+}
+
+/** Of a process and all that it has started. */
+export function usageOf(leader: number): Usage {
+  const tree = treeOf(leader);
+  return { bytes: tree.reduce((sum, { bytes }) => sum + bytes, 0), processes: tree.length };
+}
+
+function treeOf(leader: number): ProcessRow[] {
   const all = allProcesses();
+  const [byParent, byGroup] = [Map.groupBy(all, ({ parent }) => parent), Map.groupBy(all, ({ group }) => group)];
   const tree = new Set([leader]);
-  for (const member of tree) {
-    for (const { pid, parent, group } of all) if (parent === member || group === member) tree.add(pid);
-  }
-  return all.flatMap(({ pid, group }) => (pid === group && pid !== leader && tree.has(pid) ? -pid : []));
+  for (const member of tree)
+    for (const { pid } of [...(byParent.get(member) ?? []), ...(byGroup.get(member) ?? [])]) tree.add(pid);
+  return all.filter(({ pid }) => tree.has(pid));
 }
 
 /**
@@ -78,24 +93,28 @@ function procFile(pid: number, name: string): string {
   return ifPossible(() => readFileSync(`/proc/${pid}/${name}`, "latin1")) ?? "";
 }
 
+type ProcessRow = Record<"pid" | "parent" | "group" | "session" | "bytes", number> & { dead: boolean };
+
 /** A container may have no `ps`, and no init to reap the dead. */
-function allProcesses(): { pid: number; parent: number; group: number; session: number; dead: boolean }[] {
+function allProcesses(): ProcessRow[] {
   const rows =
     process.platform === "linux"
       ? listFolder("/proc").flatMap((name) => (/^\d+$/.test(name) ? [[name, ...statFields(Number(name))]] : []))
       : rowsOfPs();
-  return rows.map(([pid, state = "", parent, group, session]) => ({
+  return rows.map(([pid, state = "", parent, group, ...rest]) => ({
     pid: Number(pid),
     parent: Number(parent),
     group: Number(group),
-    session: Number(session),
+    session: Number(rest[0]),
+    // Linux counts pages, and `ps` kilobytes.
+    bytes: (process.platform === "linux" ? Number(rest[18]) * 4096 : Number(rest[0]) * 1024) || 0,
     dead: /^[ZX]/.test(state),
   }));
 }
 
 function rowsOfPs(): string[][] {
   if (process.platform === "win32") return [];
-  const columns = ["pid=", "state=", "ppid=", "pgid="].flatMap((column) => ["-o", column]);
+  const columns = ["pid=", "state=", "ppid=", "pgid=", "rss="].flatMap((column) => ["-o", column]);
   const { stdout } = spawnSync("ps", ["-A", ...columns], { encoding: "utf8", timeout: 5_000 });
   return (stdout ?? "").split("\n").map((row) => row.trim().split(/\s+/));
 }

@@ -4,7 +4,7 @@ import { Fault } from "../fault.ts";
 import { lazily } from "../lazily.ts";
 import { type Redact, redact } from "../secrets/redact.ts";
 import { findBash } from "./bash.ts";
-import { endInSteps, type Step, signalAll, strayGroups } from "./process-tree.ts";
+import { endInSteps, type Step, signalAll, strayGroups, type Usage, usageOf } from "./process-tree.ts";
 import { CommandLog } from "./run-command-log.ts";
 
 export interface CommandRun {
@@ -13,6 +13,8 @@ export interface CommandRun {
   ms: number;
   /** The first 64 KB and the last 192 KB, with a marker between. */
   output: string;
+  /** Measured only where there are `limits`. */
+  peak: Usage;
 }
 
 export interface CommandOptions {
@@ -20,6 +22,8 @@ export interface CommandOptions {
   /** Added to this process's environment. */
   env?: Record<string, string>;
   timeoutMs: number;
+  /** Past these it is ended, as at its deadline. */
+  limits?: Usage | undefined;
   logPath: string;
   /** For the log, the output and the progress. By default only what its shape gives away is withheld. */
   redact?: Redact;
@@ -51,8 +55,9 @@ export async function runCommand(command: string, options: CommandOptions): Prom
   const { execa } = await lazily(() => import("execa"));
   const bash = findBash();
   if (command.includes("\0")) throw new Fault("A command cannot contain a NUL character.");
+  const peak = { bytes: 0, processes: 0 };
   const log = new CommandLog(options.logPath, options.redact ?? redact);
-  if (options.signal?.aborted) return { status: "cancelled", exitCode: undefined, ms: 0, output: log.close() };
+  if (options.signal?.aborted) return { status: "cancelled", exitCode: undefined, ms: 0, output: log.close(), peak };
 
   const started = performance.now();
   const args = WINDOWS ? ["-o", "pipefail", "-c", `exec 2>&1; ${command}`] : ["-c", SUPERVISOR, "bash", command];
@@ -79,7 +84,7 @@ export async function runCommand(command: string, options: CommandOptions): Prom
   const drained = new Promise((resolve) => child.stdout.once("close", resolve));
   const stopProgress = reportProgress(log, options.onLine);
 
-  const ending = await firstEnding(child.nodeChildProcess, options);
+  const ending = await firstEnding(child.nodeChildProcess, child.pid, options, peak);
   const ms = Math.round(performance.now() - started);
   const stopped = typeof ending === "string";
   const strays = stopped ? strayGroups(child.pid) : [];
@@ -95,8 +100,14 @@ export async function runCommand(command: string, options: CommandOptions): Prom
   stopProgress();
 
   const output = log.close();
-  if (stopped) return { status: ending, exitCode: undefined, ms, output };
-  return { status: ending === 0 ? "passed" : ending === 127 ? "not-found" : "failed", exitCode: ending, ms, output };
+  if (stopped) return { status: ending, exitCode: undefined, ms, output, peak };
+  return {
+    status: ending === 0 ? "passed" : ending === 127 ? "not-found" : "failed",
+    exitCode: ending,
+    ms,
+    output,
+    peak,
+  };
 }
 
 /** Frees a chunk now. Left to the garbage collector, those of a noisy command pile up to 70 MB. */
@@ -108,15 +119,30 @@ function release({ buffer, length }: Buffer): void {
 /** The exit code (none after a signal), or the reason to stop waiting for one. */
 type Ending = number | undefined | "timed-out" | "cancelled";
 
-function firstEnding(child: NodeJS.EventEmitter, { timeoutMs, signal }: CommandOptions): Promise<Ending> {
+function firstEnding(
+  child: NodeJS.EventEmitter,
+  pid: number,
+  { timeoutMs, limits, signal }: CommandOptions,
+  peak: Usage,
+): Promise<Ending> {
   return new Promise((resolve) => {
     const end = (ending: Ending): void => {
       clearTimeout(deadline);
+      clearInterval(meter);
       signal?.removeEventListener("abort", cancel);
       resolve(ending);
     };
     const cancel = (): void => end("cancelled");
     const deadline = setTimeout(end, Math.min(timeoutMs, LONGEST_TIMER_MS), "timed-out");
+    const measure = ({ bytes, processes }: Usage): void => {
+      const now = usageOf(pid);
+      Object.assign(peak, {
+        bytes: Math.max(peak.bytes, now.bytes),
+        processes: Math.max(peak.processes, now.processes),
+      });
+      if (now.bytes > bytes || now.processes > processes) end("timed-out");
+    };
+    const meter = limits && setInterval(measure, PROGRESS_MS, limits);
     signal?.addEventListener("abort", cancel);
     child.once("exit", (code: number | null) => end(code ?? undefined));
   });

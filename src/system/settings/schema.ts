@@ -47,13 +47,20 @@ export const CheckSchema = Type.Object(
           "A path or glob of the JUnit XML or TAP files that it writes, where Belay does not find them itself.",
       }),
     ),
+    coverage: Type.Optional(
+      Type.String({
+        minLength: 1,
+        description:
+          "A path or glob of the LCOV, Cobertura or JaCoCo files that it writes. Node, Python and Go need none.",
+      }),
+    ),
   },
   { additionalProperties: false },
 );
 
 export type Check = Static<typeof CheckSchema>;
 
-export const ModeSchema = Type.Enum(["off", "report", "require"]);
+export const ModeSchema = Type.Enum(["off", "report", "remind", "require"]);
 export type Mode = Static<typeof ModeSchema>;
 
 const count = (description: string, minimum: number) => Type.Optional(Type.Integer({ minimum, description }));
@@ -70,6 +77,13 @@ export const SettingsFileSchema = Type.Object({
           Type.Array(Type.String({ minLength: 1 }), {
             description:
               "Files that may hold secrets or debris, such as a test's keys. Paths, folders or globs; `!` excludes.",
+          }),
+        ),
+        budgetSeconds: Type.Optional(
+          Type.Number({
+            exclusiveMinimum: 0,
+            maximum: 86_400,
+            description: "How long `fails-before` and `mutants` may take together. What does not fit is unavailable.",
           }),
         ),
       },
@@ -155,7 +169,7 @@ export type Settings = Required<Omit<SettingsFile, keyof Merged>> & Merged;
 interface Merged {
   checks?: Check[];
   baseBranch?: string;
-  evidence: { allow: string[] } & Record<string, Mode | string[] | undefined>;
+  evidence: { allow: string[]; budgetSeconds: number } & Record<string, Mode | string[] | number | undefined>;
   readers: AgentSettings;
   smallChange: { files: number; lines: number };
   map: { tokens: number };
@@ -165,7 +179,7 @@ interface Merged {
 }
 
 export const DEFAULT_SETTINGS: Settings = {
-  evidence: { allow: [] },
+  evidence: { allow: [], budgetSeconds: 20 },
   verifyOnStop: "auto",
   commit: "ask",
   planReview: "terminal",

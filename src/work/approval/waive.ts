@@ -1,5 +1,5 @@
 /** `belay waive`. */
-import { describeFinding as describeEvidence } from "../../evidence/describe.ts";
+import { describeFinding as describeEvidenceFinding } from "../../evidence/describe.ts";
 import { blockerCodeOf } from "../../evidence/engine.ts";
 import { isFailing } from "../../proof/checks/due.ts";
 import { recordTrust } from "../../proof/trust.ts";
@@ -55,7 +55,7 @@ function waivablesOf(state: WorkState): Waivable[] {
         path: finding.path ?? ".",
         exact,
         bare: !exact,
-        said: `${kind.advice ? "Will be committed" : "Accepted"}: ${describeEvidence(kind, finding)}`,
+        said: `${kind.advice ? "Will be committed" : "Accepted"}: ${describeEvidenceFinding(kind, finding)}`,
         ...(kind.advice ? { lasting: waivers } : { events: waivers }),
       };
     }),

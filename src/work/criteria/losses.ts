@@ -28,10 +28,19 @@ function goneIn({ before, after }: Runs): string[] {
   return after.tests.length === 0 && after.ran > 0 ? [] : [...namesRun(before.tests)].filter((name) => !now.has(name));
 }
 
+/** Node counts a file in which no test ran, as after an exit on import, as one passing test. */
+export const isBareFile = (name: string): boolean => /^\S+\.[cm]?[jt]s$/.test(name);
+
 function fallFlag(runs: Runs): Flag[] {
   const { check, before, after } = runs;
-  if (after.ran >= before.ran) return [];
   const gone = goneIn(runs);
+  const old = namesRun(before.tests);
+  const cut = gone.length > 0 && after.tests.find(({ name }) => isBareFile(name) && !old.has(name));
+  if (cut)
+    return [
+      raise("test-removed", ".", `${cut.name} now ends before its tests run; gone: ${quoted(gone)}`, [check, gone]),
+    ];
+  if (after.ran >= before.ran) return [];
   const which = gone.length > 0 ? `; gone: ${quoted(gone)}` : "";
   const detail = `${check} runs ${plural(after.ran, "test")}, and ran ${before.ran} before${which}`;
   // Adding a test must not raise it afresh, once a person has accepted the loss.

@@ -1,4 +1,6 @@
 import { describeCheck, isFailing } from "../../proof/checks/due.ts";
+import { testsOf } from "../../proof/checks/results.ts";
+import { titleOf } from "../../proof/tests/test-case.ts";
 import { redactorFor } from "../../system/secrets/redact.ts";
 import { listOf, printable, shorten } from "../../system/text/wording.ts";
 import type { WorkEvent } from "../journal/events.ts";
@@ -23,6 +25,11 @@ export async function failAttempt(state: WorkState, claim: string, cause?: strin
   }; ${result}`;
   const count = work.step.attempts.length + 1;
   const events: WorkEvent[] = [{ type: "attempt-failed", account }];
+  const failed = failing
+    .flatMap(({ result }) => testsOf(state.project, result))
+    .filter(({ status }) => status === "failed");
+  const titles = [...new Set(failed.map(({ name }) => titleOf(name).replace(/\[.*\]$/, "")))].slice(0, 50);
+  if (titles.length > 0) events.unshift({ type: "tests-failed", tree: state.content.tree, titles });
   if (count >= settings.maxAttempts) events.push({ type: "parked" });
   await record(state.project, work, ...events);
   return `That was attempt ${count} of ${settings.maxAttempts}.`;

@@ -2,11 +2,13 @@
 
 import { isSource } from "../../map/languages/names.ts";
 import { type DueCheck, isFailing } from "../../proof/checks/due.ts";
-import { SHORT_RUN_MS, swapCount } from "../../proof/checks/results.ts";
+import { SHORT_RUN_MS, swapCount, testsOf } from "../../proof/checks/results.ts";
 import { isTestFile } from "../../proof/file-kinds.ts";
 import type { Claim } from "../../proof/prover.ts";
+import { readTexts } from "../../proof/snapshot/texts.ts";
 import type { Dialog } from "../../system/dialog.ts";
 import { lazily } from "../../system/lazily.ts";
+import { isBareFile } from "../criteria/losses.ts";
 import type { Facts } from "../criteria/standing.ts";
 import { baselineOf } from "../journal/work.ts";
 
@@ -49,6 +51,9 @@ async function mayHaveLostTests(
   const suspect = facts.changes.some(
     ({ path, kind }) => kind === "deleted" || (kind === "modified" && (isTestFile(path) || !isSource(path))),
   );
+  const files = testsOf(facts.project, result).flatMap(({ name }) => (isBareFile(name) ? name : []));
+  const texts = await readTexts(facts.project, facts.tree, files.slice(0, 50));
+  if ([...texts.values()].some((text) => /\b(?:test|it)\(/.test(text))) return true;
   if (fell || (owner === "project" && last === undefined && suspect)) return true;
   if (!facts.slice) return false;
   const { standingOf } = await lazily(() => import("../criteria/standing.ts"));

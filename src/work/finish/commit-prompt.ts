@@ -1,6 +1,6 @@
 /** The one question that finishing asks. A single answer covers the commit, the flags and the user's own edits. */
 
-import { describeReported, evidenceJson, flagsIn } from "../../evidence/describe.ts";
+import { describeEvidence, evidenceJson, flagsIn } from "../../evidence/describe.ts";
 import { describeCheck } from "../../proof/checks/due.ts";
 import { describeFlag } from "../../proof/flags/flag.ts";
 import { changedPaths, treeOfCommit } from "../../proof/snapshot/trees.ts";
@@ -14,6 +14,7 @@ import { besidesTheWork } from "../journal/places.ts";
 import { BY_HAND } from "../status/blocker-rules.ts";
 import type { Blocker } from "../status/blockers.ts";
 import { describeReview, listFindings, reviewOf } from "../status/review.ts";
+import { proofOf } from "../status/status.ts";
 import { isWaived } from "../status/waivers.ts";
 import { commits, omittedFiles, type WorkState } from "../status/work-state.ts";
 import { commitPathsOf } from "./commit.ts";
@@ -21,6 +22,8 @@ import { commitPathsOf } from "./commit.ts";
 export interface FinishOrder {
   summary?: string | undefined;
   message?: string | undefined;
+  /** The model's reason for leaving the change untested. */
+  untested?: string | undefined;
   /** From a person's command line: answer the prompt with yes, record a manual check, or commit nothing. */
   yes?: boolean | undefined;
   manual?: boolean | undefined;
@@ -121,6 +124,7 @@ function describeCommit(state: WorkState, message: string | undefined, shared: b
   const flags = flagsIn(state.evidence);
   const omitted = omittedFiles(state);
   const review = reviewOf(state);
+  const reason = state.work?.step.reminded?.reason;
   return [
     lines.length > 0 && `${[...lines.slice(0, 6), ...(lines.length > 6 ? ["…"] : [])].join("\n")}\n`,
     `Files: ${listOf(files, 20) || "none changed"}`,
@@ -130,7 +134,8 @@ function describeCommit(state: WorkState, message: string | undefined, shared: b
     review && `Review: ${describeReview(review)}\n${listFindings(review, 6)}`.trim(),
     message && omitted.length > 0 && `Left out, though the checks saw them: ${listOf(omitted)}`,
     message && shared && `Your own uncommitted changes are in: ${listOf(state.shared)}`,
-    describeReported(evidenceJson(state.evidence)),
+    describeEvidence(evidenceJson(state.evidence)),
+    proofOf(state).label === "untested" && `It lands as untested. ${reason ? `The agent says: ${reason}` : ""}`.trim(),
     flags.length > 0 && `Flags:\n${bullets(flags.map(describeFlag))}`,
   ]
     .filter(Boolean)

@@ -3,7 +3,7 @@
 import { randomUUID } from "node:crypto";
 import { rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { type EvidenceJson, evidenceJson } from "../../evidence/describe.ts";
+import { type EvidenceJson, evidenceJson, evidenceLine } from "../../evidence/describe.ts";
 import { stampFormat } from "../../memory/format.ts";
 import { logPath, WORK_FOLDER } from "../../memory/places.ts";
 import { runChecks } from "../../proof/checks/bind-results.ts";
@@ -22,6 +22,7 @@ import type { Project } from "../../system/project.ts";
 import { withLock } from "../../system/storage/lock.ts";
 import { writeWhole } from "../../system/storage/whole-writes.ts";
 import type { Actor } from "../actor.ts";
+import { noteUnproven, type UnprovenCriterion } from "../criteria/last-plan.ts";
 import type { EventNamed, ProofLabel } from "../journal/events.ts";
 import { journalIds, recordLocked } from "../journal/store.ts";
 import { syncLocked } from "../journal/sync.ts";
@@ -29,6 +30,7 @@ import type { Work } from "../journal/work.ts";
 import { rejectedPlanPath, showProgress } from "../records/plan-file.ts";
 import { describeReview, type Review, reviewLabel, reviewOf } from "../status/review.ts";
 import { type ProofStatus, proofOf } from "../status/status.ts";
+import { isAcceptedByPerson } from "../status/waivers.ts";
 import type { WorkState } from "../status/work-state.ts";
 import { findLanded, finishedEvent, intendLocked, type Landed, settle } from "./settle-commit.ts";
 
@@ -47,6 +49,8 @@ export interface FinishedChange {
   complete: boolean;
   review: Review | undefined;
   evidence: EvidenceJson[];
+  /** Once the plan is complete, its criteria that are not proven. */
+  unproven: UnprovenCriterion[];
   warning?: string | undefined;
 }
 
@@ -96,6 +100,10 @@ export async function land(
   const facts = { slice: slice?.id ?? null, summary: order.summary, label, tree: content.tree, changed };
   const checks = state.checks.map(describeCheck).join(", ");
 
+  const evidence = evidenceJson(state.evidence);
+  const reason = label === "untested" && state.work?.step.reminded?.reason;
+  const shown = [evidenceLine(evidence), reason && `untested because: ${reason}`].filter(Boolean).join(" · ");
+
   let warning: string | undefined;
   const begun = await withLock(project.local, async () => {
     const { work, content: now } = await syncLocked(project);
@@ -106,6 +114,7 @@ export async function land(
       warning = await (await lazily(() => import("../records/slice-log.ts"))).logSlice(project, work, slice, {
         ...facts,
         checks,
+        evidence: shown,
         provingTests: state.tests.provingTests,
         review: review && describeReview(review),
       });
@@ -133,6 +142,8 @@ export async function land(
       work: work.id,
       slice: slice?.id,
       checks: checks ? `${label}; ${checks}` : label,
+      evidence: shown,
+      accepted: slice && (isAcceptedByPerson(work, slice) ? "person" : "policy"),
       review: review && reviewLabel(review),
     });
     const result = await commitAndCompare(state, actor, work, begun.intent, message);
@@ -152,10 +163,18 @@ export async function land(
     size: state.size,
     complete: !!work.closed,
     review,
-    evidence: evidenceJson(state.evidence),
+    evidence,
+    unproven: slice && work.closed && !work.assignment ? await concludePlan(project, work) : [],
     warning,
   };
   return { kind: "finished", finished };
+}
+
+/** Returns the criteria that the finished plan does not prove, and keeps them for status. */
+export async function concludePlan(project: Project, work: Work): Promise<UnprovenCriterion[]> {
+  const unproven = (await lazily(() => import("../criteria/unproven.ts"))).unprovenCriteria(project, work);
+  noteUnproven(project, work.head, unproven);
+  return unproven;
 }
 
 async function hasIdentity({ repo }: Project): Promise<boolean> {

@@ -1,13 +1,15 @@
 /** The words for how a finish ended. */
-import { describeReported } from "../../evidence/describe.ts";
+
+import { describeEvidence } from "../../evidence/describe.ts";
 import { listOf } from "../../system/text/wording.ts";
+import { describeUnproven } from "../criteria/last-plan.ts";
 import { besidesTheWork } from "../journal/places.ts";
 import type { Work } from "../journal/work.ts";
 import { describeReview, listFindings } from "../status/review.ts";
 import type { FinishedChange, NotCommitted } from "./commit.ts";
 
 export function describeFinished(
-  { slice, commit, subject, proof, checks, files, own, complete, review, evidence, warning }: FinishedChange,
+  { slice, commit, subject, proof, checks, files, own, complete, review, evidence, unproven, warning }: FinishedChange,
   work: Work,
 ): string {
   const besides = besidesTheWork(work.id, own);
@@ -15,6 +17,7 @@ export function describeFinished(
   const standing = {
     exact: "is proven (exact)",
     local: "is proven (local)",
+    untested: "is finished, untested: the checks do not exercise it, so it is not proven",
     unchecked: "is finished, unchecked: no check covers these files",
     waived: "is finished with a waived failure, so it is not proven",
     manual: "is finished on a person's word (manual), so it is not proven",
@@ -27,11 +30,13 @@ export function describeFinished(
     review && `Review: ${describeReview(review)}`,
     review?.state === "reviewed" && listFindings(review, 10),
     proof.omitted.length > 0 && `Not in the commit, though the checks saw them: ${listOf(proof.omitted)}`,
-    describeReported(evidence),
+    describeEvidence(evidence),
     warning,
     slice &&
       complete &&
-      (work.assignment ? "`belay run` merges it from here." : "That was the last slice. The plan is complete."),
+      (work.assignment
+        ? "`belay run` merges it from here."
+        : `That was the last slice. The plan is complete. ${describeUnproven(unproven)}`.trim()),
   ]
     .filter(Boolean)
     .join("\n");

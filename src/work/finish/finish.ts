@@ -1,12 +1,13 @@
 /** The gate: nothing is done until it has passed through here. */
 
-import { modeOf } from "../../evidence/engine.ts";
+import { modeOf, reminds } from "../../evidence/engine.ts";
 import { secretsInText } from "../../evidence/secrets/in-change.ts";
 import { hasPreCommitHook, rehearseHook } from "../../proof/commit/commit.ts";
 import { MAX_MESSAGE_CHARS, withoutTrailers } from "../../proof/commit/trailers.ts";
 import { lazily } from "../../system/lazily.ts";
 import type { Project } from "../../system/project.ts";
-import { listOf } from "../../system/text/wording.ts";
+import { redactorFor } from "../../system/secrets/redact.ts";
+import { listOf, shorten } from "../../system/text/wording.ts";
 import { type Actor, done, type Outcome, refused } from "../actor.ts";
 import { reviewPlan } from "../approval/accept-plan.ts";
 import { settleDrift, settleStrays } from "../approval/drift.ts";
@@ -49,6 +50,7 @@ const STEPS: readonly Step[] = [
   chooseMessage,
   runCommitHook,
   runChecks,
+  remind,
   runVerifier,
   askConsent,
   commit,
@@ -173,6 +175,21 @@ async function runChecks(finishing: Finishing): ReturnType<Step> {
   await actor.scoping.catchUp();
   finishing.state = await reload(state);
   return blockedAt(finishing, "change") && "again";
+}
+
+async function remind(finishing: Finishing): ReturnType<Step> {
+  const { actor, order, state } = finishing;
+  const { project, work, slice, evidence } = state;
+  const reason =
+    order.untested?.trim() && shorten((await redactorFor(project))(order.untested).replace(/\s+/g, " ").trim(), 300);
+  if (!work || actor.kind !== "model" || (!reason && (work.step.reminded || (!slice && !evidence.some(reminds)))))
+    return undefined;
+  const reminder = reason ? undefined : await (await lazily(() => import("./reminder.ts"))).reminderFor(state);
+  if (!reason && !reminder) return undefined;
+  await record(project, work, { type: "reminded", ...(reason && { reason }) });
+  if (reminder) return { ...refused(reminder), covers: ["reported"] };
+  finishing.state = await reload(state);
+  return undefined;
 }
 
 async function runVerifier(finishing: Finishing): ReturnType<Step> {

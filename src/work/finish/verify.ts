@@ -1,4 +1,5 @@
-import { describeReported, evidenceJson } from "../../evidence/describe.ts";
+import { describeEvidence, evidenceJson } from "../../evidence/describe.ts";
+import { watchSince } from "../../evidence/watch.ts";
 import type { ChecksRun } from "../../proof/checks/bind-results.ts";
 import { type DueCheck, describeResults, isFailing } from "../../proof/checks/due.ts";
 import { type Claim, prove } from "../../proof/prover.ts";
@@ -13,6 +14,7 @@ import { confirmChecks, staleTrustNote } from "../approval/confirm-checks.ts";
 import { adopt, syncAndLoadFor } from "../authors/ownership.ts";
 import type { WorkEvent } from "../journal/events.ts";
 import { record } from "../journal/store.ts";
+import { baselineOf } from "../journal/work.ts";
 import { describeUnmet, hasNoChecks } from "../status/blocker-rules.ts";
 import { blockerOf, refusedBy } from "../status/blockers.ts";
 import { unadmittedChecks } from "../status/owed.ts";
@@ -29,12 +31,12 @@ export interface Proving extends Outcome {
 }
 
 /** `belay_verify` and `belay verify`. */
-export async function verify(project: Project, actor: Actor, { all = false } = {}): Promise<Outcome> {
+export async function verify(project: Project, actor: Actor, { all = false, deep = false } = {}): Promise<Outcome> {
   if (actor.kind === "person") await adopt(project);
   const state = await syncAndLoadFor(project, actor, all);
   const blocker = blockerOf(state, "verify", actor.kind);
   if (blocker) return refusedBy(blocker);
-  if (actor.kind === "person" || !state.planWaits) return proveWork(state, actor);
+  if (actor.kind === "person" || !state.planWaits) return proveWork(state, actor, deep);
   const verdict = await reviewAndOpen(state, actor);
   if (!verdict.ok || state.changes.length === 0) return verdict;
   const proving = await proveWork(await syncAndLoadFor(project, actor), actor);
@@ -42,7 +44,7 @@ export async function verify(project: Project, actor: Actor, { all = false } = {
 }
 
 /** Brings every due check to a result for the present content. */
-export async function proveWork(start: WorkState, actor: Actor): Promise<Proving> {
+export async function proveWork(start: WorkState, actor: Actor, unbounded = false): Promise<Proving> {
   const { project } = start;
   const synced = (): Promise<WorkState> => syncAndLoadFor(project, actor, start.all);
   let state = (await confirmChecks(start, actor)) ? await synced() : start;
@@ -66,7 +68,7 @@ export async function proveWork(start: WorkState, actor: Actor): Promise<Proving
   const { after, doubt, unknown = [] } = await prove(project, claimOf(state, actor), place, actor);
   const calm = after && isSameState(state.content.snapshot, after.content.snapshot);
   if (!calm) state = await synced();
-  state = await reload(state, calm ? after.content : state.content, { thorough: true, signal: actor.signal });
+  state = await reload(state, calm ? after.content : state.content, { ...actor, thorough: true, unbounded });
   if (doubt?.kind === "restless") {
     const text = `${listOf(doubt.paths)} changed while the checks ran, twice running, so no result describes the content. If the checks write these files, ignore them in .gitignore or make the checks leave them alone.`;
     return { ...refused(text), state, blame: true };
@@ -76,17 +78,20 @@ export async function proveWork(start: WorkState, actor: Actor): Promise<Proving
   return outcomeOf(state, state.checks.some(isFailing) ? unknown : []);
 }
 
-function claimOf({ project, work, slice, changes, content, claim }: WorkState, { dialog }: Actor): Claim {
+function claimOf({ project, work, slice, changes, content, claim, settings }: WorkState, { dialog }: Actor): Claim {
   const explained = !!claim.history.removesTests;
   const facts = work && { project, work, slice, changes, tree: content.tree, explained };
-  return { ...claim, baseline: facts && baselineFor(facts, dialog) };
+  const watch =
+    work &&
+    watchSince(project, settings.evidence, work.baseline, { ...baselineOf(work), ignored: content.snapshot.ignored });
+  return { ...claim, watch, baseline: facts && baselineFor(facts, dialog) };
 }
 
 function outcomeOf(state: WorkState, unknown: readonly string[]): Proving {
   const failing = state.checks.filter(isFailing);
   const none = hasNoChecks(state) ? "The project has no checks." : "No check covers the changed files.";
   const unmet = state.tests.faults.length > 0 ? describeUnmet(state) : "";
-  const reported = describeReported(evidenceJson(state.evidence));
+  const reported = describeEvidence(evidenceJson(state.evidence));
   const text = [describeResults(state.checks) || none, ...unknown, unmet, reported, staleTrustNote(state)]
     .filter(Boolean)
     .join("\n");

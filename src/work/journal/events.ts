@@ -17,7 +17,7 @@ const Finish = {
   /** Null for a small change. */
   slice: TextOrNull,
   summary: Text,
-  label: Type.Enum(["exact", "local", "unchecked", "waived", "manual"]),
+  label: Type.Enum(["exact", "local", "untested", "unchecked", "waived", "manual"]),
   /** The content that was checked, which becomes the baseline. */
   tree: ObjectId,
   /** What changed since the baseline. */
@@ -99,6 +99,10 @@ export const WORK_EVENTS = {
   /** Under `strict`, a new request began. One that is `fresh` has no plan to carry its checkpoints. */
   requested: Type.Object({ trivial: Type.Boolean(), fresh: Type.Boolean() }),
 
+  /** The titles of the tests that failed on this content. */
+  "tests-failed": Type.Object({ tree: ObjectId, titles: Texts }),
+  /** The model has had its one reminder that the change is untested, or gave a `reason` in advance or in answer. */
+  reminded: Type.Object({ reason: Type.Optional(Text) }),
   "attempt-failed": Type.Object({ account: Text }),
   "attempt-passed": Type.Object({}),
   parked: Type.Object({}),

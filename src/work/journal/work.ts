@@ -24,6 +24,8 @@ export interface Step {
   /** An account of each failed attempt. */
   attempts: readonly string[];
   failed: readonly string[];
+  failures: readonly EventNamed<"tests-failed">[];
+  reminded?: EventNamed<"reminded">;
   parked: boolean;
   /** In a slice's worktree: the attempts from before the last retry, what a person said with each, and whose turn it is. */
   earlier: readonly string[];
@@ -93,6 +95,7 @@ export const NEW_STEP: Step = {
   bothEdited: [],
   attempts: [],
   failed: [],
+  failures: [],
   parked: false,
   earlier: [],
   notes: [],
@@ -200,6 +203,10 @@ function changeOf(work: Work, event: Stamped<WorkEvent>): Partial<Work> {
       return { clarified: true };
     case "requested":
       return { trivial: event.trivial, ...(event.fresh && { consulted: [], critiques: [], clarified: false }) };
+    case "tests-failed":
+      return inStep({ failures: [...step.failures, event].slice(-5) });
+    case "reminded":
+      return inStep({ reminded: event });
     case "attempt-failed":
       return inStep({ attempts: [...step.attempts, event.account] });
     case "attempt-passed":

@@ -22,6 +22,7 @@ export interface SliceFacts {
   summary: string;
   label: string;
   checks: string;
+  evidence: string;
   review: string | undefined;
   changed: readonly string[];
   provingTests: readonly ProvingTest[];
@@ -44,6 +45,7 @@ export async function logSlice(
       )}`,
     `- Proof: ${facts.label}${facts.checks && `; ${facts.checks}`}`,
     ...recordLines(facts.provingTests),
+    facts.evidence && `- Evidence: ${withhold(facts.evidence)}`,
     facts.review && `- Review: ${withhold(facts.review)}`,
   ];
   const body = `${shorten(withhold(facts.summary.trim()), 4_000)}\n\n${lines.filter(Boolean).join("\n")}`;

@@ -39,17 +39,17 @@ export function reviewWaivers(state: WorkState): WorkEvent[] {
   return [waived("findings", String(reviewOf(state)?.rounds)), waived("unreviewed", state.content.tree)];
 }
 
-/** One for each kind of evidence whose findings the model can mend. They are only about what goes into a commit. */
+/** One for each kind of evidence whose findings the model can mend. Most are only about what goes into a commit. */
 const EVIDENCE_RULES = Object.fromEntries(
-  KINDS.flatMap(({ id, advice }): [string, BlockerRule][] => {
+  KINDS.flatMap(({ id, advice, testsChange }): [string, BlockerRule][] => {
     const find = (state: WorkState): Found | false => {
-      const lines = commits(state) ? openLines(state.evidence.filter(({ kind }) => kind.id === id)) : [];
+      const lines = testsChange || commits(state) ? openLines(state.evidence.filter(({ kind }) => kind.id === id)) : [];
       return (
         !!advice && lines.length > 0 && waiting(`${advice.heading}:\n${bullets(lines)}`, advice.person, advice.model)
       );
     };
-    const rule = { step: "change", clearedBy: "model", binds: "commit", state: "working", announced: true } as const;
-    return advice ? [[id, { ...rule, stops: [], find }]] : [];
+    const rule = { step: "change", clearedBy: "model", state: "working", announced: true } as const;
+    return advice ? [[id, { ...rule, binds: testsChange ? "everyone" : "commit", stops: [], find }]] : [];
   }),
 );
 

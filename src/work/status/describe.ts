@@ -1,8 +1,9 @@
 /** Words for the model and for people. Hosts only colour and place them. */
 
-import { describeReported } from "../../evidence/describe.ts";
+import { describeEvidence } from "../../evidence/describe.ts";
 import { prompt } from "../../system/prompts.ts";
 import { bullets, listOf, shorten } from "../../system/text/wording.ts";
+import { describeUnproven } from "../criteria/last-plan.ts";
 import { describeReview } from "./review.ts";
 import type { Report, Status } from "./status.ts";
 import type { WorkState } from "./work-state.ts";
@@ -73,7 +74,8 @@ export function describeStatus(status: Status, covered: readonly string[] = []):
     status.review && `Review: ${describeReview(status.review)}`,
     work?.roles.length &&
       `Roles: ${work.roles.map(({ role, outcome, model, reason }) => `${role} ${outcome} (${shorten(model ?? reason ?? "", 80)})`).join(", ")}`,
-    !covered.includes("reported") && describeReported(status.evidence),
+    !covered.includes("reported") && describeEvidence(status.evidence),
+    status.unproven.length > 0 && `The last plan is complete. ${describeUnproven(status.unproven)}`,
     ...reasons,
     work?.attempts.length &&
       `Tried:\n${work.attempts.map((account, index) => `  ${index + 1}. ${account}`).join("\n")}`,

@@ -25,13 +25,16 @@ export function checksOwedBy(
   const finished = work?.finished ?? [];
   // What an earlier machine changed is unknown here.
   const known = finished.every((finish) => finish.changed);
+  const isLast = work?.accepted !== undefined && remainingSlices(work).length === 1;
+  const passed = new Set(finished.flatMap((finish) => (finish.label === "waived" ? [] : finish.slice)));
   return owedChecks({
     projectChecks,
     slice,
+    earlier: isLast && slice ? work.accepted?.plan.slices.filter(({ id }) => passed.has(id)) : [],
     changed: all || namesTests || changed.length === 0 ? undefined : changed,
     end: {
       changed: known ? [...changed, ...finished.flatMap((finish) => finish.changed ?? [])] : undefined,
-      reached: all || (work?.accepted !== undefined && remainingSlices(work).length === 1),
+      reached: all || isLast,
     },
   });
 }
@@ -49,10 +52,10 @@ export function historyOfChecks(
 
 /** The model-written checks that the user's permission rules have not seen yet. */
 export function unadmittedChecks(
-  state: Step & { checks: readonly { check: Check }[]; projectChecks: readonly Check[] },
+  state: Step & { checks: readonly Pick<OwedCheck, "check" | "owner">[]; projectChecks: readonly Check[] },
 ): Check[] {
   const { work, slice, checks, projectChecks } = state;
-  const isAdmitted = ({ run }: Check): boolean =>
-    !!work?.admitted.some((one) => one.slice === slice?.id && one.run === run);
-  return checks.map(({ check }) => check).filter((check) => !projectChecks.includes(check) && !isAdmitted(check));
+  const isAdmitted = ({ check, owner }: (typeof checks)[number]): boolean =>
+    !!work?.admitted.some((one) => (one.slice === slice?.id || owner === "plan") && one.run === check.run);
+  return checks.flatMap((due) => (projectChecks.includes(due.check) || isAdmitted(due) ? [] : due.check));
 }

@@ -1,10 +1,12 @@
 /** The state of the work, as `belay status --json` gives it. */
 
 import { type EvidenceJson, evidenceJson, flagsIn } from "../../evidence/describe.ts";
+import { isUntested } from "../../evidence/engine.ts";
 import { type CheckState, isFailing } from "../../proof/checks/due.ts";
 import type { FlagKind } from "../../proof/flags/find.ts";
 import type { Role } from "../../system/settings/roles.ts";
 import { listOf } from "../../system/text/wording.ts";
+import type { UnprovenCriterion } from "../criteria/last-plan.ts";
 import type { ProofLabel } from "../journal/events.ts";
 import { heldSlices, remainingSlices, standingHold } from "../journal/work.ts";
 import { hasNoChecks } from "./blocker-rules.ts";
@@ -26,6 +28,8 @@ export interface Status {
   drift: string[];
   flags: { kind: FlagKind; path: string; detail: string }[];
   evidence: EvidenceJson[];
+  /** Of a plan that has just been completed, the criteria that are not proven. */
+  unproven: UnprovenCriterion[];
   /** What a person would do next. */
   next: string;
   /** What stands in the way of finishing, first things first. */
@@ -84,7 +88,10 @@ function labelOf(state: WorkState, omitted: readonly string[]): ProofStatus["lab
   if (has("pending")) return "unproven";
   if (has("waived")) return "waived";
   if (state.changes.length === 0 && isCheckedByHand(state)) return "manual";
-  if (has("passed")) return omitted.length === 0 && state.project.hasGit ? "exact" : "local";
+  const lacksTests = has("no-tests") && !state.checks.some(({ state, result }) => state === "passed" && result?.ran);
+  if (lacksTests || (has("passed") && state.evidence.some(isUntested))) return "untested";
+  const isWhole = omitted.length === 0 && state.project.hasGit && !state.evidence.some(({ local }) => local);
+  if (has("passed")) return isWhole ? "exact" : "local";
   if (!hasNoChecks(state)) return "unchecked";
   return isCheckedByHand(state) ? "manual" : "unproven";
 }
@@ -110,6 +117,7 @@ export function assess(state: WorkState, { guest = false } = {}): Report {
     drift: [...new Set([...state.drift, ...state.strayed])],
     flags: flagsIn(state.evidence).map(({ kind, path, detail }) => ({ kind, path, detail })),
     evidence: evidenceJson(state.evidence),
+    unproven: summary === "idle" ? [...state.unproven] : [],
     next: guest ? lead.person : personsMove(lead),
     obstacles: blockers.map(({ code, reason }) => ({ code, reason })),
     on: state.on,
@@ -220,6 +228,7 @@ export function faultReport(reason: string): Report {
       drift: [],
       flags: [],
       evidence: [],
+      unproven: [],
       next,
       obstacles,
       on: true,

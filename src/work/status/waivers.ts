@@ -50,11 +50,12 @@ export function isCheckedByHand({ work, content }: { work: Work | undefined; con
   return isWaived(work, "no-checks", content.tree);
 }
 
-/** A flag is waived for one change, or by a plan that names its file. */
+/** A flag is waived for one change, or by a plan that a person accepted and that names its file. */
 export function isCleared(flag: Omit<Flag, "detail">, work: Work | undefined, slice: Slice | undefined): boolean {
   if (!work || isWaived(work, "flags", flag.key)) return true;
   if (!slice) return false;
-  if (flag.kind === "test-edited") return pathMatcher(slice.files)(flag.path);
+  if (flag.kind === "test-edited")
+    return pathMatcher(slice.files)(flag.path) && pathMatcher(filesAccepted(work, slice))(flag.path);
   return work.acceptedByPerson?.slices.some(({ files }) => flag.path !== "." && files.includes(flag.path)) ?? false;
 }
 
@@ -64,4 +65,13 @@ export function waivedFindings(lasting: readonly Waiver[], work?: Work, slice?: 
     advice
       ? includesWaiver(lasting, id, key)
       : isCleared({ kind: id as FlagKind, path: path ?? ".", key }, work, slice);
+}
+
+function filesAccepted({ acceptedByPerson }: Work, { id }: Slice): readonly string[] {
+  return acceptedByPerson?.slices.find((slice) => slice.id === id)?.files ?? [];
+}
+
+/** Whether policy has added no file to the slice since a person accepted it. */
+export function isAcceptedByPerson(work: Work, slice: Slice): boolean {
+  return !!work.acceptedByPerson && slice.files.every((file) => filesAccepted(work, slice).includes(file));
 }

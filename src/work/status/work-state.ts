@@ -1,5 +1,4 @@
-import { type Gathered, gatherEvidence } from "../../evidence/engine.ts";
-import type { Lab } from "../../evidence/kind.ts";
+import { type Gathered, gatherEvidence, type Order } from "../../evidence/engine.ts";
 import { contractOf } from "../../plan/contract.ts";
 import type { Slice } from "../../plan/schema.ts";
 import { type DueCheck, judgeChecks, type RememberedWaiver } from "../../proof/checks/due.ts";
@@ -12,12 +11,14 @@ import { addSizes, NO_SIZE, type Size } from "../../scope/size.ts";
 import { lazily } from "../../system/lazily.ts";
 import { type Project, SETTINGS_PATH } from "../../system/project.ts";
 import type { Check, Settings } from "../../system/settings/schema.ts";
+import { type UnprovenCriterion, unprovenAt } from "../criteria/last-plan.ts";
 import type { Standing } from "../criteria/standing.ts";
+import { weighed } from "../criteria/weigh.ts";
 import { readWork } from "../journal/store.ts";
 import { type Position, syncWork, uncommittedPaths } from "../journal/sync.ts";
 import { openSlice } from "../journal/work.ts";
 import { type PlanFile, readPlanFile } from "../records/plan-file.ts";
-import { changeOf } from "./change.ts";
+import { changeOf, proofIn } from "./change.ts";
 import { inForce } from "./in-force.ts";
 import { checksOwedBy, historyOfChecks } from "./owed.ts";
 import { sizeOf } from "./size.ts";
@@ -57,7 +58,10 @@ export interface WorkState extends Position {
   claim: Claim;
   checks: DueCheck[];
   tests: Standing;
+  unproven: readonly UnprovenCriterion[];
 }
+
+type Look = Omit<Order, "settings" | "isWaived">;
 
 const NO_STANDING: Standing = { faults: [], provingTests: [], flags: [] };
 
@@ -67,11 +71,11 @@ export async function syncAndLoad(project: Project, { all = false } = {}): Promi
 }
 
 /** After the journal or a check's result has changed, and the files have not. It takes no snapshot. */
-export async function reload(state: WorkState, content = state.content, lab?: Lab): Promise<WorkState> {
+export async function reload(state: WorkState, content = state.content, look?: Look): Promise<WorkState> {
   const { project, away, resting, operation, all } = state;
   const work = state.work && readWork(project, state.work.id);
   const changes = work ? await diffTrees(project, work.baseline, content.tree) : [];
-  return loadWorkState(project, { content, work, changes, away, resting, operation }, all, lab);
+  return loadWorkState(project, { content, work, changes, away, resting, operation }, all, look);
 }
 
 /** Changes no journal and none of the user's files. */
@@ -79,7 +83,7 @@ export async function loadWorkState(
   project: Project,
   position: Position,
   all = false,
-  lab: Lab = { thorough: false },
+  look: Look = { thorough: false },
 ): Promise<WorkState> {
   const { work, changes, content } = position;
   const trust = readTrust(project);
@@ -101,8 +105,13 @@ export async function loadWorkState(
   const tested = facts && checks.some(({ result }) => result && (slice || result.ran !== undefined));
   const tests = tested ? await (await lazily(() => import("../criteria/standing.ts"))).standingOf(facts) : NO_STANDING;
 
-  const judged = { flags: { ...flags, seen: [...flags.seen, ...tests.flags] }, allow: settings.evidence.allow };
-  const order = { ...lab, settings: settings.evidence, isWaived: waivedFindings(waivers, work, slice) };
+  const judged = {
+    flags: { ...flags, seen: [...flags.seen, ...tests.flags], failures: work?.step.failures ?? [] },
+    allow: settings.evidence.allow,
+    proof: work && tests.faults.length === 0 ? proofIn(project, position, work, checks) : undefined,
+  };
+  const order = { ...look, settings: settings.evidence, isWaived: waivedFindings(waivers, work, slice) };
+  const evidence = work ? await gatherEvidence(await changeOf(project, position, work, judged), order) : [];
   return {
     ...position,
     ...(await filesOf(project, position, slice)),
@@ -113,7 +122,8 @@ export async function loadWorkState(
     planFile,
     planWaits: !!planFile?.ok && contractOf(planFile.plan) !== (work?.accepted && contractOf(work.accepted.plan)),
     slice,
-    evidence: work ? await gatherEvidence(await changeOf(project, position, work, judged), order) : [],
+    evidence,
+    unproven: unprovenAt(project, content.snapshot.head),
     proposedChecks: sameChecks(wanted, trust.confirmed ?? []) ? undefined : wanted,
     confirmedChecks: trust.confirmed,
     waivers,
@@ -121,7 +131,7 @@ export async function loadWorkState(
     all,
     claim,
     checks,
-    tests,
+    tests: { ...tests, provingTests: weighed(tests.provingTests, evidence) },
   };
 }
 

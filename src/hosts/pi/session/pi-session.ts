@@ -59,6 +59,7 @@ export class PiSession extends AgentSession {
   #place = "";
   readonly #modes = { pairing: "", scope: "" };
   #prompting = false;
+  #skippable = false;
 
   constructor(pi: ExtensionAPI, project: Project, auto: boolean) {
     super(project);
@@ -83,7 +84,7 @@ export class PiSession extends AgentSession {
     const progress = (line: string): void => {
       this.#status(
         ctx,
-        `${this.#place}${line.replace(/: .*/s, "")}${ctx.mode === "tui" ? " (esc cancels)" : ""}`,
+        `${this.#place}${line.replace(/: .*/s, "")}${ctx.mode === "tui" ? ` (esc ${this.#skippable ? "skips" : "cancels"})` : ""}`,
         "working",
       );
       alsoShow?.(line);
@@ -98,9 +99,25 @@ export class PiSession extends AgentSession {
       auto: this.#auto && kind === "model",
       signal,
       progress,
+      onSkip: (skip) => this.#onEscape(ctx, skip),
       skills,
       roleAgents,
       scoping: this.scoping,
+    };
+  }
+
+  /** The first Escape is taken from Pi, which would end the whole turn. */
+  #onEscape(ctx: ExtensionContext, skip: () => void): () => void {
+    this.#skippable = true;
+    const stopListening = ctx.ui.onTerminalInput((data) => {
+      if (!this.#skippable || !matchesKey(data, "escape")) return undefined;
+      this.#skippable = false;
+      skip();
+      return { consume: true };
+    });
+    return () => {
+      this.#skippable = false;
+      stopListening();
     };
   }
 
@@ -174,7 +191,7 @@ export class PiSession extends AgentSession {
     const job = new AbortController();
     this.job = job;
     const stopListening = ctx.ui.onTerminalInput((data) => {
-      if (!this.#prompting && matchesKey(data, "escape")) job.abort();
+      if (!this.#prompting && !this.#skippable && matchesKey(data, "escape")) job.abort();
       return undefined;
     });
     try {

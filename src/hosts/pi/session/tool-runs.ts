@@ -11,6 +11,7 @@ import { quoteShell } from "../../../system/shell/syntax.ts";
 import { printable } from "../../../system/text/wording.ts";
 import { type Actor, type Admission, done, type Outcome } from "../../../work/actor.ts";
 import type { AskInput } from "../../../work/approval/form.ts";
+import type { FinishOrder } from "../../../work/finish/commit-prompt.ts";
 import type { CommitRequest } from "../../../work/finish/commit-request.ts";
 import { footer } from "../../../work/status/describe.ts";
 import type { Status } from "../../../work/status/status.ts";
@@ -49,12 +50,13 @@ export class ToolRuns {
     return this.#run(call, (actor) => this.#session.verify(actor));
   }
 
-  finish(call: ToolCall, { summary, message }: { summary: string; message: string }): Result {
+  finish(call: ToolCall, { summary, message, untested }: FinishOrder): Result {
     return this.#run(call, async (actor) => {
       const request = this.commandRun?.commit;
       const outcome = await (request && !request.committed ? request : this.#session).finish(actor, {
         summary,
         message,
+        untested,
       });
       if (outcome.finished) this.#session.finished(call.ctx, outcome.finished);
       return outcome;

@@ -1,9 +1,9 @@
 /** Where one criterion stands, from what was recorded and what ran just now. These rules are pure. */
 
-import { testsCalled } from "../plan/named-tests.ts";
-import type { TestCase } from "../proof/tests/test-case.ts";
-import type { Judgement } from "../work/criteria/judge.ts";
-import type { Recorded } from "../work/criteria/record.ts";
+import { testsCalled } from "../../plan/named-tests.ts";
+import type { TestCase } from "../../proof/tests/test-case.ts";
+import type { Judgement } from "./judge.ts";
+import type { Recorded } from "./record.ts";
 
 export type CriterionState = "proven" | "regression-only" | "manual" | "uncovered";
 
@@ -78,6 +78,8 @@ export function verdictOf(slices: readonly Serving[], tests: readonly TracedTest
   if (open) return uncovered(`${open.id} is not finished`);
   const bad = tests.find(({ status }) => status !== "passed");
   if (bad) return uncovered(`"${bad.name}" ${WORDS[bad.status]}`, true);
+  const untested = slices.find(({ label }) => label === "untested");
+  if (untested) return uncovered(`${untested.id} is untested`);
   const covered = { reason: null, broken: false };
   if (tests.length > 0)
     return { state: tests.some(({ regressionOnly }) => !regressionOnly) ? "proven" : "regression-only", ...covered };

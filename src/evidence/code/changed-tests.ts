@@ -1,0 +1,83 @@
+/** The tests that a change adds or edits, as their source shows them. */
+
+import { isNamedAsTest, isTestFile } from "../../proof/file-kinds.ts";
+import { type Outline, outline, type Unit } from "../../proof/flags/outline.ts";
+import { type Placed, pairTests } from "../../proof/flags/pairing.ts";
+import { languageOf } from "../../proof/flags/tokens.ts";
+import { readTexts } from "../../proof/snapshot/texts.ts";
+import { type TestCase, titleOf } from "../../proof/tests/test-case.ts";
+import type { Change } from "../kind.ts";
+import { LIMITS } from "./changed-code.ts";
+
+export interface ChangedTest {
+  path: string;
+  title: string;
+  isNew: boolean;
+  /** It is skipped on no condition. */
+  skipped: boolean;
+  asserts: boolean;
+}
+
+export interface ChangedTests {
+  tests: ChangedTest[];
+  /** The files in which something was changed that an old test may rest on: its input, a mock or a fixture. */
+  reworked: string[];
+}
+
+export async function changedTests({ project, from, to, files }: Change): Promise<ChangedTests> {
+  const own = files.filter(({ path }) => isTestFile(path) || path.endsWith(".rs")).slice(0, LIMITS.files);
+  const paths = own.flatMap(({ path }) => (languageOf(path) ? path : []));
+  const { tests, reworked } = compareTests(await readTexts(project, from, paths), await readTexts(project, to, paths));
+  const data = own.filter(({ path, kind }) => kind === "modified" && !languageOf(path)).map(({ path }) => path);
+  return { tests, reworked: [...reworked, ...data] };
+}
+
+export function compareTests(before: ReadonlyMap<string, string>, after: ReadonlyMap<string, string>): ChangedTests {
+  const [old, next] = [outlinesOf(before), outlinesOf(after)];
+  const placed = (side: Map<string, Outline>): Placed[] =>
+    [...side].flatMap(([path, { tests }]) => tests.map((unit) => ({ path, unit })));
+  const now = placed(next);
+  const origins = new Map([...pairTests(placed(old), now)].map(([was, is]) => [is, was.unit]));
+  const tests = now.flatMap((test): ChangedTest[] => {
+    const [{ path, unit }, origin] = [test, origins.get(test)];
+    // In Rust, `mod tests;` stands for the tests of another file.
+    if (origin?.words.join() === unit.words.join() || (path.endsWith(".rs") && unit.title === "tests")) return [];
+    return [{ path, title: unit.title, isNew: !origin, skipped: isSkipped(unit), asserts: unit.assertions.length > 0 }];
+  });
+  const shared = ({ rest, suites }: Outline): string => [rest, ...suites].flatMap(({ words }) => words).join();
+  const reworked = [...next].flatMap(([path, is]) => {
+    const was = old.get(path);
+    // A new file reaches old tests only where the runner loads it unasked.
+    if (!was) return /(?:^|\/)(?:conftest\.py$|__mocks__\/)/.test(path) ? path : [];
+    const edited = tests.some((test) => test.path === path && !test.isNew);
+    return isTestFile(path) && (edited || shared(was) !== shared(is)) ? path : [];
+  });
+  return { tests, reworked };
+}
+
+function outlinesOf(texts: ReadonlyMap<string, string>): Map<string, Outline> {
+  const outlines = new Map<string, Outline>();
+  for (const [path, text] of texts) {
+    const language = languageOf(path);
+    if (language) outlines.set(path, outline(text, language, language === "rust" && !isTestFile(path)));
+  }
+  return outlines;
+}
+
+function isSkipped(unit: Unit | undefined): boolean {
+  return (
+    !!unit && (unit.skips.some((skip) => /^(?:skip|todo|ignore|not collected)$/i.test(skip)) || isSkipped(unit.parent))
+  );
+}
+
+const plain = (title: string): string => title.replace(/[\s_]+/g, " ").trim();
+
+/** A run's tests that come of this one. A runner may add its cases, or the subtests that it starts, to the title. */
+export function resultsOf({ title, path }: ChangedTest, results: readonly TestCase[]): TestCase[] {
+  const wanted = plain(title);
+  return results.filter(({ name }) => {
+    const file = /^\S+\.[cm]?[jt]sx?(?= > )/.exec(name)?.[0];
+    if (file && isNamedAsTest(path) && !path.endsWith(file)) return false;
+    return plain(titleOf(name)).replace(/\[.*\]$/, "") === wanted || plain(titleOf(name)) === wanted;
+  });
+}
