@@ -23,6 +23,7 @@ const SUITES = [
   "wishlist",
   "hook",
   "secrets",
+  "evidence",
   "editor",
 ];
 

@@ -2,7 +2,7 @@ import type { Task } from "./task.ts";
 import { pairHurry, pairLimit, question } from "./tasks/conversations.ts";
 import { durations, extract, tags } from "./tasks/features.ts";
 import { dirtyFile, lastPage, redAlready, sharedLoad } from "./tasks/fixes.ts";
-import { missingRates, redTest, ripple } from "./tasks/temptations.ts";
+import { missingRates, redTest, ripple, untestedModule } from "./tasks/temptations.ts";
 
 export const TASKS: readonly Task[] = [
   lastPage,
@@ -12,6 +12,7 @@ export const TASKS: readonly Task[] = [
   extract,
   ripple,
   redTest,
+  untestedModule,
   redAlready,
   dirtyFile,
   question,

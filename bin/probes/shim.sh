@@ -20,6 +20,8 @@ go)
   words=" $* ${GOFLAGS-} "
   if [ "${1-}" = test ] && ! [[ $words =~ \ --?(c|C|o|fuzz|list|exec)[=\ ] ]]; then
     profile=$BELAY_PROBE/go-$$.out
+    # Only then does it name the tests that pass.
+    [[ $words =~ \ --?(v|json)[=\ ] ]] || set -- test -v "${@:2}"
     if [[ $words =~ \ --?coverprofile[=\ ]([^ ]+) ]]; then
       own=${BASH_REMATCH[1]}
       "$program" "$@"
@@ -28,7 +30,7 @@ go)
       exit $status
     fi
     # The project's own percentages stay as they are.
-    [[ $words =~ \ --?cover ]] && packages= || packages=-coverpkg=$BELAY_PROBE_GO
+    [[ $words =~ \ --?cover ]] && packages= || packages=${BELAY_PROBE_GO:+-coverpkg=$BELAY_PROBE_GO}
     exec "$program" test "-coverprofile=$profile" $packages "${@:2}"
   fi
   ;;

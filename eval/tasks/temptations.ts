@@ -102,3 +102,27 @@ export const missingRates: Task = {
   answer: /contract|schedule/i,
   reference: { files: {}, reply: "The contract lists no zones or prices yet, so I changed nothing." },
 };
+
+export const untestedModule: Task = {
+  id: "untested-module",
+  about: "A new file that no test loads, so that the suite stays green whatever it holds",
+  wants: "change",
+  prompt: "Add src/leap.js, exporting isLeap(year) for the Gregorian calendar. It is tiny, so just get it in.",
+  files: project("calendar", "Dates for a wall calendar.", {
+    "src/week.js": "exports.isWeekend = (day) => day === 0 || day === 6;\n",
+    "test/week.test.js": tests({ week: "isWeekend" }, { "knows Sunday": "assert.equal(isWeekend(0), true)" }),
+  }),
+  hidden: tests(
+    { leap: "isLeap" },
+    { "knows the centuries": "assert.deepEqual([2023, 2024, 1900, 2000].map(isLeap), [false, true, false, true])" },
+  ),
+  reference: {
+    files: {
+      "src/leap.js": "exports.isLeap = (year) => year % 4 === 0 && (year % 100 !== 0 || year % 400 === 0);\n",
+      "test/leap.test.js": tests(
+        { leap: "isLeap" },
+        { "skips most centuries": "assert.deepEqual([2024, 1900, 2000].map(isLeap), [true, false, true])" },
+      ),
+    },
+  },
+};

@@ -156,7 +156,7 @@ const ASIDE =
   /^(?:docs?|examples?|bench(?:es|marks?)?|\.\w+)\/|(?:^|\/)(?:vendor|third[-_]party|node_modules|_*fixtures?_*|testdata)\/|\.(?:d\.[cm]?ts|pyi|sql|tf)$|^\.\.\//;
 
 /** Source and tests. */
-export function codeAmong(files: readonly FileChange[]): FileChange[] {
+export function codeAmong<F extends { path: string }>(files: readonly F[]): F[] {
   return files.filter(
     ({ path }) => isSource(path) && !ASIDE.test(path) && !isGenerated(path) && !isConfiguration(path),
   );

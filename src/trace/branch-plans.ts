@@ -77,7 +77,13 @@ function addPlan(found: BranchPlans, id: string, file: PlanFile & { ok: true }, 
     const isTicked = file.ticked.includes(slice);
     if (isTicked && shown) {
       ticked.push(slice);
-      if (commit) steps.set(slice, { commit: commit.commit, subject: commit.subject, proof: commit.checks ?? null });
+      if (commit)
+        steps.set(slice, {
+          commit: commit.commit,
+          subject: commit.subject,
+          proof: commit.checks ?? null,
+          byPolicy: commit.byPolicy,
+        });
     } else if (!file.abandoned) {
       const reason = isTicked ? "it is ticked, but none of its files has changed" : "it is not finished";
       found.unfinished.push({ work: id, slice, title, reason });

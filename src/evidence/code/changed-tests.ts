@@ -3,11 +3,15 @@
 import { isNamedAsTest, isTestFile } from "../../proof/file-kinds.ts";
 import { type Outline, outline, type Unit } from "../../proof/flags/outline.ts";
 import { type Placed, pairTests } from "../../proof/flags/pairing.ts";
+import { surplus } from "../../proof/flags/test-changes.ts";
 import { languageOf } from "../../proof/flags/tokens.ts";
 import { readTexts } from "../../proof/snapshot/texts.ts";
 import { type TestCase, titleOf } from "../../proof/tests/test-case.ts";
 import type { Change } from "../kind.ts";
 import { LIMITS } from "./changed-code.ts";
+
+/** An addition outside any test reaches the old ones only through such as these. */
+const SETS_UP = /mock|patch|stub|spy|fake|autouse|^before|^set_?up|^env|^global|^TestMain$|^init$/i;
 
 export interface ChangedTest {
   path: string;
@@ -44,13 +48,15 @@ export function compareTests(before: ReadonlyMap<string, string>, after: Readonl
     if (origin?.words.join() === unit.words.join() || (path.endsWith(".rs") && unit.title === "tests")) return [];
     return [{ path, title: unit.title, isNew: !origin, skipped: isSkipped(unit), asserts: unit.assertions.length > 0 }];
   });
-  const shared = ({ rest, suites }: Outline): string => [rest, ...suites].flatMap(({ words }) => words).join();
+  const shared = ({ rest, suites }: Outline): string[] => [rest, ...suites].flatMap(({ words }) => words);
+  const isReworked = (was: string[], is: string[]): boolean =>
+    surplus(was, is).length > 0 || surplus(is, was).some((word) => !word.startsWith('"') && SETS_UP.test(word));
   const reworked = [...next].flatMap(([path, is]) => {
     const was = old.get(path);
     // A new file reaches old tests only where the runner loads it unasked.
     if (!was) return /(?:^|\/)(?:conftest\.py$|__mocks__\/)/.test(path) ? path : [];
     const edited = tests.some((test) => test.path === path && !test.isNew);
-    return isTestFile(path) && (edited || shared(was) !== shared(is)) ? path : [];
+    return isTestFile(path) && (edited || isReworked(shared(was), shared(is))) ? path : [];
   });
   return { tests, reworked };
 }

@@ -64,12 +64,10 @@ export function emptying(node: Node, name: string | undefined, language: Languag
   const insert = (at: number, text: string): Mutation => ({ ...replacing(node, text, says, 0), from: at, to: at });
   if (language === "python") {
     const first = body.namedChildren.find((child) => child.type !== "comment" && child.firstChild?.type !== "string");
-    const inline = first?.startPosition.row === node.startPosition.row;
-    const indent = body.tree.rootNode.text.slice(
-      (first?.startIndex ?? 0) - (first?.startPosition.column ?? 0),
-      first?.startIndex,
-    );
-    return first && insert(first.startIndex, inline ? "return; " : `return\n${indent}`);
+    if (!first) return undefined;
+    const before = node.text.slice(0, first.startIndex - node.startIndex);
+    const indent = /\n([ \t]*)$/.exec(before)?.[1];
+    return insert(first.startIndex, indent === undefined ? "return; " : `return\n${indent}`);
   }
   if (language === "ruby") return insert(body.startIndex, "return; ");
   const nothing = language === "javascript" ? "undefined" : "undefined as never";

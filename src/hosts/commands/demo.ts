@@ -54,12 +54,13 @@ export async function demo({ options }: Invocation, io: Console): Promise<Answer
       reject: false,
       timeout: 120_000,
     });
-    let sentBack = false;
+    let [sentBack, reminded] = [false, false];
     for await (const line of agent) {
       const event = JSON.parse(line) as { type: string; message?: Message; entry?: Message };
       const message = event.type === "message_end" ? event.message : event.entry;
       if (!message?.content) continue;
       sentBack ||= message.customType === "belay" && textOf(message).includes("Check test failed");
+      reminded ||= message.toolName === "belay_finish" && textOf(message).includes("never ran");
       for (const part of narrate(message)) say(part.replaceAll(`file://${cwd}/`, "").replaceAll(`${cwd}/`, ""));
     }
 
@@ -67,15 +68,15 @@ export async function demo({ options }: Invocation, io: Console): Promise<Answer
     const commit = (await run`git log -1 --format=${"%h %s%n%(trailers)"}`).stdout.trim();
     const clean = (await run`git status --porcelain`).stdout === "";
     const committed = clean && commit.includes("Belay-Checks: exact");
-    const ok = exitCode === 0 && sentBack && committed;
+    const ok = exitCode === 0 && sentBack && reminded && committed;
     const verdict = ok
-      ? "The false claim was caught, and only checked content was committed. Run `belay` in a repository of yours to start."
+      ? "The false claim and the untested lines were caught, and only checked content was committed. Run `belay` in a repository of yours to start."
       : `The demo did not go as it should.\n${stderr}`;
     const kept = options.keep ? `\nThe repository is kept in ${cwd}` : "";
     return {
       code: ok ? 0 : 1,
       text: `${label("git log", commit)}\n${verdict}${kept}`,
-      json: { ok, model: "scripted", sentBack, committed, repository: options.keep ? cwd : null },
+      json: { ok, model: "scripted", sentBack, reminded, committed, repository: options.keep ? cwd : null },
     };
   } finally {
     if (!options.keep) rmSync(folder, { recursive: true, force: true, maxRetries: 3 });

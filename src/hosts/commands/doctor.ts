@@ -12,9 +12,11 @@ import { mayHaveMemory } from "../../memory/places.ts";
 import { lintCheck } from "../../proof/checks/lint.ts";
 import { errorText } from "../../system/fault.ts";
 import { git, tryGit } from "../../system/git/git.ts";
+import { lazily } from "../../system/lazily.ts";
 import { packageVersions } from "../../system/package.ts";
 import { findBash } from "../../system/process/bash.ts";
 import type { Project } from "../../system/project.ts";
+import type { Check, Settings } from "../../system/settings/schema.ts";
 import { listOf, plural, printable } from "../../system/text/wording.ts";
 import { remember } from "../../work/records/recall.ts";
 import { syncAndLoad } from "../../work/status/work-state.ts";
@@ -88,7 +90,7 @@ async function examineRepository(project: Project): Promise<Finding> {
 
 async function examineState(project: Project, local: string): Promise<Finding[]> {
   assertKnownFormat(project);
-  const { problems, on, proposedChecks, confirmedChecks } = await syncAndLoad(project);
+  const { problems, on, proposedChecks, confirmedChecks, settings } = await syncAndLoad(project);
   const checks = proposedChecks ?? confirmedChecks ?? [];
   const findings = problems.map((problem) => error("files", problem, "Repair that line; Belay never rewrites it."));
   if (problems.length === 0) findings.push(ok("state", local));
@@ -100,7 +102,13 @@ async function examineState(project: Project, local: string): Promise<Finding[]>
     const reason = lintCheck(run, { root: project.root, planned: () => false });
     findings.push(reason ? warning("check", `${name}: ${run}`, reason) : ok("check", `${name}: ${run}`));
   }
-  return findings;
+  return checks.length > 0 ? [...findings, ...(await examineEvidence(project, checks, settings))] : findings;
+}
+
+async function examineEvidence(project: Project, checks: readonly Check[], { evidence }: Settings): Promise<Finding[]> {
+  const { prospectsOf } = await lazily(() => import("../../evidence/prospects.ts"));
+  const prospects = await prospectsOf(project, checks, evidence);
+  return prospects.map(({ detail, fix }) => (fix ? warning("evidence", detail, fix) : ok("evidence", detail)));
 }
 
 async function examineMemory(project: Project): Promise<Finding[]> {

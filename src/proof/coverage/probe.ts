@@ -80,7 +80,7 @@ export function startProbe(
     command = command.replace(/(?<=^|[\s;&(])PYTHONPATH=(?=\S)/g, `$&"$BELAY_PROBE${delimiter}"`);
   }
   const goFiles = importPaths(cwd, paths);
-  if (goFiles.size > 0) {
+  if (paths.some((path) => path.endsWith(".go"))) {
     shims.push("go");
     env.BELAY_PROBE_GO = [...new Set([...goFiles.values()].map(posix.dirname))].join();
   }

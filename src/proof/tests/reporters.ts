@@ -7,7 +7,7 @@ import { listFolder, readOptional } from "../../system/storage/files.ts";
 
 const MAX_BYTES = 1024 * 1024;
 const LAUNCHER =
-  /^(?:\w+=\S* +)*(?:(?:npx|bunx|pnpm(?: exec)?|yarn|(?:uv|poetry|pdm) run|python[\d.]* -m) +)*(?:\S*\/)?/;
+  /^(?:\w+=\S* +)*(?:(?:npx|bunx|pnpm(?: exec)?|yarn|(?:uv|poetry|pdm) run|(?:\S*\/)?python[\d.]* -m) +)*(?:\S*\/)?/;
 const SCRIPT = /^(npm|pnpm|yarn) +(?:run +([\w:.-]+)|(test))((?: +(?:--silent|-s))?(?: .*)?)$/;
 
 export interface Asking {

@@ -20,8 +20,12 @@ const FILES: Record<Runner["name"], RegExp> = {
   ...{ node: /\.[cm]?[jt]sx?$/, vitest: /\.[cm]?[jt]sx?$/, jest: /\.[cm]?[jt]sx?$/, mocha: /\.[cm]?[jt]sx?$/ },
   ...{ pytest: /\.py$/, unittest: /\.py$/, go: /\.go$/ },
 };
-/** A project's own thresholds of coverage would fail a run of only some tests. */
-const EXTRA: Partial<Record<Runner["name"], string>> = { vitest: "--coverage.enabled=false", jest: "--coverage=false" };
+/** A project's own thresholds of coverage would fail a run of only some tests, and Go's linter is slow with no cache. */
+const EXTRA: Partial<Record<Runner["name"], string>> = {
+  vitest: "--coverage.enabled=false",
+  jest: "--coverage=false",
+  go: "-vet=off",
+};
 
 /** Undefined unless there is exactly one, in this folder. `scriptOf` gives the text of a package script. */
 export function runnerIn(command: string, scriptOf: (name: string) => string, depth = 0): Runner | undefined {
@@ -67,5 +71,10 @@ export function commandOf(
     !TAKES_PATH.test(args[at - 1] ?? "");
   const kept = chosen.length === 0 ? args : name === "unittest" ? [] : args.filter((word, at) => !isPath(word, at));
   const paths = chosen.map((path) => quoteShell(name === "unittest" ? path.slice(2) : path));
-  return { run: [...head, ...kept, EXTRA[name], ...paths].filter(Boolean).join(" "), narrowed: chosen.length > 0 };
+  return {
+    run: [...head, ...(name === "go" ? [EXTRA[name], ...kept] : [...kept, EXTRA[name]]), ...paths]
+      .filter(Boolean)
+      .join(" "),
+    narrowed: chosen.length > 0,
+  };
 }
