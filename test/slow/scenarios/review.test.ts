@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { chmodSync, mkdtempSync, readdirSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { expect, test, vi } from "vitest";
+import { isAlive } from "../../../src/system/storage/lock.ts";
 import { tokensOf } from "../../../src/system/text/wording.ts";
 import { commit, finding, LEDGER, seedShelf } from "../../review/stage.ts";
 import { BELAY_BIN } from "../../support/environment.ts";
@@ -64,6 +65,7 @@ test("a dead review shows as failed at once, a stopped one says so, and a refuse
   const { json } = await box.belay(["review", "--background", "--json"]);
   await vi.waitUntil(() => script.requests.length === 1, PATIENT);
   process.kill(json.pid, "SIGKILL");
+  await vi.waitUntil(() => !isAlive(json.pid), PATIENT);
   expect(await statusOf(box)).toMatchObject({ status: "failed", failureKind: "died" });
 
   const TMPDIR = mkdtempSync(join(box.root, "tmp-"));
