@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, beforeAll, expect, test } from "vitest";
+import { FULL } from "../support/length.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { child, HANG } from "../support/scripted-model.ts";
 import { bash, delegate, edit, plan, submit } from "../support/steps.ts";
@@ -255,7 +256,7 @@ test("a conversation is renamed, found by what was said, resumed and branched", 
   await quickInput.press("Escape");
 });
 
-test("the permission settings lead to the pack and to Belay's own", async () => {
+test.runIf(FULL)("the permission settings lead to the pack and to Belay's own", async () => {
   await editor.command("Belay: Open Permission Settings");
   await editor.page.getByText("Add the permissions pack").waitFor();
   await editor.pick("Belay's settings");
@@ -265,48 +266,54 @@ test("the permission settings lead to the pack and to Belay's own", async () => 
   await ui.dialog.waitFor({ state: "detached" });
 });
 
-test("a plan that is decided in a terminal takes its dialog away, and the model hears the decision", async () => {
-  await ui.startNew();
-  editor.script.push(plan(PLAN), plan(PLAN), "On to the work.");
-  await ui.send("Add oolong");
-  await ui.dialog.getByText("Oolong steeps for three minutes").waitFor();
-  await editor.screenshot("chat-plan");
-  await editor.box.belay(["approve", "--reject", "Too weak"]);
-  await expect.poll(() => editor.script.results.at(-1)).toContain("Their reason: Too weak");
-  await ui.log
-    .getByRole("article", { name: /^Tool: Plan/ })
-    .nth(1)
-    .waitFor();
-  await ui.dialog.waitFor();
-  await editor.box.belay(["approve"]);
-  await ui.log.getByText("On to the work.").waitFor();
-  expect(editor.script.results.at(-1)).toContain("The plan was accepted elsewhere.");
-  await ui.dialog.waitFor({ state: "detached" });
-  expect((await editor.box.belay(["abandon"])).code).toBe(0);
-});
+test.runIf(FULL)(
+  "a plan that is decided in a terminal takes its dialog away, and the model hears the decision",
+  async () => {
+    await ui.startNew();
+    editor.script.push(plan(PLAN), plan(PLAN), "On to the work.");
+    await ui.send("Add oolong");
+    await ui.dialog.getByText("Oolong steeps for three minutes").waitFor();
+    await editor.screenshot("chat-plan");
+    await editor.box.belay(["approve", "--reject", "Too weak"]);
+    await expect.poll(() => editor.script.results.at(-1)).toContain("Their reason: Too weak");
+    await ui.log
+      .getByRole("article", { name: /^Tool: Plan/ })
+      .nth(1)
+      .waitFor();
+    await ui.dialog.waitFor();
+    await editor.box.belay(["approve"]);
+    await ui.log.getByText("On to the work.").waitFor();
+    expect(editor.script.results.at(-1)).toContain("The plan was accepted elsewhere.");
+    await ui.dialog.waitFor({ state: "detached" });
+    expect((await editor.box.belay(["abandon"])).code).toBe(0);
+  },
+);
 
-test("commands in a message and in a dialog are shown letter for letter, and a double click answers once", async () => {
-  const message = "Run `this`:\n```\nboil\npour\n```\nSee http://127.0.0.1/a%20b";
-  await ui.startNew();
-  await ui.send(message);
-  await ui.settled("OK");
-  expect.soft(await ui.row("You").textContent()).toBe(message);
-  expect(await ui.row("You").getByRole("link").getAttribute("href")).toBe("http://127.0.0.1/a%20b");
+test.runIf(FULL)(
+  "commands in a message and in a dialog are shown letter for letter, and a double click answers once",
+  async () => {
+    const message = "Run `this`:\n```\nboil\npour\n```\nSee http://127.0.0.1/a%20b";
+    await ui.startNew();
+    await ui.send(message);
+    await ui.settled("OK");
+    expect.soft(await ui.row("You").textContent()).toBe(message);
+    expect(await ui.row("You").getByRole("link").getAttribute("href")).toBe("http://127.0.0.1/a%20b");
 
-  await ui.send("/twice");
-  await ui.button("Yes").hover();
-  expect.soft(await ui.dialog.textContent()).toContain("echo `pour\nboil` `date`");
-  const { mouse } = editor.page;
-  await mouse.down().then(() => mouse.up());
-  await editor.chat.getByRole("dialog", { name: "And again?" }).waitFor();
-  await ui.button("Yes").hover();
-  await mouse.down({ clickCount: 2 }).then(() => mouse.up({ clickCount: 2 }));
-  await editor.page.keyboard.press("Escape");
-  await ui.settled("Answered");
-  expect(await ui.row("Note").textContent()).toBe("Answered true,false");
-});
+    await ui.send("/twice");
+    await ui.button("Yes").hover();
+    expect.soft(await ui.dialog.textContent()).toContain("echo `pour\nboil` `date`");
+    const { mouse } = editor.page;
+    await mouse.down().then(() => mouse.up());
+    await editor.chat.getByRole("dialog", { name: "And again?" }).waitFor();
+    await ui.button("Yes").hover();
+    await mouse.down({ clickCount: 2 }).then(() => mouse.up({ clickCount: 2 }));
+    await editor.page.keyboard.press("Escape");
+    await ui.settled("Answered");
+    expect(await ui.row("Note").textContent()).toBe("Answered true,false");
+  },
+);
 
-test("a restart gives back what was queued with its attachments, and does not send it", async () => {
+test.runIf(FULL)("a restart gives back what was queued with its attachments, and does not send it", async () => {
   editor.script.push(HANG);
   const before = editor.script.requests.length;
   await ui.send("Wait for the kettle");
@@ -324,33 +331,36 @@ test("a restart gives back what was queued with its attachments, and does not se
   await ui.button("Remove my notes.txt").click();
 });
 
-test("/compact stops the run, gives back what was queued, and leaves a summary in the conversation's place", async () => {
-  const { script } = editor;
-  await ui.startNew();
-  await ui.send("/compact");
-  await ui.settled("Nothing to compact");
-  script.push("Sencha is green.", HANG);
-  await ui.send("What is sencha?");
-  await ui.settled("Sencha is green.");
-  const before = script.requests.length;
-  await ui.send("And matcha?");
-  await expect.poll(() => script.requests.length).toBe(before + 1);
-  await ui.send("And gyokuro?", "Alt+Enter");
-  await editor.chat.getByRole("list", { name: "Queued messages" }).waitFor();
-  script.push("We spoke of leaves.");
-  await ui.send("/compact keep the names");
-  await ui.settled("Earlier messages were summarised");
-  expect(await ui.box.inputValue()).toBe("And gyokuro?");
-  expect(JSON.stringify(script.requests.slice(before + 1))).toContain("keep the names");
+test.runIf(FULL)(
+  "/compact stops the run, gives back what was queued, and leaves a summary in the conversation's place",
+  async () => {
+    const { script } = editor;
+    await ui.startNew();
+    await ui.send("/compact");
+    await ui.settled("Nothing to compact");
+    script.push("Sencha is green.", HANG);
+    await ui.send("What is sencha?");
+    await ui.settled("Sencha is green.");
+    const before = script.requests.length;
+    await ui.send("And matcha?");
+    await expect.poll(() => script.requests.length).toBe(before + 1);
+    await ui.send("And gyokuro?", "Alt+Enter");
+    await editor.chat.getByRole("list", { name: "Queued messages" }).waitFor();
+    script.push("We spoke of leaves.");
+    await ui.send("/compact keep the names");
+    await ui.settled("Earlier messages were summarised");
+    expect(await ui.box.inputValue()).toBe("And gyokuro?");
+    expect(JSON.stringify(script.requests.slice(before + 1))).toContain("keep the names");
 
-  script.push("Shaded.");
-  await ui.box.press("Enter");
-  await ui.settled("Shaded.");
-  const told = JSON.stringify(script.requests.at(-1));
-  expect([told.includes("We spoke of leaves."), told.includes("What is sencha?")]).toEqual([true, false]);
-});
+    script.push("Shaded.");
+    await ui.box.press("Enter");
+    await ui.settled("Shaded.");
+    const told = JSON.stringify(script.requests.at(-1));
+    expect([told.includes("We spoke of leaves."), told.includes("What is sencha?")]).toEqual([true, false]);
+  },
+);
 
-test("Enter straight after typing in the history opens the first match", async () => {
+test.runIf(FULL)("Enter straight after typing in the history opens the first match", async () => {
   await ui.startNew();
   editor.script.push("Rooibos is no tea.");
   await ui.send("What about rooibos?");
@@ -369,7 +379,7 @@ test("Enter straight after typing in the history opens the first match", async (
   await expect.poll(() => ui.log.textContent()).toContain("Rooibos is no tea.");
 });
 
-test("approving the plan that was read does not answer the chat's dialog about another", async () => {
+test.runIf(FULL)("approving the plan that was read does not answer the chat's dialog about another", async () => {
   const { box, page, script } = editor;
   await ui.startNew();
   await box.agent([plan(PLAN)], { args: [] });
@@ -406,22 +416,25 @@ test("a subagent shows what it does, and then what it found", async () => {
   await editor.screenshot("chat-subagent");
 });
 
-test("a copy of the conversation takes a folder from the Explorer, and signing in opens a terminal", async () => {
-  const { page, script } = editor;
-  await ui.send("/fork");
-  await editor.pick("From here");
-  await editor.command("View: Show Explorer");
-  await page.getByRole("treeitem", { name: "src", exact: true }).click({ button: "right" });
-  // A menu ignores a click that comes as it opens.
-  await page.getByRole("menuitem", { name: "Attach File to Chat" }).click({ delay: 300 });
-  await ui.button("Remove src/").waitFor();
-  script.push("One file.");
-  await ui.send("What is in here?");
-  await ui.settled("One file.");
-  const told = script.requests.at(-1)?.messages.map(textOf);
-  expect(told).toEqual(expect.arrayContaining(["Explore", "What is in here?\n\nAttached: src/\n```\ntea.js\n```"]));
+test.runIf(FULL)(
+  "a copy of the conversation takes a folder from the Explorer, and signing in opens a terminal",
+  async () => {
+    const { page, script } = editor;
+    await ui.send("/fork");
+    await editor.pick("From here");
+    await editor.command("View: Show Explorer");
+    await page.getByRole("treeitem", { name: "src", exact: true }).click({ button: "right" });
+    // A menu ignores a click that comes as it opens.
+    await page.getByRole("menuitem", { name: "Attach File to Chat" }).click({ delay: 300 });
+    await ui.button("Remove src/").waitFor();
+    script.push("One file.");
+    await ui.send("What is in here?");
+    await ui.settled("One file.");
+    const told = script.requests.at(-1)?.messages.map(textOf);
+    expect(told).toEqual(expect.arrayContaining(["Explore", "What is in here?\n\nAttached: src/\n```\ntea.js\n```"]));
 
-  await ui.send("/login");
-  await ui.log.getByText("When you are signed in").waitFor();
-  await page.locator(".terminal-wrapper.active .xterm").waitFor();
-});
+    await ui.send("/login");
+    await ui.log.getByText("When you are signed in").waitFor();
+    await page.locator(".terminal-wrapper.active .xterm").waitFor();
+  },
+);

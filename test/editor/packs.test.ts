@@ -1,7 +1,9 @@
 /** The real permissions and subagents packs, which are downloaded. */
+
 import { afterEach, beforeAll, expect, test } from "vitest";
 import { shop } from "../scenarios/shop.ts";
 import { npmConfiguration } from "../setup/npm-configuration.ts";
+import { FULL } from "../support/length.ts";
 import { child } from "../support/scripted-model.ts";
 import { bash } from "../support/steps.ts";
 import { chatOf } from "./chat-rig.ts";
@@ -26,7 +28,7 @@ beforeAll(async () => {
 
 afterEach(photographFailure);
 
-test("the permissions pack asks in the chat, and its command and its rules are at hand", async () => {
+test.runIf(FULL)("the permissions pack asks in the chat, and its command and its rules are at hand", async () => {
   await ui.box.fill("/perm");
   await editor.chat.getByRole("option", { name: "/permission-system" }).waitFor();
   editor.script.push(bash("uname -s"), "That is the system.");
@@ -42,7 +44,7 @@ test("the permissions pack asks in the chat, and its command and its rules are a
   await editor.page.locator(".view-line", { hasText: "uname" }).waitFor();
 });
 
-test("the subagents pack's agent shows what it does, and then what it found", async () => {
+test.runIf(FULL)("the subagents pack's agent shows what it does, and then what it found", async () => {
   const found = Promise.withResolvers<void>();
   const steps = [
     { tool: "read", args: { path: "sum.js" } },

@@ -1,12 +1,14 @@
 /** The real Pi in a real terminal, on a tmux server of the test's own. */
+
 import { execFileSync, spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { onTestFinished, vi } from "vitest";
 import { BELAY_BIN, PI_BIN } from "../support/environment.ts";
+import { has } from "../support/programs.ts";
 import type { Sandbox } from "../support/sandbox.ts";
 import type { Step } from "../support/scripted-model.ts";
 
-export const HAS_TMUX = spawnSync("tmux", ["-V"]).status === 0;
+export const HAS_TMUX = has("tmux", "-V");
 
 export interface TerminalOptions {
   columns?: number;

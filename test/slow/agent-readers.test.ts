@@ -3,6 +3,7 @@ import { delimiter, join } from "node:path";
 import { beforeEach, describe, expect, test, vi } from "vitest";
 import { CARELESS, commit, finding, seedShelf } from "../review/stage.ts";
 import { needsNamespace, runBeside, startBeside } from "../support/agents.ts";
+import { FULL } from "../support/length.ts";
 import { submit, together } from "../support/steps.ts";
 import { toolNames } from "../support/transcript.ts";
 
@@ -55,6 +56,8 @@ function plantConfiguration(box) {
 
 describe.for(["claude", "codex"] as const)("%s", (agent) => {
   beforeEach(needsNamespace);
+  // A short run shows these with one agent.
+  const withOne = test.runIf(FULL || agent === "claude");
 
   test("reviews with no Pi model, and its citations are checked", async () => {
     const box = await seedShelf();
@@ -122,7 +125,7 @@ describe.for(["claude", "codex"] as const)("%s", (agent) => {
     await vi.waitUntil(() => existsSync(ran), PATIENT);
   });
 
-  test("prose in place of a result, or a refused key, is never a clean review", async () => {
+  withOne("prose in place of a result, or a refused key, is never a clean review", async () => {
     const box = await seedShelf();
     const prose = await belay(box, agent, ["All good.", '{"findings": ['], ["review", "--fail-on", "never"]);
     expect([prose.code, prose.stdout]).toEqual([1, expect.stringMatching(/INCOMPLETE.*never submitted/s)]);
@@ -134,7 +137,7 @@ describe.for(["claude", "codex"] as const)("%s", (agent) => {
     ]);
   });
 
-  test("is warned of its last turn, and stopped after it", async () => {
+  withOne("is warned of its last turn, and stopped after it", async () => {
     const box = await seedShelf();
     limit(box, { maxTurns: 2 });
     const look = via(agent, read("loans/ledger.js"));
@@ -144,7 +147,7 @@ describe.for(["claude", "codex"] as const)("%s", (agent) => {
     expect(run.results[1]).toContain("This is your last turn");
   });
 
-  test("Ctrl-C ends it, and leaves nothing behind", async () => {
+  withOne("Ctrl-C ends it, and leaves nothing behind", async () => {
     const box = await seedShelf();
     const asked = Promise.withResolvers<void>();
     const steps = [() => new Promise(() => asked.resolve())];

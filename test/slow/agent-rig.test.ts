@@ -1,12 +1,14 @@
 import { beforeEach, expect, test } from "vitest";
 import { needsNamespace, runAgent, runBeside } from "../support/agents.ts";
+import { FULL } from "../support/length.ts";
 import { sandbox } from "../support/sandbox.ts";
 
 beforeEach(needsNamespace);
 
 const command = "echo $((6 * 7))";
 
-test.for([
+// In a short run, the tests that use the rig show as much.
+test.runIf(FULL).for([
   ["claude", { tool: "Bash", args: { command } }, ["-p", "Count.", "--permission-mode", "bypassPermissions"]],
   ["opencode", { tool: "bash", args: { command } }, ["run", "Count."]],
   [

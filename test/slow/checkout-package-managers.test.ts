@@ -1,14 +1,15 @@
 /** Isolated checkouts of projects that real package managers have installed, with no network. */
+
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import which from "which";
 import { tryOnTree, whyUnknown } from "../../src/proof/checkout/run-on-tree.ts";
 import { filesOf, playing, RUN } from "../runner/plans.ts";
 import { contentsOf, inCheckout, projectIn } from "../support/checkouts.ts";
+import { ownCache } from "../support/environment.ts";
+import { has } from "../support/programs.ts";
 import { type Sandbox, sandbox } from "../support/sandbox.ts";
 import { bash, finish, write } from "../support/steps.ts";
 
-const lacks = (program: string): boolean => !which.sync(program, { nothrow: true });
 const json = JSON.stringify;
 
 /** S1 and S2 change one file at once, and each one's check passes only on its own version. */
@@ -58,12 +59,12 @@ describe.each([
       },
     });
     box.env.npm_config_cache = join(box.root, "cache");
-    box.env.XDG_CACHE_HOME = join(box.root, "cache");
+    box.env.XDG_CACHE_HOME = ownCache(box.root);
     box.sh(`npm pack -s ./tool; ${install}; git add .; git commit -qm Install`);
     return box;
   }
 
-  test.skipIf(lacks(manager))(
+  test.skipIf(!has(manager))(
     "lead to the checkout's own source, and an install there leaves the user's alone",
     async () => {
       const box = await workspace();
@@ -76,7 +77,7 @@ describe.each([
     },
   );
 
-  test.skipIf(lacks(manager))("a package that the model breaks is the model's failure", async () => {
+  test.skipIf(!has(manager))("a package that the model breaks is the model's failure", async () => {
     const box = await workspace();
     box.write(".belay/settings.json", json({ checks: [{ name: "test", run }] }));
     const { code, told } = await box.agent([write("packages/core/index.js", core("bad")), finish(), "Stuck."]);
@@ -84,7 +85,7 @@ describe.each([
     expect(told).not.toMatch(/same way|as on the baseline/);
   });
 
-  test.skipIf(manager !== "pnpm" || lacks(manager))("each worker of a run has its own", async () => {
+  test.skipIf(manager !== "pnpm" || !has(manager))("each worker of a run has its own", async () => {
     const box = await workspace();
 
     const before = contentsOf(join(box.dir, "node_modules"));
@@ -93,7 +94,7 @@ describe.each([
   });
 });
 
-describe.skipIf(lacks("uv") || lacks("python3"))("Python", () => {
+describe.skipIf(!has("uv") || !has("python3"))("Python", () => {
   const SOURCE = "src/tea/__init__.py";
   const tea = (word: string): string => `def main():\n    print("${word}")\n`;
   async function project(venv = ".venv"): Promise<{ box: Sandbox; folder: string; active: Record<string, string> }> {

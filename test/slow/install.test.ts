@@ -7,6 +7,7 @@ import which from "which";
 import { parse } from "yaml";
 import { npmConfiguration } from "../setup/npm-configuration.ts";
 import { PACKAGE_ROOT, PI_BIN } from "../support/environment.ts";
+import { FULL } from "../support/length.ts";
 import { type Sandbox, sandbox } from "../support/sandbox.ts";
 import { finish, write } from "../support/steps.ts";
 
@@ -55,18 +56,23 @@ function gitUrl(): string {
   return `git+${pathToFileURL(source.dir)}`;
 }
 
-test.each([
+const SOURCES = [
   ["a tarball", tarball],
   ["a git URL", gitUrl],
-])("a global install from %s runs the demo with no git identity", async (_name, specifier) => {
-  const box = await sandbox({ git: false });
-  rmSync(join(box.home, ".gitconfig"));
-  const prefix = join(box.root, "prefix");
-  await succeed(box, ["npm", "install", "--global", "--prefix", prefix, await specifier(box)]);
+] as const;
 
-  const output = await succeed(box, [join(prefix, WINDOWS ? "" : "bin", "belay"), "demo"]);
-  expect(output).not.toContain("ExperimentalWarning");
-});
+test.each(FULL ? SOURCES : SOURCES.slice(0, 1))(
+  "a global install from %s runs the demo with no git identity",
+  async (_name, specifier) => {
+    const box = await sandbox({ git: false });
+    rmSync(join(box.home, ".gitconfig"));
+    const prefix = join(box.root, "prefix");
+    await succeed(box, ["npm", "install", "--global", "--prefix", prefix, await specifier(box)]);
+
+    const output = await succeed(box, [join(prefix, WINDOWS ? "" : "bin", "belay"), "demo"]);
+    expect(output).not.toContain("ExperimentalWarning");
+  },
+);
 
 test("a copy installed as `pi install` does it, with no peers, finishes a small change", async () => {
   const box = await sandbox({
@@ -91,7 +97,7 @@ test("a copy installed as `pi install` does it, with no peers, finishes a small 
   expect(box.git("status", "--porcelain")).toBe("");
 });
 
-test.skipIf(WINDOWS)("the GitHub Action's own steps install Belay and judge a branch", async () => {
+test.runIf(FULL && !WINDOWS)("the GitHub Action's own steps install Belay and judge a branch", async () => {
   const box = await sandbox({
     files: { ".belay/settings.json": '{ "checks": [{ "name": "quiet", "run": "test ! -e noise" }] }' },
   });

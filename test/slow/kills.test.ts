@@ -1,9 +1,11 @@
 /** Kills the real CLI at every step of finishing, and restarts it. */
+
 import { chmodSync, readdirSync, utimesSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { commits, committed, GOOD, good, hook, shop, start, twoSlices } from "../scenarios/shop.ts";
 import { BELAY_BIN } from "../support/environment.ts";
+import { FULL } from "../support/length.ts";
 import { killGroup, startProcess } from "../support/processes.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { finish, plan } from "../support/steps.ts";
@@ -45,6 +47,8 @@ exit $code
 `;
 
 const HOOKS = ["pre-commit", "prepare-commit-msg", "commit-msg", "post-commit"];
+/** A short run strikes before, in and after the commit. */
+const FEW_STEPS = ["in the check #1", "in a filter #1", "in post-commit #1"];
 const CHECK = { name: "test", run: 'point "in the check" && node sum.test.js' };
 const DIARY = { staged: "Dear diary\n", unstaged: "Dear diary\nMore\n" };
 
@@ -204,7 +208,7 @@ describe.skipIf(process.platform === "win32").each([byHand, byModel])("$name", (
         found.add(await expectRecovery(box, finisher));
       }).catch((cause) => expect.soft(cause, `killed ${step}: ${cause}`).toBeUndefined());
     // Several at once, since a restart may spend four seconds waiting for Belay's lock to go stale.
-    const queue = steps.values();
+    const queue = (FULL ? steps : FEW_STEPS).values();
     const worker = async () => {
       for (const step of queue) await strike(step);
     };

@@ -4,13 +4,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { filesOf, LOG, PLAN, playing, RUN, taskIn } from "../runner/plans.ts";
+import { FULL } from "../support/length.ts";
 import { killGroup } from "../support/processes.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { bash, finish } from "../support/steps.ts";
 
 const SLICES = [{}, {}, {}, { dependsOn: ["S1"] }, { dependsOn: ["S2", "S3"] }];
 const IDS = SLICES.map((_, at) => `S${at + 1}`);
-const KILLS = 50;
+const KILLS = FULL ? 50 : 2;
 
 // Nearly every step of a run, and of its agents, begins or ends with git. So a kill comes after a drawn number of git
 // commands and a drawn delay, which reaches each step however fast the machine is.

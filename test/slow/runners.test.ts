@@ -1,10 +1,9 @@
-/** Runners of other languages. `.ci/run` installs Go and pytest; where one is missing, its test is skipped. */
-import { expect, test } from "vitest";
-import which from "which";
-import { runIn } from "../proof/run-tests.ts";
-import { sandbox } from "../support/sandbox.ts";
+/** Runners of other languages. `.ci/run` installs them. */
 
-const has = (program) => which.sync(program, { nothrow: true }) !== null;
+import { expect, test } from "vitest";
+import { runIn } from "../proof/run-tests.ts";
+import { has } from "../support/programs.ts";
+import { sandbox } from "../support/sandbox.ts";
 
 test.runIf(has("pytest")).each(["pytest -q", "pytest -v | cat"])("pytest, as %s", async (run) => {
   const source = `import pytest\ndef test_c1_rings(): pass\n@pytest.mark.skip\ndef test_hums(): pass\nclass TestBell:\n    def test_swings(self): assert 0\n`;

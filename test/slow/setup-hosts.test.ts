@@ -1,6 +1,8 @@
 /** What setup writes, as the real agents read it. */
+
 import { beforeEach, expect, test } from "vitest";
 import { needsNamespace, runAgent, runBeside } from "../support/agents.ts";
+import { FULL } from "../support/length.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { textOf, toolNames } from "../support/transcript.ts";
 
@@ -19,10 +21,8 @@ async function installed(host, flags) {
   return { box, setup };
 }
 
-const SCOPES = [
-  ["the user's", []],
-  ["the project's", ["--local"]],
-] as const;
+/** guests/real-agents.test.ts runs on the user's installation too. */
+const SCOPES = [...(FULL ? [["the user's", []]] : []), ["the project's", ["--local"]]] as [string, string[]][];
 
 test.for(SCOPES)("Claude Code loads %s installation", async ([, flags]) => {
   const { box, setup } = await installed("claude", flags);

@@ -17,6 +17,11 @@ const PACKAGES = {
 
 export type AgentName = keyof typeof PACKAGES;
 
+/** `.ci/run` calls this ahead of the tests. */
+export async function installAgents(): Promise<void> {
+  for (const name of Object.keys(PACKAGES) as AgentName[]) await installedAgent(name);
+}
+
 /** The path of the agent's program. No install script runs, since that would be the agent's code with a network. */
 export async function installedAgent(name: AgentName): Promise<string> {
   const { spec, program } = PACKAGES[name];

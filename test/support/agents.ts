@@ -19,7 +19,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import type { TestContext } from "vitest";
 import { type AgentName, installedAgent } from "./agent-packages.ts";
-import { BELAY_BIN } from "./environment.ts";
+import { BELAY_BIN, ownTemp } from "./environment.ts";
 import { NO_NAMESPACE, openNamespace } from "./namespace.ts";
 import type { Running } from "./processes.ts";
 import type { AgentResult, RunOptions, Sandbox } from "./sandbox.ts";
@@ -114,8 +114,7 @@ export async function startBeside(
   writeLauncher(bin, agent, [program, ...(provider.flags ?? [])]);
   writeLauncher(bin, "belay", [process.execPath, BELAY_BIN]);
   // The sandbox's is shared between tests, and the agents leave files in it.
-  const TMPDIR = join(box.root, "tmp");
-  mkdirSync(TMPDIR, { recursive: true });
+  const TMPDIR = ownTemp(box.root);
 
   const { child, done } = box.spawn("nsenter", [...enter, ...command], {
     cwd,

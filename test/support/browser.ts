@@ -1,20 +1,34 @@
 /** The Chromium on the PATH, for the slow tests. Screenshots are kept where BELAY_SCREENSHOTS names a folder. */
+
 import { join } from "node:path";
 import { type Browser, chromium, type Page } from "playwright-core";
-import { afterAll, expect, onTestFinished } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import which from "which";
+import { afterFile } from "./file-end.ts";
+import { available } from "./programs.ts";
 
 const executablePath = ["chromium", "chromium-browser", "google-chrome"].flatMap(
   (name) => which.sync(name, { nothrow: true }) ?? [],
 )[0];
-export const hasChromium = executablePath !== undefined;
+export const hasChromium = available("Chromium", executablePath !== undefined);
 
 let browser: Promise<Browser> | undefined;
-afterAll(async () => (await browser)?.close());
+
+async function launch(): Promise<Browser> {
+  const launched = await chromium.launch({
+    executablePath,
+    args: ["--disable-gpu", "--disable-quic", "--no-first-run"],
+  });
+  afterFile(() => {
+    browser = undefined;
+    return launched.close();
+  });
+  return launched;
+}
 
 /** The test fails if the page throws, breaks its content policy, or asks anything of another origin. */
 export async function openPage(url: string): Promise<Page> {
-  browser ??= chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic", "--no-first-run"] });
+  browser ??= launch();
   const context = await (await browser).newContext({ viewport: { width: 1200, height: 800 } });
   const page = await context.newPage();
   const faults: string[] = [];

@@ -1,9 +1,11 @@
 /** A network namespace with only loopback, in which nothing listens but a sandbox's scripted model. */
+
 import { spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { pipeline } from "node:stream";
+import { available } from "./programs.ts";
 import type { Sandbox } from "./sandbox.ts";
 
 /** Holds the namespace open, and passes the model's port on to a unix socket, which namespaces do not divide. */
@@ -15,11 +17,11 @@ process.stdin.on("end", () => process.exit()).resume();`;
 
 const UNSHARE = ["-rn", "sh", "-c", 'PATH="$PATH:/usr/sbin:/sbin" ip link set lo up && exec "$@"', "sh"];
 
+const NEEDED = "a Linux network namespace: unprivileged `unshare -rn`, `nsenter` and `ip`";
+const opens = process.platform === "linux" && spawnSync("unshare", [...UNSHARE, "nsenter", "--version"]).status === 0;
+
 /** Why there can be no such namespace on this machine, if so. */
-export const NO_NAMESPACE: string | undefined =
-  process.platform === "linux" && spawnSync("unshare", [...UNSHARE, "nsenter", "--version"]).status === 0
-    ? undefined
-    : "needs a Linux network namespace: unprivileged `unshare -rn`, `nsenter` and `ip`";
+export const NO_NAMESPACE: string | undefined = available(NEEDED, opens) ? undefined : `needs ${NEEDED}`;
 
 /** Resolves to the arguments with which `nsenter` runs a command in the namespace. It ends with the sandbox. */
 export async function openNamespace(box: Sandbox): Promise<string[]> {

@@ -1,4 +1,5 @@
 import { type ChildProcessWithoutNullStreams, spawn, spawnSync } from "node:child_process";
+import type { Readable, Writable } from "node:stream";
 import { errorCode } from "../../src/system/fault.ts";
 
 export interface Place {
@@ -11,6 +12,12 @@ export interface Exit {
   signal: NodeJS.Signals | null;
   stdout: string;
   stderr: string;
+}
+
+/** A command that can be talked to, and may have no process of its own. */
+export interface Piped {
+  child: { stdin: Writable; stdout: Readable };
+  done: Promise<Exit>;
 }
 
 export interface Running<Result = Exit> {

@@ -1,5 +1,5 @@
 import { EventEmitter, once } from "node:events";
-import type { Exit, Running } from "./processes.ts";
+import type { Exit, Piped } from "./processes.ts";
 import type { Script, Step } from "./scripted-model.ts";
 import type { ChatRequest } from "./transcript.ts";
 
@@ -30,14 +30,14 @@ export class RpcSession {
   readonly statuses: string[] = [];
   /** Every record Pi wrote. */
   readonly events: RpcRecord[] = [];
-  readonly #running: Running;
+  readonly #running: Piped;
   readonly #script: Script;
   readonly #answer: Answer | undefined;
   readonly #arrivals = new EventEmitter();
   #failure: unknown;
   #sent = 0;
 
-  constructor(running: Running, script: Script, answer?: Answer) {
+  constructor(running: Piped, script: Script, answer?: Answer) {
     this.#running = running;
     this.#script = script;
     this.#answer = answer;

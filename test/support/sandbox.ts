@@ -2,12 +2,14 @@ import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
-import { afterAll, onTestFinished, TestRunner } from "vitest";
+import { onTestFinished, TestRunner } from "vitest";
 import { BELAY_BIN, PI_BIN, scratchEnvironment } from "./environment.ts";
-import { type Exit, killGroup, type Place, type Running, startProcess } from "./processes.ts";
+import { afterFile } from "./file-end.ts";
+import { type Exit, killGroup, type Piped, type Place, type Running, startProcess } from "./processes.ts";
 import { type Answer, RpcSession } from "./rpc.ts";
 import { type Script, type ScriptedModel, type Step, startScriptedModel } from "./scripted-model.ts";
 import type { ChatRequest } from "./transcript.ts";
+import { startWarm, type WarmRun } from "./warm.ts";
 
 export interface SandboxOptions {
   files?: Record<string, string>;
@@ -50,7 +52,9 @@ export class Sandbox {
   /** Holds the project and the home, and has room for anything that belongs in neither. */
   readonly root: string;
   readonly model: ScriptedModel;
+  readonly #usualEnv: Record<string, string>;
   readonly #started: Running[] = [];
+  readonly #warm: WarmRun[] = [];
 
   static async create(): Promise<Sandbox> {
     const root = realpathSync.native(mkdtempSync(join(tmpdir(), "belay-test-")));
@@ -64,6 +68,7 @@ export class Sandbox {
     this.home = scratch.home;
     this.agentDir = scratch.agentDir;
     this.env = scratch.env;
+    this.#usualEnv = { ...scratch.env };
     this.model = model;
     mkdirSync(this.dir);
   }
@@ -105,8 +110,17 @@ export class Sandbox {
     return done;
   }
 
+  /** Starts `belay` with stdin open, in a warm process if it can. To signal it, use `start` or `startBelay`. */
+  open(args: readonly string[], { cwd = ".", env }: RunOptions = {}): Piped {
+    const warm = startWarm(args, { cwd: resolve(this.dir, cwd), env: { ...this.env, ...env } }, this.#usualEnv);
+    if (warm) this.#warm.push(warm);
+    return warm ?? this.spawn(process.execPath, [BELAY_BIN, ...args], { cwd, env });
+  }
+
   async belay(args: readonly string[], options: RunOptions = {}): Promise<CommandResult> {
-    const exit = await this.run(process.execPath, [BELAY_BIN, ...args], options);
+    const { child, done } = this.open(args, options);
+    child.stdin.end();
+    const exit = await done;
     return { ...exit, json: /^(\{|\[\s*["{\]])/.test(exit.stdout) ? JSON.parse(exit.stdout) : undefined };
   }
 
@@ -115,7 +129,7 @@ export class Sandbox {
     return this.model.script(steps, { keyless: true });
   }
 
-  /** A subcommand that is left running. */
+  /** A subcommand that is left running, in a process of its own. */
   startBelay(args: readonly string[], options: RunOptions = {}): Running {
     const running = this.spawn(process.execPath, [BELAY_BIN, ...args], options);
     running.child.stdin.end();
@@ -123,13 +137,23 @@ export class Sandbox {
   }
 
   agent(steps: readonly Step[], options: AgentOptions = {}): Promise<AgentResult> {
-    return this.start(steps, options).done;
+    if (options.bare) return this.start(steps, options).done;
+    return this.#converse(steps, options, (args) => this.open(args, options)).done;
   }
 
+  /** A conversation that is left running, in a process of its own. */
   start(steps: readonly Step[], options: AgentOptions = {}): Running<AgentResult> {
+    return this.#converse(steps, options, (args) => this.#startPi(args, options));
+  }
+
+  #converse<Child extends Piped["child"]>(
+    steps: readonly Step[],
+    options: AgentOptions,
+    begin: (args: readonly string[]) => { child: Child; done: Promise<Exit> },
+  ): { child: Child; done: Promise<AgentResult> } {
     const { prompt = "Do the task.", args = options.bare ? [] : ["--auto"] } = options;
     const script = this.model.script(steps);
-    const { child, done } = this.#startPi(script, [...args, "-p", prompt], options);
+    const { child, done } = begin([...script.args, ...args, "-p", prompt]);
     child.stdin.end();
     return {
       child,
@@ -142,7 +166,8 @@ export class Sandbox {
 
   async rpc(steps: readonly Step[] = [], options: RpcOptions = {}): Promise<RpcSession> {
     const script = this.model.script(steps);
-    const running = this.#startPi(script, [...(options.args ?? []), "--mode", "rpc"], options);
+    const args = [...script.args, ...(options.args ?? []), "--mode", "rpc"];
+    const running = options.bare ? this.#startPi(args, options) : this.open(args, options);
     const session = new RpcSession(running, script, options.answer);
     await session.send({ type: "get_state" });
     return session;
@@ -150,6 +175,7 @@ export class Sandbox {
 
   async dispose(): Promise<void> {
     for (const { child } of this.#started) killGroup(child);
+    await Promise.all(this.#warm.map((run) => run.stop()));
     await this.model.close();
     rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
     this.#throwStepError();
@@ -159,8 +185,8 @@ export class Sandbox {
     if (this.model.errors.length > 0) throw this.model.errors.splice(0)[0];
   }
 
-  #startPi(script: Script, args: readonly string[], options: AgentOptions): Running {
-    return this.spawn(process.execPath, [options.bare ? PI_BIN : BELAY_BIN, ...script.args, ...args], options);
+  #startPi(args: readonly string[], options: AgentOptions): Running {
+    return this.spawn(process.execPath, [options.bare ? PI_BIN : BELAY_BIN, ...args], options);
   }
 
   #output(program: string, args: readonly string[]): string {
@@ -168,15 +194,12 @@ export class Sandbox {
   }
 }
 
-// `onTestFinished` cannot tell concurrent tests apart, so their sandboxes, and those made in hooks, last for the file.
-const lasting: Sandbox[] = [];
-afterAll(() => Promise.all(lasting.splice(0).map((box) => box.dispose())));
-
 export async function sandbox({ files = {}, git = true, commit = true }: SandboxOptions = {}): Promise<Sandbox> {
   const test = TestRunner.getCurrentTest();
   const box = await Sandbox.create();
+  // `onTestFinished` cannot tell concurrent tests apart, so their sandboxes, and those made in hooks, last for the file.
   if (test && !test.concurrent) onTestFinished(() => box.dispose());
-  else lasting.push(box);
+  else afterFile(() => box.dispose());
 
   for (const [path, text] of Object.entries(files)) box.write(path, text);
   if (git) box.git("init", "--quiet");

@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { afterAll, describe, expect, test, vi } from "vitest";
 import { Fault } from "../../src/system/fault.ts";
 import { type CommandOptions, type CommandRun, runCommand } from "../../src/system/process/run-command.ts";
+import { has } from "../support/programs.ts";
 
 const cwd = mkdtempSync(join(tmpdir(), "belay-run-"));
 afterAll(() => rmSync(cwd, { recursive: true, force: true }));
@@ -65,7 +66,7 @@ test("a missing folder or an unwritable log is a fault, not a failed check", asy
   await expect(run("true", { logPath: cwd })).rejects.toThrow(Fault);
 });
 
-describe.skipIf(process.platform === "win32" || spawnSync("ps").error).concurrent("the process tree", () => {
+describe.skipIf(process.platform === "win32" || !has("ps")).concurrent("the process tree", () => {
   const STUBBORN = "trap '' TERM; sleep 600 & echo $!";
 
   async function expectEnded(pid: string): Promise<void> {

@@ -1,11 +1,21 @@
 /** The MCP SDK's own client, connected to `belay serve` in a sandbox. */
-import { resolve } from "node:path";
+import { PassThrough } from "node:stream";
 import { pathToFileURL } from "node:url";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { ElicitRequestSchema, ListRootsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { expect, onTestFinished } from "vitest";
-import { BELAY_BIN } from "../../support/environment.ts";
+
+/** The SDK's client transport insists on starting the process. Its server transport speaks the same over any streams. */
+function transportTo({ child, done }) {
+  const transport = new StdioServerTransport(child.stdout.pipe(new PassThrough()), child.stdin);
+  const closed = done.then(transport.close.bind(transport));
+  transport.close = () => {
+    child.stdin.end();
+    return closed;
+  };
+  return transport;
+}
 
 /** `answer` makes it a client with elicitation. It gets `{ message, options }`, and undefined declines. */
 export async function serve(box, { args = ["--auto"], answer, cwd = ".", root, name = "test", env } = {}) {
@@ -19,14 +29,7 @@ export async function serve(box, { args = ["--auto"], answer, cwd = ".", root, n
       return given === undefined ? { action: "decline" } : { action: "accept", content: { answer: given } };
     });
   if (root) client.setRequestHandler(ListRootsRequestSchema, () => ({ roots: [{ uri: pathToFileURL(root).href }] }));
-  await client.connect(
-    new StdioClientTransport({
-      command: process.execPath,
-      args: [BELAY_BIN, "serve", ...args],
-      cwd: resolve(box.dir, cwd),
-      env: { ...box.env, ...env },
-    }),
-  );
+  await client.connect(transportTo(box.open(["serve", ...args], { cwd, env })));
   onTestFinished(() => client.close());
 
   /** Takes a step of test/support/steps.ts. */

@@ -1,10 +1,10 @@
 /** Calls `belay hook` as an agent does: one process for each event. */
 import { join } from "node:path";
-import { BELAY_BIN } from "../../support/environment.ts";
+import { BELAY_BIN, ownCache } from "../../support/environment.ts";
 
 export async function runHook(box, host: string, input: string, env = {}) {
   const { child, done } = box.spawn(process.execPath, [BELAY_BIN, "hook", host], {
-    env: { XDG_CACHE_HOME: join(box.root, "cache"), ...env },
+    env: { XDG_CACHE_HOME: ownCache(box.root), ...env },
   });
   child.stdin.on("error", () => {}).end(input);
   return done;

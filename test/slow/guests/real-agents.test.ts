@@ -1,9 +1,11 @@
-/** Claude Code and OpenCode as their makers ship them, set up by `belay setup`. */
+/** Claude Code and OpenCode as their makers ship them, set up by `belay setup`. A short run leaves the finer points to hooks.test.ts. */
+
 import { join } from "node:path";
 import { beforeEach, describe, expect, test } from "vitest";
 import { edc } from "../../context/shelf.ts";
 import { BROKEN, commits, committed, GOOD, shop, status, twoSlices } from "../../scenarios/shop.ts";
 import { needsNamespace, runAgent, runBeside } from "../../support/agents.ts";
+import { FULL } from "../../support/length.ts";
 import { finish, plan } from "../../support/steps.ts";
 import { textOf } from "../../support/transcript.ts";
 
@@ -55,7 +57,7 @@ describe.for(["claude", "opencode"] as const)("%s", (host) => {
     expect(box.git("status", "--porcelain")).toBe("?? mine.js");
   });
 
-  test("is parked after three false dones, even when it is set up twice", async () => {
+  test.runIf(FULL)("is parked after three false dones, even when it is set up twice", async () => {
     const box = await installed(host);
     await runBeside(box, host, [], ["belay", "setup", "install", "--host", host, "--local", "--yes"]);
     box.sh("git add -A; git commit -qm 'Set up'");
@@ -66,7 +68,7 @@ describe.for(["claude", "opencode"] as const)("%s", (host) => {
     expect((await status(box)).state).toBe("parked");
   });
 
-  test("waits for belay approve, cannot give it itself, and then builds slice by slice", async () => {
+  test.runIf(FULL)("waits for belay approve, cannot give it itself, and then builds slice by slice", async () => {
     const box = await installed(host, { "yes.sh": "belay approve --yes\n" });
     const [start, ring] = ["start.js", "ring.js"].map((path) => write(join(box.dir, path), "1;\n"));
     const first = await runAgent(
@@ -87,7 +89,7 @@ describe.for(["claude", "opencode"] as const)("%s", (host) => {
     expect((await status(box)).state).toBe("idle");
   });
 
-  test("gets a module's note with its first read there", async () => {
+  test.runIf(FULL)("gets a module's note with its first read there", async () => {
     const box = await installed(host, edc());
     const run = await runAgent(box, host, [read(join(box.dir, "src/loans/ledger.ts")), "It lends."], args("Explain."));
     expect(heard(run, 0), run.stderr).toContain("NOTE-INDEX");
@@ -106,7 +108,7 @@ test("Codex, which has no hooks, is refused a failing finish and commits a passi
   expect([commits(box), committed(box)]).toEqual([1, ["sum.js"]]);
 });
 
-test("Claude Code is followed into a worktree that it enters", async () => {
+test.runIf(FULL)("Claude Code is followed into a worktree that it enters", async () => {
   const box = await installed("claude");
   const { args, bash, own } = DIALECTS.claude;
   const steps = [

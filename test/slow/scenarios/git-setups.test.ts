@@ -1,13 +1,14 @@
 /** Commits in repositories that are set up in unusual ways: hooks that stash, signing, sparse and read-only checkouts. */
+
 import { spawnSync } from "node:child_process";
 import { expect, onTestFinished, test } from "vitest";
 import { HAS_TMUX, terminal } from "../../hosts/tmux.ts";
 import { commits, committed, GOOD, good, hook, message, shop, status } from "../../scenarios/shop.ts";
 import { BELAY_BIN } from "../../support/environment.ts";
+import { has } from "../../support/programs.ts";
 import type { Sandbox } from "../../support/sandbox.ts";
 import { finish, write } from "../../support/steps.ts";
 
-const has = (program: string, ...args: string[]): boolean => spawnSync(program, args).status === 0;
 const until = (holds: () => boolean): Promise<void> => expect.poll(holds, { timeout: 60_000 }).toBe(true);
 
 /** The agent's change is proven and waits, beside an edit of the user's. */
@@ -113,7 +114,7 @@ const KEYS = {
 };
 
 for (const [program, makeKey] of Object.entries(KEYS)) {
-  const runnable = HAS_TMUX && has("which", program) && (program !== "gpg" || has("which", "pinentry"));
+  const runnable = HAS_TMUX && has(program) && (program !== "gpg" || has("pinentry"));
   test.runIf(runnable)(`a person types ${program}'s passphrase at \`belay finish\``, async () => {
     const box = await shop();
     onTestFinished(() => void spawnSync("gpgconf", ["--kill", "gpg-agent"], { env: box.env }));
