@@ -34,5 +34,12 @@ jobs:
       # For code-server, actionlint and uv.
       - uses: mamba-org/setup-micromamba@v2
         if: runner.os == 'Linux'
+      # The tests run other agents in a network namespace, which Ubuntu forbids by default.
+      - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+        if: runner.os == 'Linux'
       - run: .ci/run
+        if: runner.os == 'Linux'
+      # Elsewhere, tests that need a program which the machine lacks are skipped.
+      - run: npm ci && npm test && npm run test:slow
+        if: runner.os != 'Linux'
         shell: bash

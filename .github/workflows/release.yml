@@ -21,7 +21,9 @@ jobs:
       - name: The tag names this version
         run: test "v$(node -p 'require("./package.json").version')" = "$GITHUB_REF_NAME"
       - uses: mamba-org/setup-micromamba@v2
-      - run: .ci/run
+      # The tests run other agents in a network namespace, which Ubuntu forbids by default.
+      - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - run: .ci/run --full
       - name: Pack
         run: |
           mkdir release
