@@ -2,12 +2,15 @@ import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 import { BaseSequencer, type TestSpecification } from "vitest/node";
 
-/** Vitest begins with the largest files when it has no timings. These are small and take long. */
-const LONG = /\/(install|packs|run-kills|kills|reachability|strict|real-agents|eval|run)\.test\.ts$/;
+/** Vitest begins with the largest files when it has no timings. These take long, and start git faster in a young process. */
+const LONG = [
+  /\/slow\/(install|packs|run-kills|kills|eval|run|guests\/real-agents)\.test\.ts$/,
+  /\/(whose-edit|rewind|reachability|users-work|discard-guard|checkout|snapshot)\.test\.ts$/,
+];
 
 class LongFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
-    const rank = ({ moduleId }: TestSpecification): number => (LONG.test(moduleId) ? 0 : 1);
+    const rank = ({ moduleId }: TestSpecification): number => (LONG.some((names) => names.test(moduleId)) ? 0 : 1);
     return (await super.sort(files)).sort((a, b) => a.project.name.localeCompare(b.project.name) || rank(a) - rank(b));
   }
 }
