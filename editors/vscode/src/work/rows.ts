@@ -60,7 +60,10 @@ export function rowsOf(board: Board): Row[] {
     ...slices,
     ...(loose ? [openRow("change", "Change", board, status)] : []),
     ...status.obstacles
-      .filter(({ code }) => !SHOWN_ELSEWHERE.includes(code) && !(status.proof && status.evidence?.some(({ id }) => id === code)))
+      .filter(
+        ({ code }) =>
+          !SHOWN_ELSEWHERE.includes(code) && !(status.proof && status.evidence?.some(({ id }) => id === code)),
+      )
       .map(({ code, reason }): Row => {
         return {
           id: `obstacle/${code}`,
@@ -152,7 +155,9 @@ function evidenceRows(parent: string, { evidence = [], flags }: Status): Row[] {
       const description = `${path}${line ? `:${line}` : ""} ${message}`;
       const opens = path && { opens: path, command: "belay.openFile" };
       const look = state === "open" ? BAD : WARN;
-      return [{ id: `${parent}/evidence/${id}/${index}`, label: id, description, tooltip: description, ...opens, ...look }];
+      return [
+        { id: `${parent}/evidence/${id}/${index}`, label: id, description, tooltip: description, ...opens, ...look },
+      ];
     }),
   );
 }
