@@ -72,7 +72,7 @@ const rules = [
   {
     name: "launcher-stays-light",
     comment: "The launcher runs on Node 20 and before every start of Pi.",
-    from: { path: "^bin/" },
+    from: { path: "^bin/", pathNot: "^bin/probes/" },
     to: { pathNot: "^bin/", dependencyTypesNot: ["core", "dynamic-import"] },
   },
   { name: "unresolved", from: {}, to: { couldNotResolve: true } },

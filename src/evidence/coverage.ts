@@ -1,7 +1,8 @@
 import { plural } from "../system/text/wording.ts";
+import { changesSource, isTested } from "./change.ts";
 import { mutate } from "./code/mutations.ts";
 import type { ReachedFile } from "./code/reach.ts";
-import { changesSource, type EvidenceKind, type Finding, isTested, testing, unavailable, verdict } from "./kind.ts";
+import { type EvidenceKind, type Finding, testing, unavailable, verdict } from "./kind.ts";
 import type { Lab } from "./lab/lab.ts";
 
 export const coverage: EvidenceKind = {

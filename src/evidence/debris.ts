@@ -9,7 +9,8 @@ import { git, tryGit } from "../system/git/git.ts";
 import { lazily } from "../system/lazily.ts";
 import { type Project, toRepoPath } from "../system/project.ts";
 import { fencedLines } from "../system/text/fences.ts";
-import { type Change, type EvidenceKind, evidenceOf, type Finding, filesToCommit } from "./kind.ts";
+import { type Change, filesToCommit } from "./change.ts";
+import { type EvidenceKind, evidenceOf, type Finding } from "./kind.ts";
 
 const MAX_NEW_BYTES = 5 * 2 ** 20;
 const FIXTURE = /(?:^|\/)(?:_*fixtures?_*|test[-_]?data|__snapshots__)\/|\.(?:snap|golden)$/i;

@@ -11,7 +11,8 @@ import { lazily } from "../system/lazily.ts";
 import { packageVersions } from "../system/package.ts";
 import type { Mode, Settings } from "../system/settings/schema.ts";
 import { readCache, writeCache } from "../system/storage/cache-file.ts";
-import { type Change, type Evidence, type EvidenceKind, type Finding, type Means, unavailable } from "./kind.ts";
+import type { Change } from "./change.ts";
+import { type Evidence, type EvidenceKind, type Finding, type Means, unavailable } from "./kind.ts";
 import { KINDS } from "./kinds.ts";
 import type { Lab } from "./lab/lab.ts";
 

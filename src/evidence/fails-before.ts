@@ -1,6 +1,7 @@
 import { isLockFile, isManifest, isTestFile } from "../proof/file-kinds.ts";
 import { plural } from "../system/text/wording.ts";
-import { type EvidenceKind, isTested, testing, unavailable, verdict } from "./kind.ts";
+import { isTested } from "./change.ts";
+import { type EvidenceKind, testing, unavailable, verdict } from "./kind.ts";
 
 /** The new tests may need a new script, dependency or configuration to run at all. */
 const goesWithTests = (path: string): boolean =>

@@ -6,7 +6,8 @@ import type { FlagKind } from "../proof/flags/flag.ts";
 import { readTexts } from "../proof/snapshot/texts.ts";
 import { diffTrees } from "../proof/snapshot/trees.ts";
 import { lazily } from "../system/lazily.ts";
-import { type Change, codeAmong, type EvidenceKind, evidenceOf, type Finding } from "./kind.ts";
+import { type Change, codeAmong } from "./change.ts";
+import { type EvidenceKind, evidenceOf, type Finding } from "./kind.ts";
 
 function flagKind(
   id: FlagKind,

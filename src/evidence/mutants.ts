@@ -1,7 +1,8 @@
 import { plural } from "../system/text/wording.ts";
+import { changesSource, isTested } from "./change.ts";
 import { type Mutation, mutate } from "./code/mutations.ts";
 import type { ReachedFile } from "./code/reach.ts";
-import { changesSource, type EvidenceKind, isTested, testing, unavailable, verdict } from "./kind.ts";
+import { type EvidenceKind, testing, unavailable, verdict } from "./kind.ts";
 import type { Lab } from "./lab/lab.ts";
 import type { Outcome } from "./lab/outcome.ts";
 import type { Suite } from "./lab/trials.ts";

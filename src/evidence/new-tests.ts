@@ -1,9 +1,10 @@
 import { isTestFile } from "../proof/file-kinds.ts";
 import type { TestCase } from "../proof/tests/test-case.ts";
 import { plural } from "../system/text/wording.ts";
+import { isTested } from "./change.ts";
 import type { ChangedTest } from "./code/changed-tests.ts";
 import type { ReachedFile } from "./code/reach.ts";
-import { type EvidenceKind, isTested, testing, unavailable, verdict } from "./kind.ts";
+import { type EvidenceKind, testing, unavailable, verdict } from "./kind.ts";
 
 export const newTests: EvidenceKind = {
   ...testing("new-tests", "No test that this change adds has run"),

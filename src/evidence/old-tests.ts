@@ -4,8 +4,9 @@ import { isTestFile } from "../proof/file-kinds.ts";
 import { titleOf } from "../proof/tests/test-case.ts";
 import { digest } from "../system/digest.ts";
 import { listOf } from "../system/text/wording.ts";
+import { isTested } from "./change.ts";
 import { TEST_EDITED } from "./flags.ts";
-import { type EvidenceKind, evidenceOf, isTested } from "./kind.ts";
+import { type EvidenceKind, evidenceOf } from "./kind.ts";
 
 export const oldTests: EvidenceKind = {
   ...TEST_EDITED,

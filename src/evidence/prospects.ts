@@ -7,8 +7,8 @@ import { whyNoSandbox } from "../system/process/sandbox.ts";
 import type { Project } from "../system/project.ts";
 import type { Check, Settings } from "../system/settings/schema.ts";
 import { listOf } from "../system/text/wording.ts";
+import { codeAmong } from "./change.ts";
 import { modeOf } from "./engine.ts";
-import { codeAmong } from "./kind.ts";
 import { KINDS } from "./kinds.ts";
 
 export interface Prospect {

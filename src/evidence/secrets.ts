@@ -1,7 +1,8 @@
 import { readTexts } from "../proof/snapshot/texts.ts";
 import { digest } from "../system/digest.ts";
 import { pathMatcher } from "../system/globs.ts";
-import { type Change, type EvidenceKind, evidenceOf, type Finding, filesToCommit } from "./kind.ts";
+import { type Change, filesToCommit } from "./change.ts";
+import { type EvidenceKind, evidenceOf, type Finding } from "./kind.ts";
 import { findSecrets, secretsInText } from "./secrets/in-change.ts";
 import { secretsInCommits } from "./secrets/in-commits.ts";
 

@@ -3,8 +3,8 @@ import { diffTrees } from "../proof/snapshot/trees.ts";
 import { lazily } from "../system/lazily.ts";
 import type { Project } from "../system/project.ts";
 import type { Settings } from "../system/settings/schema.ts";
+import { codeAmong } from "./change.ts";
 import { modeOf } from "./engine.ts";
-import { codeAmong } from "./kind.ts";
 
 /** What the checks are watched for, on whichever content they come to run on. With `coverage` off, they are not. */
 export function watchSince(

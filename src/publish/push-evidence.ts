@@ -1,8 +1,8 @@
 /** Keeps secrets and the like from leaving the machine. The flags were judged when each commit was made. */
 
+import type { Change } from "../evidence/change.ts";
 import { openLines } from "../evidence/describe.ts";
 import { type Gathered, gatherEvidence } from "../evidence/engine.ts";
-import type { Change } from "../evidence/kind.ts";
 import { changedPaths, diffTrees, treeOfCommit } from "../proof/snapshot/trees.ts";
 import { readTrust, recordTrust } from "../proof/trust.ts";
 import { waived } from "../proof/waiver.ts";

@@ -1,8 +1,8 @@
 /** `/push` and `belay push`: prove the branch's commit and push it; if the remote has moved on, rebase and do so once more. */
 
+import { provenBy } from "../evidence/change.ts";
 import { describeEvidence, type EvidenceJson, evidenceJson } from "../evidence/describe.ts";
 import { isUntested } from "../evidence/engine.ts";
-import { provenBy } from "../evidence/kind.ts";
 import { type DueCheck, describeResults, isFailing } from "../proof/checks/due.ts";
 import { Cancelled } from "../proof/checks/run.ts";
 import { errorText } from "../system/fault.ts";

@@ -1,8 +1,8 @@
 /** Proves merged content in an isolated checkout, by the rules of any other proof. */
 
+import type { Change } from "../evidence/change.ts";
 import { flagsIn } from "../evidence/describe.ts";
 import { type Gathered, gatherEvidence } from "../evidence/engine.ts";
-import type { Change } from "../evidence/kind.ts";
 import type { Slice } from "../plan/schema.ts";
 import { describeCheck, describeResults, isFailing } from "../proof/checks/due.ts";
 import { flagFacts } from "../proof/flags/between.ts";

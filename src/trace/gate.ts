@@ -1,7 +1,7 @@
 /** `belay ci`: a branch judged afresh. It trusts the base branch's checks, and nothing that is local or merely claimed. */
 
+import { provenBy } from "../evidence/change.ts";
 import { type Gathered, gatherEvidence, type Order } from "../evidence/engine.ts";
-import { provenBy } from "../evidence/kind.ts";
 import { watchSince } from "../evidence/watch.ts";
 import { withCheckout } from "../proof/checkout/checkout.ts";
 import { type DueCheck, owedChecks } from "../proof/checks/due.ts";

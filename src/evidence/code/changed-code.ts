@@ -8,7 +8,7 @@ import type { Watch } from "../../proof/coverage/record.ts";
 import { isGenerated, isTestFile } from "../../proof/file-kinds.ts";
 import { readTexts } from "../../proof/snapshot/texts.ts";
 import { digest } from "../../system/digest.ts";
-import { type Change, codeAmong } from "../kind.ts";
+import { type Change, codeAmong } from "../change.ts";
 import { type Statement, statementsOn } from "./statements.ts";
 
 export const LIMITS = { files: 200, statements: 2_000 };

@@ -7,7 +7,7 @@ import { surplus } from "../../proof/flags/test-changes.ts";
 import { languageOf } from "../../proof/flags/tokens.ts";
 import { readTexts } from "../../proof/snapshot/texts.ts";
 import { type TestCase, titleOf } from "../../proof/tests/test-case.ts";
-import type { Change } from "../kind.ts";
+import type { Change } from "../change.ts";
 import { LIMITS } from "./changed-code.ts";
 
 /** An addition outside any test reaches the old ones only through such as these. */

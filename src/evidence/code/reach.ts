@@ -4,7 +4,7 @@ import { posix } from "node:path";
 import { runsTests } from "../../proof/checks/results.ts";
 import type { Coverage } from "../../proof/coverage/record.ts";
 import { digest } from "../../system/digest.ts";
-import type { Proven } from "../kind.ts";
+import type { Proven } from "../change.ts";
 import { type ChangedFile, pointsOf } from "./changed-code.ts";
 import type { Statement } from "./statements.ts";
 

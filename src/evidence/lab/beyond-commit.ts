@@ -12,8 +12,9 @@ import { foldersOf } from "../../system/globs.ts";
 import { parseJson } from "../../system/json.ts";
 import { relativePosix } from "../../system/project.ts";
 import { listFolder, readOptional } from "../../system/storage/files.ts";
+import type { Change } from "../change.ts";
 import type { ReachedFile } from "../code/reach.ts";
-import type { Change, Finding } from "../kind.ts";
+import type { Finding } from "../kind.ts";
 
 const OUTPUT =
   /(?:^|\/)(?:target|coverage|htmlcov|logs?|te?mp|\.(?:next|nuxt|cache|idea|vscode|belay|claude|pi))(?:\/|$)|\.(?:log|tmp|pid|map|tsbuildinfo)$/;

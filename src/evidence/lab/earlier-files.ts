@@ -5,7 +5,7 @@ import { isTestFile } from "../../proof/file-kinds.ts";
 import { readBlobs } from "../../proof/snapshot/blobs.ts";
 import { readTexts } from "../../proof/snapshot/texts.ts";
 import { diffTrees, privateStore } from "../../proof/snapshot/trees.ts";
-import type { Change } from "../kind.ts";
+import type { Change } from "../change.ts";
 import type { Edits } from "./trials.ts";
 
 /** Links and submodules stay as they are, so that no write can lead out of the checkout. */

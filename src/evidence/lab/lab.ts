@@ -5,10 +5,10 @@ import { testsOf } from "../../proof/checks/results.ts";
 import type { Watcher } from "../../proof/checks/run.ts";
 import type { TestCase } from "../../proof/tests/test-case.ts";
 import type { Check } from "../../system/settings/schema.ts";
+import type { Change, Proven } from "../change.ts";
 import { changedCode } from "../code/changed-code.ts";
 import { type ChangedTest, type ChangedTests, changedTests, resultsOf } from "../code/changed-tests.ts";
 import { type ReachedFile, reachOf } from "../code/reach.ts";
-import type { Change, Proven } from "../kind.ts";
 import { earlierFiles } from "./earlier-files.ts";
 import { type Edits, Trials } from "./trials.ts";
 

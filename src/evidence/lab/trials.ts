@@ -14,7 +14,7 @@ import type { Usage } from "../../system/process/process-tree.ts";
 import { confine, whyNoSandbox } from "../../system/process/sandbox.ts";
 import { isEnvFile } from "../../system/secrets/env-files.ts";
 import type { Check } from "../../system/settings/schema.ts";
-import type { Change, Proven } from "../kind.ts";
+import type { Change, Proven } from "../change.ts";
 import { type Outcome, outcomeOf } from "./outcome.ts";
 
 /** The new content of some files. Null removes one. */

@@ -4,7 +4,7 @@
  */
 
 import { randomUUID } from "node:crypto";
-import { mkdirSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import QuickLRU from "quick-lru";
 import { digest } from "../../system/digest.ts";
@@ -77,6 +77,8 @@ function remember(key: string, tree: string): string {
 }
 
 export async function captureContent(project: Project): Promise<Content> {
+  // If a person has deleted the store, the trees that this process remembers have gone with it.
+  if (!existsSync(objectsFolder(project))) trees.clear();
   let snapshot = await takeSnapshot(project);
   for (let round = 1; ; round++) {
     const key = `${project.root}\0${snapshot.fingerprint}`;

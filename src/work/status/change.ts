@@ -1,8 +1,8 @@
 /** The open change, as the evidence engine takes it. */
 
 import { join } from "node:path";
-import type { Change } from "../../evidence/kind.ts";
-import { type Proven, provenBy } from "../../evidence/kind.ts";
+import type { Change } from "../../evidence/change.ts";
+import { type Proven, provenBy } from "../../evidence/change.ts";
 import type { DueCheck } from "../../proof/checks/due.ts";
 import { MAX_TEXT_BYTES } from "../../proof/snapshot/texts.ts";
 import { graft, treeOfCommit } from "../../proof/snapshot/trees.ts";
