@@ -30,7 +30,7 @@ const ROWS = [
   ["page.vue", "", "<script>\n  debugger\n</script>\n", "2 has a debugger statement"],
   ["field.js", "", "class A {\n  debugger;\n}\n/;debugger;/.test(a);\n"],
   ["stays.py", "breakpoint()\nrest()\n", "rest()\n"],
-  ["gets.py", "", "breakpoint()\n"],
+  ["gets.py", "", "breakpoint()\nrest()\n"],
   ["vendor/Cargo.toml.orig", undefined, "a\n"],
   ["stop.backup.ts", undefined, "a;\n"],
   ["stop.ts", "", "export function f() {\n  debugger;\n}\n", "2 has a debugger statement"],

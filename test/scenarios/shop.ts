@@ -20,8 +20,11 @@ export const broken = write("sum.js", BROKEN);
 /** Counts its runs outside the repository. */
 export const CHECK = { name: "test", run: 'echo run >> "$HOME/runs"; node sum.test.js' };
 
+/** These scenarios write files that no test loads, and count the check's runs. test/evidence/ has the defaults. */
+export const LENIENT = { coverage: "off", "new-tests": "off", "fails-before": "off", mutants: "off" };
+
 export function settings(more = {}) {
-  return `${JSON.stringify({ checks: [CHECK], ...more }, null, 2)}\n`;
+  return `${JSON.stringify({ checks: [CHECK], ...more, evidence: { ...LENIENT, ...more.evidence } }, null, 2)}\n`;
 }
 
 export function shop(more = {}, files = {}, options = {}) {

@@ -22,7 +22,9 @@ test("a small change is detected, checked and committed with one extra call and 
   const box = await sandbox({ files });
   const run = await box.agent([good, finish("Swap the terms"), "Done."]);
   expect(run).toMatchObject({ code: 0, stdout: "Done.\n" });
-  expect(message(box)).toBe("Swap the terms\n\nBelay-Checks: exact; test passed");
+  expect(message(box)).toMatch(
+    /^Swap the terms\n\nBelay-Checks: exact; test passed\nBelay-Evidence: 1 of 1 changed line ran · (\d) of \1 mutants? caught$/,
+  );
   expect(committed(box)).toEqual(["sum.js"]);
   expect(box.git("status", "--porcelain")).toBe("");
   expect(box.exists(".belay")).toBe(false);

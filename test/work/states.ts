@@ -91,6 +91,7 @@ export function stateWith({
     size: { files: changed.length, lines: 2 },
     planWaits: false,
     resting: [],
+    unproven: [],
     problems: [],
     drift: [],
     strayed: [],
