@@ -9,10 +9,12 @@ FOLDER = os.path.dirname(os.path.abspath(__file__))
 def watch():
     import atexit
     import json
+    import re
 
     with open(os.path.join(FOLDER, "plan.json"), "rb") as file:
         plan = json.loads(file.read())
     root, said, ours = plan["root"] + os.sep, set(), {}
+    is_test = re.compile(plan["tests"]).search
     # Tests replace these.
     dumps, real_path, stat = json.dumps, os.path.realpath, os.stat
     open_file, write, close = os.open, os.write, os.close
@@ -44,8 +46,7 @@ def watch():
         frame = sys._getframe()
         while frame:
             path = ours.get(frame.f_code.co_filename)
-            name = path and path.rsplit("/", 1)[-1]
-            if name and (name.startswith("test") or name.endswith("_test.py")):
+            if path and is_test(path):
                 return path
             frame = frame.f_back
         return ""
@@ -84,7 +85,7 @@ def watch():
         return trace_lines
 
     def trace_calls(frame, event, _):
-        return trace_lines if frame.f_code in wanted else None
+        return trace_lines if (frame.f_code.co_filename, frame.f_code.co_firstlineno) in wanted else None
 
     def trace(code):
         """Before 3.12 there is one tracer. If coverage.py has it, its data is read as it is saved."""
@@ -97,7 +98,7 @@ def watch():
         for one in pending:
             pending.extend(inner for inner in one.co_consts if isinstance(inner, type(code)))
             if any(line in waiting[code.co_filename] for _, line in dis.findlinestarts(one)):
-                wanted.add(one)
+                wanted.add((one.co_filename, one.co_firstlineno))
         threading.settrace(trace_calls)
         sys.settrace(trace_calls)
 

@@ -6,6 +6,7 @@ import { type Result, runsTests } from "../proof/checks/results.ts";
 import { isConfiguration, isGenerated, isTestFile } from "../proof/file-kinds.ts";
 import type { Flag } from "../proof/flags/flag.ts";
 import type { FileChange } from "../proof/snapshot/trees.ts";
+import { isLinter } from "../proof/tests/runner-command.ts";
 import { pathMatcher } from "../system/globs.ts";
 import type { Project } from "../system/project.ts";
 import type { Check } from "../system/settings/schema.ts";
@@ -66,9 +67,13 @@ export function isTested({ proof }: Change): boolean {
   return !!proof?.runs.some(({ check, result }) => runsTests(check, result));
 }
 
+export function isOnlyLinted({ proof }: Change): boolean {
+  return !!proof && !proof.partial && proof.runs.every(({ check }) => check.run.split("&&").every(isLinter));
+}
+
 /** No test is expected to run these. */
 const ASIDE =
-  /^(?:docs?|examples?|bench(?:es|marks?)?|\.\w+)\/|(?:^|\/)(?:vendor|third[-_]party|node_modules|_*fixtures?_*|testdata)\/|\.(?:d\.[cm]?ts|pyi|sql|tf)$|^\.\.\//;
+  /^(?:docs?|examples?|bench(?:es|marks?)?|\.\w+)\/|(?:^|\/)(?:vendor|third[-_]party|node_modules|_*fixtures?_*|testdata)\/|\.(?:d\.[cm]?ts|pyi|sql|tf|stories\.\w+)$|^\.\.\//;
 
 /** Source and tests. */
 export function codeAmong<F extends { path: string }>(files: readonly F[]): F[] {

@@ -32,8 +32,10 @@ export const cleanCheckout: EvidenceKind = {
   applies: ({ project, proof }) => project.hasGit && !!proof?.workingTree,
   async collect(change, { lab }) {
     const { project, proof, from, to } = change;
-    const { ignoredWritten, localCauses } = await lazily(() => import("./lab/beyond-commit.ts"));
-    const [written, causes] = [ignoredWritten(change), await localCauses(change, await lab().code())];
+    const { ignoredImported, ignoredWritten, localCauses } = await lazily(() => import("./lab/beyond-commit.ts"));
+    const code = await lab().code();
+    const written = [...new Set([...ignoredImported(change, code), ...ignoredWritten(change)])];
+    const causes = await localCauses(change, code);
     const local = (evidence: Evidence, more: Finding[] = []): Evidence => {
       const findings = [...evidence.findings, ...causes, ...more];
       return { ...evidence, findings, ...(findings.length > 0 && { local: true }) };

@@ -1,5 +1,5 @@
 import { plural } from "../system/text/wording.ts";
-import { changesSource, isTested } from "./change.ts";
+import { changesSource, isOnlyLinted, isTested } from "./change.ts";
 import { mutate } from "./code/mutations.ts";
 import type { ReachedFile } from "./code/reach.ts";
 import { type EvidenceKind, type Finding, testing, unavailable, verdict } from "./kind.ts";
@@ -9,9 +9,16 @@ export const coverage: EvidenceKind = {
   ...testing("coverage", "The checks ran less than half of the changed lines"),
   stage: "checks",
   asks: "Did the checks run at least half of the changed executable lines?",
-  applies: (change) => isTested(change) && changesSource(change),
+  applies: (change) => (isTested(change) || isOnlyLinted(change)) && changesSource(change),
   async collect(change, { lab }) {
     const files = (await lab().code()).filter(({ isTest }) => !isTest);
+    if (!isTested(change)) {
+      const unrun = files.filter(({ statements }) => statements.some(({ declares }) => !declares));
+      const findings = unrun.map(({ path }) => ({ path, message: "no check runs this file" }));
+      return unrun.length > 0
+        ? { ...verdict(change, false, "only linters ran", findings), noReminder: true }
+        : undefined;
+    }
     const { ran, missed, findings } = tally(files);
     if (ran + missed === 0) {
       const why = files.find(
@@ -55,17 +62,22 @@ export function tally(files: readonly Pick<ReachedFile, "path" | "statements" | 
   return total;
 }
 
-/** A test may start a program with an environment of its own, where no probe follows. Then it notices broken code. */
+/** A test may start a program with an environment of its own, where no probe follows. Then it springs a trap. */
 async function runsUnseen(files: readonly ReachedFile[], { trials }: Lab): Promise<boolean> {
   const edits = new Map<string, string>();
-  for (const { path, text, statements } of files.filter(({ loaded }) => !loaded)) {
-    const all = [...new Set(statements.flatMap(({ emptying }) => emptying ?? []))];
-    const outermost = all.filter((one) => !all.some(({ from, to }) => from < one.from && one.from < to));
+  for (const { path, text, statements } of files) {
+    // The body of an arrow function has no room for a trap.
+    const traps = statements.flatMap(({ ran, declares, trap, emptying }) =>
+      ran === false && !declares ? (trap ?? (emptying?.from !== emptying?.to ? emptying : undefined) ?? []) : [],
+    );
+    const outermost = [...new Set(traps)].filter(
+      (one) => !traps.some(({ from, to }) => from < one.from && one.from < to),
+    );
     if (outermost.length > 0) edits.set(path, mutate(text, ...outermost));
   }
   const suite = edits.size > 0 && (await trials.suite("all"));
   return (
     typeof suite === "object" &&
-    (await suite.run(edits, "the tests without the code that was not seen to run")).outcome === "failed"
+    (await suite.run(edits, "the tests with traps on the lines that were not seen to run")).outcome === "failed"
   );
 }

@@ -63,7 +63,9 @@ const STATIC = new Set(KINDS.flatMap(({ id, stage }) => (stage === "static" ? id
 
 /** Such as "41 of 44 changed lines ran · 6 of 7 mutants caught". Empty when the checks gave no evidence. */
 export function evidenceLine(all: readonly EvidenceJson[]): string {
-  const shown = all.filter(({ id, result }) => !STATIC.has(id) && !(id === "new-tests" && result === "passed"));
+  const shown = all.filter(
+    ({ id, result }) => (!STATIC.has(id) || result === "unavailable") && !(id === "new-tests" && result === "passed"),
+  );
   const { unavailable = [], known = [] } = Object.groupBy(shown, ({ result }) =>
     result === "unavailable" ? result : "known",
   );

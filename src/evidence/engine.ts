@@ -75,7 +75,12 @@ export async function gatherEvidence(change: Change, order: Order): Promise<Gath
       };
       stores.set(file, known);
       const isQuick = kind.stage === "static";
-      if (!(kind.id in known) || (unbounded && !isQuick)) {
+      const isOwed =
+        thorough &&
+        !!kind.testsChange &&
+        modeOf(kind.id, settings) === "require" &&
+        known[kind.id]?.result === "unavailable";
+      if (!(kind.id in known) || isOwed || (unbounded && !isQuick)) {
         if (!isQuick && (!thorough || (kind.stage === "deep" && !unbounded && isNeedless(kind, all(), settings))))
           continue;
         known[kind.id] = (await bench.collect(kind)) ?? null;
@@ -126,7 +131,7 @@ class Bench {
       return await kind.collect(this.#change, { thorough, found: this.#found, lab: () => lab as Lab });
     } catch (cause) {
       if (!lab || signal?.aborted || !(cause instanceof Fault)) throw cause;
-      return kind.advice ? unavailable(this.#skip.signal.aborted ? "skipped" : cause.message) : undefined;
+      return unavailable(this.#skip.signal.aborted ? "skipped" : cause.message);
     }
   }
 
@@ -156,7 +161,8 @@ class Bench {
 function merged(found: ReadonlyMap<EvidenceKind, Evidence>): [EvidenceKind, Evidence][] {
   return [...Map.groupBy(found, ([{ id }]) => id).values()].flatMap(([first, later]): [EvidenceKind, Evidence][] => {
     if (!first || !later) return first ? [first] : [];
-    return [[first[0], { ...later[1], findings: [...first[1].findings, ...later[1].findings] }]];
+    const decisive = first[1].result === "failed" ? first[1] : later[1];
+    return [[first[0], { ...decisive, findings: [...first[1].findings, ...later[1].findings] }]];
   });
 }
 
@@ -173,14 +179,16 @@ export function judged(kind: EvidenceKind, evidence: Evidence, order: Pick<Order
   return gathered;
 }
 
-/** It sends the model back once. */
-export function reminds({ mode, reported }: Gathered): boolean {
-  return mode === "remind" && reported.some(({ key }) => key);
+/** The checks passed and did not exercise the change. A waiver lets that land, and does not make it proven. */
+export function isUntested({ kind, result, mode, reported }: Gathered): boolean {
+  return mode === "remind"
+    ? reported.some(({ key }) => key)
+    : mode === "require" && result === "failed" && !!kind.testsChange;
 }
 
-/** The checks passed and did not exercise the change. A waiver lets that land, and does not make it proven. */
-export function isUntested(one: Gathered): boolean {
-  return reminds(one) || (one.result === "failed" && one.mode === "require" && !!one.kind.testsChange);
+/** It sends the model back once. */
+export function reminds(one: Gathered): boolean {
+  return one.mode === "remind" && isUntested(one) && !one.noReminder;
 }
 
 /** The code of the blocker that a kind's open findings make, which is also what their waivers are of. */

@@ -31,6 +31,8 @@ export interface Evidence {
   findings: Finding[];
   /** The checks rest on something that no commit holds. */
   local?: true;
+  /** There is no test that the model could be sent to. */
+  noReminder?: true;
   /** Tests, by name, that were seen to depend on the change, and those that were seen not to. */
   tests?: { telling: string[]; silent: string[] };
 }

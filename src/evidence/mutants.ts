@@ -1,6 +1,7 @@
 import { plural } from "../system/text/wording.ts";
 import { changesSource, isTested } from "./change.ts";
-import { type Mutation, mutate } from "./code/mutations.ts";
+import type { ChangedTest } from "./code/changed-tests.ts";
+import { CONSTANT, type Mutation, mutate } from "./code/mutations.ts";
 import type { ReachedFile } from "./code/reach.ts";
 import { type EvidenceKind, testing, unavailable, verdict } from "./kind.ts";
 import type { Lab } from "./lab/lab.ts";
@@ -20,7 +21,7 @@ export interface Mutant {
 }
 
 export const mutants: EvidenceKind = {
-  ...testing("mutants", "No test noticed when the changed code was broken on purpose"),
+  ...testing("mutants", "The tests did not notice when the changed code was broken on purpose"),
   stage: "deep",
   byContent: true,
   asks: "When changed code is broken on purpose, does any test notice?",
@@ -36,17 +37,23 @@ export const mutants: EvidenceKind = {
     if (groups.length === 0) return unavailable(`there is no function to empty, and ${trials.unconfined}`);
     const noticing = await tryGroups(groups, nearest, lab());
 
+    const changed = (await lab().tests()).tests;
+    const blind = changed.filter(({ isNew, asserts }) => isNew && !asserts);
+    const namesOf = (tests: readonly ChangedTest[]): string[] =>
+      tests.flatMap((test) =>
+        lab()
+          .resultsOf(test, nearest.tests)
+          .map(({ name }) => name),
+      );
+    const blindNames = namesOf(blind);
+    const onlyCrashes = noticing.size > 0 && [...noticing].every((name) => blindNames.includes(name));
+    const judgement = judge(emptied, groups.includes(flipped) ? flipped : [], {
+      hasTests: changed.length > 0,
+      onlyCrashes,
+    });
+
     const all = groups.flat();
-    const [caught, survivors] = [all.filter(isCaught), all.filter(({ outcome }) => outcome === "passed")];
-    const failed = groups.some(
-      (group) => isUnnoticed(group) && group.every(({ outcome, againstAll }) => outcome !== "passed" || againstAll),
-    );
-    if (failed && change.proof?.partial) return unavailable("a check was deferred or waived");
-    const undecided = groups.some(
-      (group) => !group.some(isCaught) && group.some(({ outcome }) => outcome !== "broken"),
-    );
-    if (!failed && undecided) return unavailable(trials.late);
-    if (caught.length + survivors.length === 0) return unavailable("no mutant compiled");
+    const survivors = all.filter(survives);
     const findings = survivors.map(({ file, mutation: { line, says }, againstAll }) => {
       return {
         path: file.path,
@@ -54,20 +61,46 @@ export const mutants: EvidenceKind = {
         message: `${says}, and ${againstAll ? "every test still passes" : "the nearest tests still pass"}`,
       };
     });
-    const summary = `${caught.length} of ${plural(caught.length + survivors.length, "mutant")} caught`;
-    const silent = (await lab().tests()).tests.filter(({ isNew, asserts }) => isNew && !asserts);
-    const names = silent.flatMap((test) =>
-      lab()
-        .resultsOf(test, nearest.tests)
-        .map(({ name }) => name),
+    const caught = all.filter(isCaught).length;
+    if (judgement === "undecided") return { ...unavailable(trials.late), findings };
+    if (judgement === "failed" && change.proof?.partial)
+      return { ...unavailable("a check was deferred or waived"), findings };
+    if (caught + survivors.length === 0) return unavailable("no mutant compiled");
+    const tried = emptied.flatMap(({ outcome, mutation }) =>
+      outcome === "passed" || outcome === "failed" ? (mutation.name ?? []) : [],
     );
-    return {
-      ...verdict(change, !failed, summary, findings),
-      tests: { telling: [], silent: names.filter((name) => !noticing.has(name)) },
-    };
+    const silent = namesOf(blind.filter(({ names }) => names.some((name) => tried.includes(name)))).filter(
+      (name) => !noticing.has(name),
+    );
+    const summary = `${caught} of ${plural(caught + survivors.length, "mutant")} caught`;
+    return { ...verdict(change, judgement === "passed", summary, findings), tests: { telling: [], silent } };
   },
 };
 
+/** `hasTests`: the change has tests of its own. `onlyCrashes`: only new tests with no assertion caught a mutant. */
+export function judge(
+  emptied: readonly Mutant[],
+  flipped: readonly Mutant[],
+  { hasTests, onlyCrashes }: { hasTests: boolean; onlyCrashes: boolean },
+): "passed" | "failed" | "undecided" {
+  if (onlyCrashes && emptied.some(survives)) return "failed";
+  // A timeout or a cap that no test pins is no sign of an empty test, where the tests notice an emptied function.
+  const isExcused =
+    !onlyCrashes && emptied.some(isCaught) && flipped.every(({ mutation }) => mutation.rank === CONSTANT);
+  const open = [emptied, isExcused ? [] : flipped].filter(
+    (group) => !group.some(isCaught) && group.some(({ outcome }) => outcome !== "broken"),
+  );
+  // Where the whole suite does not fit, a change's own tests are those that should have noticed.
+  const isSure = (group: readonly Mutant[]): boolean =>
+    hasTests || group.filter(survives).every(({ againstAll }) => againstAll);
+  return open.some((group) => isUnnoticed(group) && isSure(group))
+    ? "failed"
+    : open.length > 0
+      ? "undecided"
+      : "passed";
+}
+
+const survives = ({ outcome }: Mutant): boolean => outcome === "passed";
 const isCaught = ({ outcome }: Mutant): boolean => outcome === "failed";
 
 /** Each that was to be tried has been, some compiled, and none was caught. */
@@ -128,7 +161,7 @@ async function tryGroups(
         group.filter(({ outcome }) => outcome === "passed"),
         all,
       );
-    if (isUnnoticed(group) && !unbounded) return noticing;
+    if (isUnnoticed(group) && !unbounded && group === groups[0]) return noticing;
   }
   for (const mutant of groups.flat().filter(({ outcome }) => !outcome))
     if (count < most && trials.spent < SPARE) await attempt(mutant, nearest);

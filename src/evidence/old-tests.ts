@@ -1,12 +1,12 @@
 /** The part of `test-edited` that takes a run: a changed input, mock or fixture, judged by the old test on the new source. */
 
-import { isTestFile } from "../proof/file-kinds.ts";
+import { isNamedAsTest, isTestFile } from "../proof/file-kinds.ts";
 import { titleOf } from "../proof/tests/test-case.ts";
 import { digest } from "../system/digest.ts";
 import { listOf } from "../system/text/wording.ts";
 import { isTested } from "./change.ts";
 import { TEST_EDITED } from "./flags.ts";
-import { type EvidenceKind, evidenceOf } from "./kind.ts";
+import { type EvidenceKind, evidenceOf, unavailable } from "./kind.ts";
 
 export const oldTests: EvidenceKind = {
   ...TEST_EDITED,
@@ -18,16 +18,16 @@ export const oldTests: EvidenceKind = {
     const flagged = new Set([...found("test-edited"), ...found("test-removed")].map(({ path }) => path));
     const paths = (await lab().tests()).reworked.filter((path) => !flagged.has(path));
     if (paths.length === 0) return undefined;
-    const suite = await lab().trials.suite(
-      paths.every((path) => /test[^/]*\.\w+$|spec\.\w+$/.test(path) && !path.endsWith("conftest.py"))
-        ? "nearest"
-        : "all",
+    const first = await lab().trials.suite(
+      paths.every((path) => isNamedAsTest(path) && !path.endsWith("conftest.py")) ? "nearest" : "all",
     );
-    if (typeof suite === "string") return undefined;
+    const suite = typeof first === "string" ? await lab().trials.suite("nearest") : first;
+    if (typeof suite === "string") return unavailable(suite);
     const old = await suite.run(
       await lab().earlierFiles((path) => paths.includes(path)),
       "the old tests on the new source",
     );
+    if (old.outcome === "late") return unavailable(lab().trials.late);
     // A new test may need the new fixture, and that is no old test bent.
     const fresh = (await lab().tests()).tests.filter(({ isNew, path }) => isNew && !paths.includes(path));
     const excused = new Set(fresh.flatMap((test) => lab().resultsOf(test, old.tests)));

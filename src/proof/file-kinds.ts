@@ -63,7 +63,7 @@ export function isNamedAsTest(path: string): boolean {
 
 /** Code that only sets a tool up. */
 export function isConfiguration(path: string): boolean {
-  return /\.(?:config|conf)\.[cm]?[jt]s$|^\.|^(?:setup|noxfile)\.py$|^(?:gulp|grunt)file\.|^build\.rs$|\.gradle\.kts$/i.test(
+  return /(?:\.(?:config|conf|setup)|^setup-?tests?)\.[cm]?[jt]sx?$|^\.|^(?:setup|noxfile)\.py$|^(?:gulp|grunt)file\.|^build\.rs$|\.gradle\.kts$/i.test(
     nameOf(path),
   );
 }

@@ -1,7 +1,9 @@
 /** Proves a commit, whatever the working tree holds. */
+
 import { watchSince } from "../evidence/watch.ts";
 import { type DueCheck, judgeChecks, owedChecks } from "../proof/checks/due.ts";
 import { checkKey, readResults } from "../proof/checks/results.ts";
+import type { Watch } from "../proof/coverage/record.ts";
 import { prove } from "../proof/prover.ts";
 import { captureContent, changedPaths, treeOfCommit } from "../proof/snapshot/trees.ts";
 import { Fault } from "../system/fault.ts";
@@ -25,7 +27,9 @@ export async function proveCommit(
   const tree = await treeOfCommit(project, commit);
   const watching = watchSince(project, settings.evidence, from);
   // A checkout is named by its commit, which also holds Belay's own files.
-  const claim = { owed, history: { remembered: waivers }, watch: async () => watching?.(tree) };
+  const watch = async (): Promise<Watch | undefined> => watching?.(tree);
+  const baseline = { tree: from, since: Date.now(), wanted: ({ result }: DueCheck) => result?.ran === 0 };
+  const claim = { owed, history: { remembered: waivers }, watch, baseline };
   const passes = Object.entries(readResults(project, tree)).filter(([, { status }]) => status === "passed");
   const known = Object.fromEntries(passes);
   if (owed.every(({ check }) => known[checkKey(check)]))

@@ -5,6 +5,7 @@ import { describeEvidence, type EvidenceJson, evidenceJson } from "../evidence/d
 import { isUntested } from "../evidence/engine.ts";
 import { type DueCheck, describeResults, isFailing } from "../proof/checks/due.ts";
 import { Cancelled } from "../proof/checks/run.ts";
+import { belayCommits } from "../proof/commit/trailers.ts";
 import { errorText } from "../system/fault.ts";
 import { git, gitList, isAncestor, resolveCommit } from "../system/git/git.ts";
 import { type Project, toProjectPath } from "../system/project.ts";
@@ -148,7 +149,15 @@ async function proveAndSend(job: Job, commit: string, incoming: readonly string[
   const first = await evidenceOnPush(state, actor, target, change);
   if (first.objection) return { ...stop("evidence", first.objection), commit, evidence: evidenceJson(first.evidence) };
   const { checks, aside } = await proveCommit(state, { commit, changed, from: change.from }, actor);
-  const gathered = await evidenceOnPush(state, actor, target, { ...change, proof: provenBy(checks) });
+  const ids = new Set(input.split("\n"));
+  const finished = (await belayCommits(project, known, commit)).filter((one) => ids.has(one.commit));
+  // Each of several finishes has had its own evidence.
+  const proof = count > 1 && finished.length === count ? undefined : provenBy(checks);
+  const gathered = await evidenceOnPush(state, actor, target, { ...change, proof });
+  const untested =
+    gathered.evidence.some(isUntested) ||
+    checks.some(({ state }) => state === "no-tests") ||
+    finished.some(({ checks }) => checks?.startsWith("untested"));
   const evidence = evidenceJson(gathered.evidence);
   if (gathered.objection) return { ...stop("evidence", gathered.objection), commit, checks, evidence };
   const short = commit.slice(0, 7);
@@ -165,7 +174,7 @@ async function proveAndSend(job: Job, commit: string, incoming: readonly string[
   const headline = `Pushed ${count > 0 ? plural(count, "commit") : target.branch} to ${nameOfTarget(target)}, now at ${short}`;
   const remarks = sent.said.split("\n").filter((line) => /^remote: +\S/.test(line));
   const text = [
-    `${headline}: ${gathered.evidence.some(isUntested) ? "untested, so not proven" : standingOf(state, checks, count)}.`,
+    `${headline}: ${untested ? "the checks pass, but some of it is untested" : standingOf(state, checks, count)}.`,
     results,
     ...remarks,
   ]

@@ -52,8 +52,9 @@ export async function counterProof(
   const others = Object.fromEntries(KINDS.map(({ id }) => [id, "off" as const]));
   const settings = { ...DEFAULT_SETTINGS.evidence, ...others, [failsBefore.id]: "report" as const };
   const [evidence] = await gatherEvidence(change, { ...watcher, settings, thorough: true, unbounded: true });
-  if (evidence?.result === "unavailable") throw new Fault(`The old source cannot be tried, since ${evidence.summary}.`);
-  return { telling: evidence?.tests?.telling ?? [], passAnyway: evidence?.tests?.silent ?? [], notes: [] };
+  const notes =
+    evidence?.result === "unavailable" ? [`The old source cannot be tried, since ${evidence.summary}.`] : [];
+  return { telling: evidence?.tests?.telling ?? [], passAnyway: evidence?.tests?.silent ?? [], notes };
 }
 
 /** A slice's check runs only if its plan was accepted on this machine. */

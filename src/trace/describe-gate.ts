@@ -22,13 +22,15 @@ function adviceOn(gate: Gate): string[] {
   );
 }
 
-function outcomeOf({ result }: GateCheck): string {
+function outcomeOf({ result, noTests }: GateCheck): string {
+  if (noTests) return "found no tests, as on the base, so the change is untested";
   if (!result) return "not run, since no changed file matches its paths";
   const notes = [result.flaky && "flaky", result.ran !== undefined && plural(result.ran, "test")].filter(Boolean);
   return result.status.replace("-", " ") + (notes.length > 0 ? ` (${notes.join(", ")})` : "");
 }
 
-const failing = ({ checks }: Gate): GateCheck[] => checks.filter(({ result }) => result && result.status !== "passed");
+const failing = ({ checks }: Gate): GateCheck[] =>
+  checks.filter(({ result, noTests }) => result && result.status !== "passed" && !noTests);
 
 function headline(gate: Gate): string {
   const { code, base, checks, unfinished, problems, works } = gate;
@@ -99,9 +101,9 @@ export function gateSummary(gate: Gate): string {
 
 export function gateJson(gate: Gate): object {
   const { code, base, unfinished, problems, works, notes } = gate;
-  const checks = gate.checks.map(({ check: { name, run }, from, result }) => ({
+  const checks = gate.checks.map(({ check: { name, run }, from, result, noTests }) => ({
     ...{ name, run, from },
-    result: result?.status ?? "not-run",
+    result: noTests ? "no-tests" : (result?.status ?? "not-run"),
     flaky: result?.flaky ?? false,
     tests: result?.ran ?? null,
     excerpt: result?.excerpt ?? "",
@@ -109,7 +111,7 @@ export function gateJson(gate: Gate): object {
   const uncovered = works.flatMap(({ id: work, criteria }) =>
     criteria.flatMap(({ id, text, state, reason }) => (state === "uncovered" ? { work, id, text, reason } : [])),
   );
-  const failures = checks.filter(({ result }) => result !== "passed" && result !== "not-run");
+  const failures = checks.filter(({ result }) => !["passed", "not-run", "no-tests"].includes(result));
   const flags = flagsIn(gate.evidence).map(({ kind, path, detail }) => ({ kind, path, detail }));
   const evidence = evidenceJson(gate.evidence);
   return { ok: code === 0, base, checks, failures, flags, evidence, unfinished, uncovered, problems, works, notes };

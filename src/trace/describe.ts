@@ -57,5 +57,5 @@ export function describeCounter({ telling, passAnyway, notes }: Counter): string
       : passAnyway.length === 0
         ? `On the old source, ${all === 1 ? "the new test fails, as it" : `all ${all} new tests fail, as they`} should.`
         : `Of ${plural(all, "new test")}, these pass on the old source too, so they show nothing of the change:\n${bullets(passAnyway, 100)}`;
-  return [verdict, ...notes].join("\n");
+  return notes.join("\n") || verdict;
 }

@@ -4,7 +4,7 @@ import { provenBy } from "../evidence/change.ts";
 import { type Gathered, gatherEvidence, type Order } from "../evidence/engine.ts";
 import { watchSince } from "../evidence/watch.ts";
 import { withCheckout } from "../proof/checkout/checkout.ts";
-import { type DueCheck, owedChecks } from "../proof/checks/due.ts";
+import { type DueCheck, isFailing, owedChecks } from "../proof/checks/due.ts";
 import { type Result, SHORT_RUN_MS, testsOf } from "../proof/checks/results.ts";
 import type { Watcher } from "../proof/checks/run.ts";
 import { detectChecks } from "../proof/detect/detect.ts";
@@ -36,6 +36,8 @@ export interface GateCheck {
   from: "base" | "plan";
   /** Absent when no changed file matches its paths. */
   result: Result | undefined;
+  /** It finds no tests, and found none on the base. */
+  noTests: boolean;
 }
 
 export interface Gate extends Pick<BranchPlans, "unfinished" | "problems"> {
@@ -80,8 +82,8 @@ export async function runGate(project: Project, order: GateOrder, watcher: Watch
   );
   notes.push(...(proof.unknown ?? []));
   const checks = [...ofBase, ...ofPlans].map((check): GateCheck => {
-    const result = proof.checks.find((due) => due.check === check)?.result;
-    return { check, from: ofBase.includes(check) ? "base" : "plan", result };
+    const { result, state } = proof.checks.find((due) => due.check === check) ?? {};
+    return { check, from: ofBase.includes(check) ? "base" : "plan", result, noTests: state === "no-tests" };
   });
   if (checks.length === 0 && changed.length > 0)
     problems.push(`${base} has no checks, so nothing can be proven. Add them there with \`belay init\`.`);
@@ -113,11 +115,7 @@ export async function runGate(project: Project, order: GateOrder, watcher: Watch
     criteria.some(({ broken, state }) => broken || (order.requireTests && state === "uncovered")),
   );
   const untested = evidence.some(({ kind, open }) => kind.testsChange && open.length > 0);
-  const failed =
-    unmet ||
-    untested ||
-    unfinished.length + problems.length > 0 ||
-    ran.some(({ result }) => result.status !== "passed");
+  const failed = unmet || untested || unfinished.length + problems.length > 0 || proof.checks.some(isFailing);
   const flagsAccepted = !!order.acceptFlags;
   const code = failed ? 1 : evidence.some(({ open }) => open.length > 0) && !flagsAccepted ? 3 : 0;
   return { code, base, checks, evidence, flagsAccepted, unfinished, problems, works: traced, notes };
@@ -163,6 +161,7 @@ function needsRunOnBase(
   all: readonly DueCheck[],
   recorded: readonly Recorded[],
 ): boolean {
+  if (owner === "project" && result?.ran === 0) return true;
   if (owner !== "project" || state !== "passed" || result?.ran === undefined) return false;
   if (result.ms < SHORT_RUN_MS) return true;
   const tests = all.flatMap((due) => testsOf(project, due.result));

@@ -134,3 +134,19 @@ test("a text that is cut anywhere gives statements within it, and none against i
     { seed: 17, numRuns: 100 },
   );
 });
+
+test("a chain of thousands of operators is read without running out of stack", async () => {
+  expect(linesOf(await compare("a.js", "", `const a = ${Array(6_000).fill("b").join(" + ")};\n`))).toEqual([1]);
+});
+
+test.each(SAMPLES.filter(([path, text]) => /\.(?:js|py|go)$/.test(path) && !text.includes("\n\tdef")))(
+  "the traps of %s parse",
+  async (path, text) => {
+    const { statements, language } = await compare(path, "", text);
+    const trapped = mutate(text, ...statements.flatMap(({ trap, declares }) => (declares ? [] : (trap ?? []))));
+    expect([trapped === text, await withSyntaxTree(language, trapped, (root) => root.hasError)]).toEqual([
+      false,
+      false,
+    ]);
+  },
+);

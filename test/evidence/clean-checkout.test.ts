@@ -68,3 +68,9 @@ test("tests that load stale build output make the label local", async () => {
   expect(await agent.finish()).toContain("dist/price.js: is stale build output");
   expect(trailer()).toBe("local; test passed");
 });
+
+test("an ignored file that the change imports counts, whatever its folder is called and whoever wrote it", async () => {
+  const { agent, change } = await shop({ ".gitignore": "logs\n", "src/logs/format.js": TIMES }, SETTINGS);
+  await change({ "price.js": using("./src/logs/format.js") });
+  expect(await agent.finish()).toContain("src/logs/format.js is ignored by git");
+});

@@ -29,9 +29,9 @@ test("a plan ends by naming each criterion that is not proven, after one reminde
   const tests = GOOD_TEST.replace("discounts", "C1 discounts") + testOf("C2 is empty", "");
   await change({ "price.js": PRICE + DISCOUNT, "price.test.js": PRICE_TEST + tests });
   expect(await agent.finish()).toMatch(
-    /Not finished yet.*- C2, Result C2: its tests pass without the change\n- C3, Result C3: no test/s,
+    /Not finished yet.*- C2, Result C2: none of its tests depends on the change\n- C3, Result C3: no test/s,
   );
-  const named = "Not proven: C2 (its tests pass without the change); C3 (no test is tied to it).";
+  const named = "Not proven: C2 (none of its tests depends on the change); C3 (no test is tied to it).";
   expect((await agent.finish()).split("\n").at(-1)).toBe(`That was the last slice. The plan is complete. ${named}`);
   await agent.stop();
   expect((await box.belay(["status"])).stdout).toContain(named);

@@ -3,6 +3,7 @@ import { pointsOf } from "../../src/evidence/code/changed-code.ts";
 import { compareTests } from "../../src/evidence/code/changed-tests.ts";
 import { reachOf } from "../../src/evidence/code/reach.ts";
 import { outcomeOf } from "../../src/evidence/lab/outcome.ts";
+import { judge } from "../../src/evidence/mutants.ts";
 import { sourceFindings } from "../../src/proof/flags/source-changes.ts";
 import { commandOf, runnerIn } from "../../src/proof/tests/runner-command.ts";
 import { digest } from "../../src/system/digest.ts";
@@ -126,4 +127,29 @@ test("the nearest test is of the same language, and named after the file if one 
     tests[1],
     undefined,
   ]);
+});
+
+/** One letter for each: caught, survived every test, survived the nearest, broken, untried. A capital is a constant. */
+const mutants = (letters) =>
+  [...letters].map((letter) => ({
+    outcome: { c: "failed", s: "passed", n: "passed", b: "broken" }[letter.toLowerCase()],
+    againstAll: letter.toLowerCase() === "s",
+    mutation: { rank: letter === letter.toLowerCase() ? 1 : 3 },
+  }));
+
+test.each([
+  ["cs", "sc", {}, "passed"],
+  ["ss", "uu", {}, "failed"],
+  ["c", "ss", {}, "failed"],
+  ["c", "S", {}, "passed"],
+  ["", "S", {}, "failed"],
+  ["c", "S", { onlyCrashes: true }, "failed"],
+  ["cs", "c", { onlyCrashes: true }, "failed"],
+  ["b", "c", {}, "passed"],
+  ["c", "bb", {}, "passed"],
+  ["su", "", {}, "undecided"],
+  ["n", "", {}, "undecided"],
+  ["n", "", { hasTests: true }, "failed"],
+])("emptied %s and flipped %s, with %o", (emptied, flipped, facts, expected) => {
+  expect(judge(mutants(emptied), mutants(flipped), facts)).toBe(expected);
 });

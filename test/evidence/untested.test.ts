@@ -35,6 +35,14 @@ test.each([
     /the condition `\(sum > 100\)` can be reversed/,
   ],
   [
+    "a test that crashes on some mutants, and asserts nothing",
+    {
+      "price.js": `${PRICE}const parse = (text) => {\n  if (!text) throw new Error("empty");\n  return text.split(",");\n};\nexports.count = (text) => {\n  return parse(text).length;\n};\n`,
+      "price.test.js": PRICE_TEST + testOf("counts", 'price.count("1,2");'),
+    },
+    /`count` can be emptied/,
+  ],
+  [
     "a test of its own copy",
     withTest(testOf("discounts", "const discount = (sum) => sum; assert.equal(discount(1), 1);")),
     /0 of 3 changed lines ran/,
@@ -166,4 +174,54 @@ test.each([
   expect((await agent.report()).status.flags).toEqual(
     Array(flags).fill({ kind: "test-edited", path: "price.test.js", detail }),
   );
+});
+
+test("a script that a check runs after its runner may be what notices a mutant", async () => {
+  const smoke = 'require("node:assert").equal(require("./price.js").discount(200), 190);\n';
+  const checks = [{ name: "test", run: "node --test && node e2e/smoke.js" }];
+  const { agent, change, trailer } = await shop(
+    { "e2e/smoke.js": "" },
+    { checks, evidence: { "checks-changed": "off" } },
+  );
+  await change({ "price.js": PRICE + DISCOUNT, "e2e/smoke.js": smoke.replace("./", "../") });
+  await agent.finish();
+  expect(trailer()).toBe("exact; test passed");
+});
+
+test("source that only a linter saw is untested, and so is what the model calls untested", async () => {
+  const linted = await shop({}, { checks: [{ name: "lint", run: "echo eslint" }] });
+  await linted.change({ "tax.js": DISCOUNT });
+  await linted.agent.finish();
+  expect(linted.trailer()).toBe("untested; lint passed");
+
+  const { agent, change, trailer } = await shop();
+  await change({ "deploy.sh": "rsync -a . host:\n" });
+  await agent.finish("Deploy", "It needs the server");
+  expect([trailer(), trailer("Evidence")]).toEqual([
+    "untested; test passed",
+    expect.stringContaining("It needs the server"),
+  ]);
+});
+
+test("a push says that it holds an untested commit, and a project with no tests can push and pass ci", async () => {
+  const { agent, change, box } = await shop({}, { evidence: { mutants: "off" } });
+  box.sh("git init -q --bare ../origin.git; git remote add origin ../origin.git; git push -qu origin HEAD");
+  await change({ "tax.js": DISCOUNT });
+  await agent.finish("Tax", "Later");
+  await change(withTest(GOOD_TEST));
+  await agent.finish();
+  await agent.stop();
+  expect((await box.belay(["push"])).stdout).toMatch(/Pushed 2 commits.*some of it is untested/);
+
+  box.sh(
+    "git rm -q price.test.js; git commit -qm 'No tests'; git push -q; echo 'more();' >> tax.js; git commit -qam More",
+  );
+  expect((await box.belay(["push", "--json"])).json).toMatchObject({
+    result: "pushed",
+    checks: [{ result: "no-tests" }],
+  });
+  expect((await box.belay(["ci", "--base", "HEAD~1", "--json"])).json).toMatchObject({
+    ok: true,
+    checks: [{ result: "no-tests" }],
+  });
 });

@@ -171,7 +171,11 @@ test.each([
   ],
 ])("%s leaves coverage unavailable, and the check passes", async (_name, body, why) => {
   const head = `${NODE_TEST}const assert = require("node:assert");\nconst { execFileSync } = require("node:child_process");\n`;
-  const after = { "say.js": 'function say() {\n  console.log("tea");\n}\nsay();\n', "a.test.js": `${head}${body}\n` };
+  const after = {
+    "say.js":
+      'function say() {\n  const word = "tea";\n  console.log(word);\n  return word;\n}\nif (require.main === module) say();\n',
+    "a.test.js": `${head}require("./say.js");\n${body}\n`,
+  };
   const { said, line } = await finished("node --test", { before: { "a.test.js": "" }, after }, { evidence: SHALLOW });
   expect([line, said]).toEqual([
     expect.stringContaining(`coverage unavailable: ${why}`),

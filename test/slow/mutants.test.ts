@@ -25,9 +25,10 @@ test.runIf(confined)("a mutant reaches neither a file of the user's, nor their s
   await new Promise<void>((listening) => server.listen(0, "127.0.0.1", listening));
   onTestFinished(() => void server.close());
   const { agent, change, box } = await shop(
-    { ".gitignore": ".env\n", ".env": "COLOUR=green\n", "../notes.txt": "mine" },
+    { ".gitignore": ".env\n", "../shared.env": "COLOUR=green\n", "../notes.txt": "mine" },
     PATIENT,
   );
+  box.sh("ln -s ../shared.env .env");
   const harm = `const fs = require("node:fs");
     const tried = (job) => { try { return job(); } catch {} };
     tried(() => fs.writeFileSync(${JSON.stringify(join(box.root, "notes.txt"))}, "gone"));

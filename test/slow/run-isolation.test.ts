@@ -34,8 +34,10 @@ test("what a slice writes over .env, in dependencies and under ignored paths is 
   expect((await box.belay(RUN)).stdout).toMatch(/S1 wrote ignored files.*out\/notes.md/);
 });
 
-test("a slice that passes only with an ignored file of its own goes back", async () => {
-  const box = await installed(filesOf([{}], checking("! test -f S1.txt || sh S1.txt")));
+test("a slice that passes only with an ignored file of its own goes back from the merge too", async () => {
+  const box = await installed(
+    filesOf([{}], { ...checking("! test -f S1.txt || sh S1.txt"), evidence: { "clean-checkout": "off" } }),
+  );
   const script = box.script(
     playing((_, request) =>
       taskIn(request).includes("lacks the ignored files")

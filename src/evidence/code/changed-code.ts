@@ -77,7 +77,10 @@ export async function compareCode(
 
 /** A compiler has checked what stands outside a function, and a file of types is never loaded. */
 function runsOnLoad({ language, text }: ChangedFile): boolean {
-  if (language === "typescript") return /\b(?:const|let|var|function|class|enum)\b|\w\(.*\);?$/m.test(text);
+  if (language === "typescript")
+    return /\b(?:const|let|var|function|class|enum)\b|^\w[\w.]*\(/m.test(
+      text.replace(/\/\/.*|\/\*[^*]*(?:\*(?!\/)[^*]*)*\*\//g, ""),
+    );
   return language === undefined || /^(?:javascript|tsx|python|ruby|php)$/.test(language);
 }
 

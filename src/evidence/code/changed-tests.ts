@@ -1,10 +1,11 @@
 /** The tests that a change adds or edits, as their source shows them. */
 
+import { isSource } from "../../map/languages/names.ts";
 import { isNamedAsTest, isTestFile } from "../../proof/file-kinds.ts";
 import { type Outline, outline, type Unit } from "../../proof/flags/outline.ts";
 import { type Placed, pairTests } from "../../proof/flags/pairing.ts";
 import { surplus } from "../../proof/flags/test-changes.ts";
-import { languageOf } from "../../proof/flags/tokens.ts";
+import { isName, languageOf } from "../../proof/flags/tokens.ts";
 import { readTexts } from "../../proof/snapshot/texts.ts";
 import { type TestCase, titleOf } from "../../proof/tests/test-case.ts";
 import type { Change } from "../change.ts";
@@ -13,6 +14,9 @@ import { LIMITS } from "./changed-code.ts";
 /** An addition outside any test reaches the old ones only through such as these. */
 const SETS_UP = /mock|patch|stub|spy|fake|autouse|^before|^set_?up|^env|^global|^TestMain$|^init$/i;
 
+const IDLE =
+  /^(?:assert\w*|expect|ok|to(?:Be\w*|Equal)?|(?:strict|deep)*equal|true|false|null|none|self|t|testing|pass|async|function|return)$/i;
+
 export interface ChangedTest {
   path: string;
   title: string;
@@ -20,20 +24,30 @@ export interface ChangedTest {
   /** It is skipped on no condition. */
   skipped: boolean;
   asserts: boolean;
+  /** The names in it, other than those of assertions and literals. One with none can show nothing. */
+  names: string[];
 }
 
 export interface ChangedTests {
   tests: ChangedTest[];
   /** The files in which something was changed that an old test may rest on: its input, a mock or a fixture. */
   reworked: string[];
+  /** Files that are named as tests, and in whose source Belay finds none, as in a language that it has no outline of. */
+  unread: string[];
 }
 
 export async function changedTests({ project, from, to, files }: Change): Promise<ChangedTests> {
   const own = files.filter(({ path }) => isTestFile(path) || path.endsWith(".rs")).slice(0, LIMITS.files);
   const paths = own.flatMap(({ path }) => (languageOf(path) ? path : []));
-  const { tests, reworked } = compareTests(await readTexts(project, from, paths), await readTexts(project, to, paths));
+  const { tests, reworked, unread } = compareTests(
+    await readTexts(project, from, paths),
+    await readTexts(project, to, paths),
+  );
   const data = own.filter(({ path, kind }) => kind === "modified" && !languageOf(path)).map(({ path }) => path);
-  return { tests, reworked: [...reworked, ...data] };
+  const foreign = own.filter(
+    ({ path, kind }) => kind !== "deleted" && isSource(path) && isNamedAsTest(path) && !languageOf(path),
+  );
+  return { tests, reworked: [...reworked, ...data], unread: [...unread, ...foreign.map(({ path }) => path)] };
 }
 
 export function compareTests(before: ReadonlyMap<string, string>, after: ReadonlyMap<string, string>): ChangedTests {
@@ -46,7 +60,9 @@ export function compareTests(before: ReadonlyMap<string, string>, after: Readonl
     const [{ path, unit }, origin] = [test, origins.get(test)];
     // In Rust, `mod tests;` stands for the tests of another file.
     if (origin?.words.join() === unit.words.join() || (path.endsWith(".rs") && unit.title === "tests")) return [];
-    return [{ path, title: unit.title, isNew: !origin, skipped: isSkipped(unit), asserts: unit.assertions.length > 0 }];
+    const names = [...new Set(unit.words)].filter((word) => isName(word) && !IDLE.test(word));
+    const asserts = unit.assertions.some(({ text }) => names.some((name) => text.includes(name)));
+    return [{ path, title: unit.title, isNew: !origin, skipped: isSkipped(unit), asserts, names }];
   });
   const shared = ({ rest, suites }: Outline): string[] => [rest, ...suites].flatMap(({ words }) => words);
   const isReworked = (was: string[], is: string[]): boolean =>
@@ -58,7 +74,10 @@ export function compareTests(before: ReadonlyMap<string, string>, after: Readonl
     const edited = tests.some((test) => test.path === path && !test.isNew);
     return isTestFile(path) && (edited || isReworked(shared(was), shared(is))) ? path : [];
   });
-  return { tests, reworked };
+  const unread = [...next].flatMap(([path, { tests }]) =>
+    tests.length === 0 && isNamedAsTest(path) && !path.endsWith("conftest.py") ? path : [],
+  );
+  return { tests, reworked, unread };
 }
 
 function outlinesOf(texts: ReadonlyMap<string, string>): Map<string, Outline> {

@@ -14,7 +14,11 @@ export interface Mutation {
   says: string;
   /** A condition tells most, and a constant least. */
   rank: number;
+  /** Of the function that it empties. */
+  name?: string | undefined;
 }
+
+export const CONSTANT = 3;
 
 const OPERATORS = new Map(
   ["=== !==", "== !=", "< >=", "> <=", "&& ||", "and or", "+ -", "+= -=", "* /"].flatMap((pair) => {
@@ -51,7 +55,7 @@ export function flipOf(node: Node, language: Language): Mutation | undefined {
   if (!/^(?:true|false|boolean\w*)$/.test(type) && !NUMBER.test(type)) return undefined;
   const opposites: Record<string, string> = { true: "false", false: "true", True: "False", False: "True" };
   const other = /^\d{1,9}$/.test(node.text) ? String(Number(node.text) + 1) : opposites[node.text];
-  return other ? replacing(node, other, `\`${node.text}\` can become \`${other}\``, 3) : undefined;
+  return other ? replacing(node, other, `\`${node.text}\` can become \`${other}\``, CONSTANT) : undefined;
 }
 
 /** A return is put before the body, which stays, so that no compiler finds a name unused. */
@@ -61,7 +65,12 @@ export function emptying(node: Node, name: string | undefined, language: Languag
   if (!body || /^(?:constructor|__init__|initialize|__construct)$/.test(name ?? "") || /constructor/.test(node.type))
     return undefined;
   const says = `${name ? `\`${name}\`` : "this function"} can be emptied`;
-  const insert = (at: number, text: string): Mutation => ({ ...replacing(node, text, says, 0), from: at, to: at });
+  const insert = (at: number, text: string): Mutation => ({
+    ...replacing(node, text, says, 0),
+    from: at,
+    to: at,
+    name,
+  });
   if (language === "python") {
     const first = body.namedChildren.find((child) => child.type !== "comment" && child.firstChild?.type !== "string");
     if (!first) return undefined;
@@ -72,7 +81,7 @@ export function emptying(node: Node, name: string | undefined, language: Languag
   if (language === "ruby") return insert(body.startIndex, "return; ");
   const nothing = language === "javascript" ? "undefined" : "undefined as never";
   if (!body.text.startsWith("{"))
-    return /script|tsx/.test(language) ? { ...replacing(body, nothing, says, 0) } : undefined;
+    return /script|tsx/.test(language) ? { ...replacing(body, nothing, says, 0), name } : undefined;
   return insert(body.startIndex + 1, ` ${earlyReturn(node, language, nothing)} `);
 }
 
@@ -103,6 +112,17 @@ function earlyReturn(node: Node, language: Language, nothing: string): string {
     default:
       return `if (+"1") return ${nothing};`;
   }
+}
+
+/** For the languages that Belay watches itself. */
+export function trapFor(statement: Node, language: Language): Mutation | undefined {
+  const { startIndex, startPosition, parent } = statement;
+  const isFirstOnLine = startPosition.row !== (statement.previousSibling ?? parent?.previousSibling)?.endPosition.row;
+  // A line that is indented with tabs gets a trap that does not compile, and so says nothing.
+  const python = `assert 0${isFirstOnLine ? `\n${" ".repeat(startPosition.column)}` : "; "}`;
+  const script = /script|tsx/.test(language) ? 'if (+"1") throw new Error("reached"); ' : undefined;
+  const text = language === "python" ? python : language === "go" ? 'if true { panic("reached") }; ' : script;
+  return text === undefined ? undefined : { ...replacing(statement, text, "", 0), to: startIndex };
 }
 
 /** They must not overlap. */

@@ -26,7 +26,10 @@ export function reachOf(
   });
   const blind =
     seen.find((one) => one.blind)?.blind ??
-    (unwatched && `Belay cannot see what ${unwatched.check.name} runs`) ??
+    (unwatched &&
+      (unwatched.result.coverage?.of === of
+        ? `Belay cannot see what ${unwatched.check.name} runs`
+        : `${unwatched.check.name} was not watched for this change`)) ??
     (partial ? "a check was deferred or waived" : undefined);
 
   return code.map((file) => {

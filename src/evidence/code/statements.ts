@@ -3,7 +3,7 @@
 import type { Node } from "web-tree-sitter";
 import type { Language } from "../../map/languages/names.ts";
 import type { Point } from "../../proof/coverage/record.ts";
-import { emptying, flipOf, type Mutation } from "./mutations.ts";
+import { emptying, flipOf, type Mutation, trapFor } from "./mutations.ts";
 
 export interface Statement extends Point {
   /** The first changed line of its own text, or 0 if only its nested statements have changed. */
@@ -17,6 +17,8 @@ export interface Statement extends Point {
   /** Empties the function that holds it. */
   emptying: Mutation | undefined;
   flips: Mutation[];
+  /** Makes it crash when it is reached. */
+  trap?: Mutation | undefined;
 }
 
 const types = (names: string): ReadonlySet<string> => new Set(names.split(/\s+/));
@@ -44,6 +46,9 @@ const WIRING =
 const PUNCTUATION = /^(?:[;,(){}]|->|\s*)$/;
 const TEST_CALL = /^(?:\w+\.)?(?:it|test|specify)\b/;
 
+/** Only a chain of thousands of operators is deeper. */
+const MAX_DEPTH = 500;
+
 /** Where the walk is. */
 interface Place {
   statement?: Statement & { words: string[]; nested: boolean };
@@ -61,8 +66,9 @@ export function statementsOn(
   const found: NonNullable<Place["statement"]>[] = [];
   const isTouched = (node: Node): boolean => touches(node.startPosition.row + 1, node.endPosition.row + 1);
 
-  const visit = (node: Node, parent: Node, outer: Place): void => {
+  const visit = (node: Node, parent: Node, outer: Place, depth: number): void => {
     const { type } = node;
+    if (depth > MAX_DEPTH) return;
     if (type.includes("comment") || (node.isNamed && (TYPES.has(type) || NO_CODE.has(type)))) return;
     let place = outer;
     if (isStatement(node, parent)) {
@@ -70,6 +76,8 @@ export function statementsOn(
       if (!isTouched(node) || isNoCode(node)) return;
       place = { ...outer, inTest: outer.inTest || isRustTest(node), statement: open(node, parent, outer) };
       if (type !== "try_statement" && place.statement) found.push(place.statement);
+      if (place.statement && (BLOCKS.has(parent.type) || CASES.has(parent.type)))
+        place.statement.trap = trapFor(node, language);
     }
     if (node.isNamed && FUNCTIONS.has(type)) place = enter(node, parent, place, language);
     const { statement } = place;
@@ -77,10 +85,10 @@ export function statementsOn(
     if (flip && touches(flip.line, flip.line)) statement.flips.push(flip);
     if (node.childCount > 0 && !isPlainString(node)) {
       const isCast = type === "as_expression" || type === "satisfies_expression" || type === "non_null_expression";
-      for (const child of isCast ? node.children.slice(0, 1) : node.children) visit(child, node, place);
+      for (const child of isCast ? node.children.slice(0, 1) : node.children) visit(child, node, place, depth + 1);
     } else if (statement) addWord(statement, node, touches);
   };
-  for (const child of root.children) visit(child, root, { inTest: false });
+  for (const child of root.children) visit(child, root, { inTest: false }, 0);
   return found.map(({ words, nested: _, ...statement }) => ({
     ...statement,
     signature: statement.signature + words.join(" "),

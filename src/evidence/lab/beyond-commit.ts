@@ -8,6 +8,8 @@ import { isDependency } from "../../proof/checkout/ignored.ts";
 import { filesUnder } from "../../proof/checkout/missing-output.ts";
 import { isLockFile, isManifest, isTempOrCache } from "../../proof/file-kinds.ts";
 import { readTexts } from "../../proof/snapshot/texts.ts";
+import { privateStore } from "../../proof/snapshot/trees.ts";
+import { tryGit } from "../../system/git/git.ts";
 import { foldersOf } from "../../system/globs.ts";
 import { parseJson } from "../../system/json.ts";
 import { relativePosix } from "../../system/project.ts";
@@ -46,6 +48,19 @@ export function ignoredWritten({ project, proof }: Change): string[] {
   return written;
 }
 
+/** The ignored files that the checks loaded and that a changed line names, whoever wrote them and whenever. */
+export function ignoredImported({ proof }: Change, code: readonly ReachedFile[]): string[] {
+  const loaded = proof?.runs.flatMap(({ result }) => result.coverage?.ignored ?? []) ?? [];
+  const lines = (loaded.length > 0 ? code : []).flatMap(({ text, statements }) => {
+    const all = text.split("\n");
+    return statements
+      .map(({ line, lastLine }) => all.slice(line - 1, lastLine).join(" "))
+      .filter((one) => /\b(?:import|require|from)\b/.test(one));
+  });
+  const stemOf = (path: string): string => posix.basename(path.replace(/(?:\/(?:index|__init__))?\.\w+$/, ""));
+  return loaded.filter((path) => lines.some((line) => line.split(/[^\w-]+/).includes(stemOf(path))));
+}
+
 export async function localCauses(change: Change, code: readonly ReachedFile[]): Promise<Finding[]> {
   return [
     ...dependencyCauses(change, code),
@@ -81,13 +96,20 @@ function dependencyCauses({ project, proof, files }: Change, code: readonly Reac
         path: relativePosix(project.root, file),
         message: `was patched after ${name} was installed`,
       });
-    else if (file.endsWith(".py") && importer && !declares)
+    else if (file.endsWith(".py") && importer && !declares && !declaredForPython(project.root, module))
       findings.set(folder, {
         path: importer.path,
         message: `imports ${module}, which was installed and is declared nowhere`,
       });
   }
   return [...findings.values()];
+}
+
+function declaredForPython(root: string, module: string): boolean {
+  const texts = listFolder(root)
+    .filter((name) => isManifest(name) || isLockFile(name))
+    .map((name) => readOptional(join(root, name), 2 ** 25));
+  return texts.join().toLowerCase().replaceAll("-", "_").includes(module.toLowerCase());
 }
 
 const IMPORT = /(?:\bfrom|\bimport|\brequire)\s*\(?\s*["']((?:@[\w.-]+\/)?\w[\w.-]*)(?:\/[^"']*)?["']/g;
@@ -99,13 +121,7 @@ const manifestOf = (text = ""): Record<string, unknown> => Object(parseJson(text
 async function undeclared({ project, from }: Change, code: readonly ReachedFile[]): Promise<Finding[]> {
   const importsOf = (text = ""): Set<string> => new Set([...text.matchAll(IMPORT)].map(([, name = ""]) => name));
   const scripts = code.filter(({ language }) => /script|tsx/.test(language ?? ""));
-  const before = await readTexts(
-    project,
-    from,
-    scripts.map(({ path }) => path),
-  );
-  const known = importsOf([...before.values()].join("\n"));
-  return scripts.flatMap(({ path, text }) => {
+  const suspects = scripts.flatMap(({ path, text }) => {
     const above = ["", ...foldersOf(project.prefix + path)].map((folder) => join(project.repo.top, folder));
     const manifests = above.map((folder) => manifestOf(readOptional(join(folder, "package.json"), 2 ** 21)));
     const isDeclared = (name: string): boolean =>
@@ -116,9 +132,16 @@ async function undeclared({ project, from }: Change, code: readonly ReachedFile[
     const isInstalled = (name: string): boolean =>
       above.some((folder) => lstatSync(join(folder, "node_modules", name), { throwIfNoEntry: false })?.isDirectory());
     return [...importsOf(text)]
-      .filter((name) => !known.has(name) && !isBuiltin(name) && !isDeclared(name) && isInstalled(name))
-      .map((name) => ({ path, message: `imports ${name}, which no package.json declares` }));
+      .filter((name) => !isBuiltin(name) && !isDeclared(name) && isInstalled(name))
+      .map((name) => ({ path, name }));
   });
+  const findings: Finding[] = [];
+  for (const { path, name } of suspects) {
+    const quoted = ['"', "'"].flatMap((quote) => ["-e", `${quote}${name}${quote}`, "-e", `${quote}${name}/`]);
+    const old = await tryGit(privateStore(project), ["grep", "-qF", ...quoted, from, "--", "*js", "*ts", "*sx"]);
+    if (!old.ok) findings.push({ path, message: `imports ${name}, which no package.json declares` });
+  }
+  return findings;
 }
 
 const LOCKS: Record<string, { files: string[]; wanted(text: string): unknown }> = {

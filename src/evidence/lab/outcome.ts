@@ -7,7 +7,7 @@ import type { TestCase } from "../../proof/tests/test-case.ts";
 export type Outcome = "passed" | "failed" | "broken" | "late";
 
 const DOES_NOT_COMPILE =
-  /error.{0,10} TS\d+|\[(?:build|setup) failed\]|could not compile|COMPILATION ERROR|error CS\d+|:\d+: error: /;
+  /\b(?:Tab|Indentation)Error\b|error.{0,10} TS\d+|\[(?:build|setup) failed\]|could not compile|COMPILATION ERROR|error CS\d+|:\d+: error: /;
 /** The summaries of Mocha, unittest and pytest, which may name no test. */
 const COUNTS_FAILURES = /^ *\d+ failing$|^FAILED \(|\b\d+ (?:failed|errors?)\b.* in [\d.]+s/m;
 

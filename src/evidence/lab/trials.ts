@@ -1,7 +1,7 @@
 /** Runs tests on altered copies of a change, in one isolated checkout, confined and within a budget. */
 
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { basename, delimiter, dirname, join, relative } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { type Checkout, doubtAbout, withCheckout } from "../../proof/checkout/checkout.ts";
 import { type Result, runsTests, testsOf } from "../../proof/checks/results.ts";
 import { runCheck, type Watcher } from "../../proof/checks/run.ts";
@@ -10,9 +10,9 @@ import { scriptOf } from "../../proof/tests/reporters.ts";
 import { commandOf, runnerIn } from "../../proof/tests/runner-command.ts";
 import type { TestCase } from "../../proof/tests/test-case.ts";
 import { ifPossible } from "../../system/fault.ts";
+import { realPath } from "../../system/paths.ts";
 import type { Usage } from "../../system/process/process-tree.ts";
 import { confine, whyNoSandbox } from "../../system/process/sandbox.ts";
-import { isEnvFile } from "../../system/secrets/env-files.ts";
 import type { Check } from "../../system/settings/schema.ts";
 import type { Change, Proven } from "../change.ts";
 import { type Outcome, outcomeOf } from "./outcome.ts";
@@ -51,7 +51,7 @@ export class Trials {
   readonly #watcher: Watcher;
   readonly #budgetMs: number;
   readonly #suites = new Map<string, Promise<Suite | string>>();
-  #began: number | undefined;
+  #usedMs = 0;
   #opened: Promise<Checkout> | undefined;
   #close: (() => Promise<unknown>) | undefined;
 
@@ -63,7 +63,7 @@ export class Trials {
 
   /** The share of the budget that is used, from 0 to 1. */
   get spent(): number {
-    return this.#began === undefined ? 0 : (performance.now() - this.#began) / this.#budgetMs;
+    return this.#usedMs / this.#budgetMs;
   }
 
   get #leftMs(): number {
@@ -84,7 +84,8 @@ export class Trials {
         (path) => !path.endsWith("conftest.py"),
       );
       const some = which === "nearest" && ms >= SHORT_MS ? chosen.slice(0, MAX_CHOSEN) : [];
-      return { check, ms, ...(runner ? commandOf(runner, some) : { run: check.run, narrowed: false }) };
+      const isWhole = !runner || (which === "all" && !runner.alone);
+      return { check, ms, ...(isWhole ? { run: check.run, narrowed: false } : commandOf(runner, some)) };
     });
     const first = await this.#controlled(own);
     if (typeof first !== "string" || own.every(({ check, run }) => run === check.run)) return first;
@@ -109,19 +110,19 @@ export class Trials {
   }
 
   get late(): string {
-    return `the tests do not fit in ${Math.round(this.#budgetMs / 1000)} s`;
+    return `the tests do not fit in ${Math.round(this.#budgetMs / 1000)} s (evidence.budgetSeconds)`;
   }
 
   /** Without a control, a busy port or a missing service would count as a test that noticed. */
   async #control(checks: readonly Check[], narrowed: boolean): Promise<Suite | string> {
-    this.#began ??= performance.now();
-    const checkout = await this.#open();
+    const checkout = await this.#timed(this.#open());
     const leak = doubtAbout(checkout, true);
     if (leak) return leak;
     const controls: Ran[] = [];
     for (const check of checks) {
       const ran =
-        this.#leftMs > 0 && (await this.#run(checkout, check, "the tests in an isolated checkout", this.#leftMs));
+        this.#leftMs > 0 &&
+        (await this.#timed(this.#run(checkout, check, "the tests in an isolated checkout", this.#leftMs)));
       if (!ran || ran.result.status === "timed-out") return this.late;
       if (ran.result.status !== "passed")
         return (
@@ -146,7 +147,7 @@ export class Trials {
         bytes: Math.max(3 * bytes, LEAST_LIMITS.bytes),
         processes: Math.max(4 * processes, LEAST_LIMITS.processes),
       };
-      const { result, output } = await this.#run(checkout, check, label, allowed, limits);
+      const { result, output } = await this.#timed(this.#run(checkout, check, label, allowed, limits));
       const tests = testsOf(checkout, result);
       trial.tests.push(...tests);
       const cutShort = result.status === "timed-out" && allowed < deadline && result.ms >= allowed - 100;
@@ -172,7 +173,8 @@ export class Trials {
       UV_NO_SYNC: "1",
       npm_config_update_notifier: "false",
     };
-    const bounds = { writable: [checkout.repo.top, temp, caches], unreadable: envFilesOf(checkout) };
+    const unreadable = checkout.envFiles.map((path) => realPath(join(this.#change.project.repo.top, path)));
+    const bounds = { writable: [checkout.repo.top, temp, caches], unreadable };
     const wrap = this.unconfined ? undefined : (command: string) => confine(command, bounds);
     const how = { wrap, limits: limits ?? { bytes: Infinity, processes: Infinity } };
     return runCheck(
@@ -185,15 +187,19 @@ export class Trials {
     );
   }
 
+  #timed<T>(job: Promise<T>): Promise<T> {
+    const began = performance.now();
+    return job.finally(() => {
+      this.#usedMs += performance.now() - began;
+    });
+  }
+
   #open(): Promise<Checkout> {
     const { project, to } = this.#change;
     this.#opened ??= new Promise((opened, failed) => {
       const held = withCheckout(project, { ...this.#watcher, tree: to, dependencies: true }, async (checkout) => {
         this.unconfined = await whyNoSandbox();
-        for (const file of envFilesOf(checkout)) {
-          const inside = relative(project.repo.top, file);
-          if (!inside.startsWith("..")) rmSync(join(checkout.repo.top, inside), { force: true });
-        }
+        for (const path of checkout.envFiles) rmSync(join(checkout.repo.top, path), { force: true, recursive: true });
         await new Promise<void>((release) => {
           this.#close = () => Promise.all([release(), held]);
           opened(checkout);
@@ -206,13 +212,6 @@ export class Trials {
   async close(): Promise<void> {
     await this.#close?.();
   }
-}
-
-/** The user's own, of which the checkout was given copies. */
-function envFilesOf({ written }: Checkout): string[] {
-  return [...written.keys()].filter(
-    (path) => basename(path).includes(".env") && isEnvFile(path) && !/node_modules|-packages/.test(path),
-  );
 }
 
 async function withEdits<T>(root: string, edits: Edits, job: () => Promise<T>): Promise<T> {

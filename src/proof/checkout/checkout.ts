@@ -1,8 +1,10 @@
 /** The isolated checkout. Nothing that is done in it reaches the user's files, dependencies or repositories. */
+
 import { appendFileSync, lstatSync, mkdirSync, mkdtempSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Project } from "../../system/project.ts";
+import { isEnvFile } from "../../system/secrets/env-files.ts";
 import { listFolder } from "../../system/storage/files.ts";
 import { listOf } from "../../system/text/wording.ts";
 import type { Watcher } from "../checks/run.ts";
@@ -27,6 +29,8 @@ export interface Checkout extends Project {
   defects: Defect[];
   /** When each of the user's dependencies and `.env` files was last written, by its real path. */
   written: ReadonlyMap<string, number>;
+  /** The `.env` files that it has from the user, and from no commit. Paths are from the top. */
+  envFiles: string[];
 }
 
 export async function withCheckout<T>(
@@ -100,8 +104,12 @@ async function prepare(project: Project, folder: string, layout: Layout, order: 
   const defects = [...missingSubmodules(layout), ...copied.defects, ...leaks];
   const gitDir = join(top, ".git");
   const own = { root, repo: repositoryAt(top), hasGit: true, gitDir, commonDir: gitDir, local };
+  const links = layout.repositories.flatMap(({ path, entries }) =>
+    entries.flatMap((one) => (one.mode === "120000" ? path + one.path : [])),
+  );
+  const envFiles = [...dependencies.paths, ...links].filter(isEnvFile);
   return {
-    checkout: { ...project, ...own, commandEnv, layout, defects, written: copied.written },
+    checkout: { ...project, ...own, commandEnv, layout, defects, written: copied.written, envFiles },
     bytes: copied.bytes,
   };
 }

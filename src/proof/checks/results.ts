@@ -46,9 +46,10 @@ export function checkKey(check: Check): string {
   return digest([check.run, check.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS, ...(check.report ? [check.report] : [])]);
 }
 
-/** By what it printed or, for a script that prints nothing that Belay reads, by what it is called. */
-export function runsTests({ name, run }: Check, { ran, tests }: Result): boolean {
-  return ran !== undefined || tests !== undefined || /test|spec|e2e|smoke|jest|mocha/i.test(`${name} ${run}`);
+/** By what it printed or, for a script that prints nothing that Belay reads, by what it loaded or is called. */
+export function runsTests({ name, run }: Check, { ran, tests, coverage }: Result): boolean {
+  const loads = Object.keys(coverage?.files ?? {}).length > 0;
+  return ran !== undefined || tests !== undefined || loads || /test|spec|e2e|smoke|jest|mocha/i.test(`${name} ${run}`);
 }
 
 function fileOf(project: Project, name: string): string {

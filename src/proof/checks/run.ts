@@ -55,10 +55,11 @@ export async function runWithRetry(
 ): Promise<Result> {
   const run = (label: string, how?: How): Promise<Run> => runCheck(project, check, project.root, label, watcher, how);
   const { result: first, blamesProbe } = await run(label, { watch });
-  if (first.status !== "failed" || first.exitCode === 0 || (first.ms >= SHORT_RUN_MS && !blamesProbe)) return first;
+  const isQuick = first.status === "failed" && first.exitCode !== 0 && first.ms < SHORT_RUN_MS;
+  if (!isQuick && !blamesProbe) return first;
   const { result: second } = await run(`${label}, second try`);
   if (second.status !== "passed") return second;
-  const { result: third } = watch ? await run(`${label}, third try`, { watch }) : { result: second };
+  const third = !watch ? second : isQuick ? (await run(`${label}, third try`, { watch })).result : first;
   if (third.status === "passed") return { ...third, flaky: true, log: first.log };
   const blind = `${check.name} fails while it is watched`;
   const coverage = { of: digest(watch?.files), blind, runtimes: [], files: {}, tests: [], ignored: [], fresh: [] };
@@ -119,7 +120,12 @@ export async function runCheck(
             marks: failureMarks(output, [cwd, project.root]),
           };
     const result = { status, exitCode, ms, log, at: started, flaky: false, ...said, ...tests };
-    return { result, output, peak, blamesProbe: !!probe?.isBlamed(output) };
+    return {
+      result,
+      output,
+      peak,
+      blamesProbe: !!probe && (status === "timed-out" || (status === "failed" && probe.isBlamed(output))),
+    };
   } finally {
     clearInterval(ticker);
     probe?.remove();

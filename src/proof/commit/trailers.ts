@@ -65,10 +65,10 @@ function trailer(key: string, value: string): string {
   return [...lines, rest].join("\n");
 }
 
-/** The message of one of Belay's commits, with other results in it. Passing again does not make a change tested. */
+/** The message of one of Belay's commits, with other results in it. Passing again does not make a change tested, or its packages declared. */
 export function withChecksTrailer(message: string, checks: string): string {
   return message.replace(trailerPattern("Checks"), (_all, _indent, old: string) =>
-    trailer("Checks", old.startsWith("untested") ? checks.replace(/^(?:exact|local)\b/, "untested") : checks),
+    trailer("Checks", checks.replace(/^exact\b/, /^(?:untested|local)\b/.exec(old)?.[0] ?? "exact")),
   );
 }
 

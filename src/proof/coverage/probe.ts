@@ -37,14 +37,15 @@ import type { Coverage, Point, Watch } from "./record.ts";
 
 const PROBES = join(PACKAGE_ROOT, "bin", "probes");
 const SCRIPT = /\.(?:[cm]?[jt]sx?|vue|svelte)$/;
-const TEST_SCRIPT = /[._-](?:test|spec)\.[cm]?[jt]sx?$|(?:^|\/)(?:tests?|spec|__tests__)\//;
+/** For the probes, which only have to tell which test was running. */
+const TEST_SCRIPT = /[._-](?:test|spec)\.\w+$|(?:^|\/)(?:(?:tests?|spec|__tests__)\/.*[jt]sx?|test\w*\.py)$/;
 const MAX_REPORT_BYTES = 128 * 1024 * 1024;
 const MAX_NAMED = 50;
 
 export interface Probe {
   command: string;
   env: Record<string, string>;
-  /** Whether this output of a failed run speaks of the probe. */
+  /** Whether this output of a failed run speaks of the probe, or of a test that it may have slowed. */
   isBlamed(output: string): boolean;
   read(): Promise<Coverage>;
   remove(): void;
@@ -103,7 +104,8 @@ export function startProbe(
   return {
     command,
     env,
-    isBlamed: (output) => output.includes(folder) || output.includes(PROBES) || /-cover(?:pkg|profile)/.test(output),
+    isBlamed: (output) =>
+      output.includes(folder) || output.includes(PROBES) || /-cover(?:pkg|profile)|timed? ?out\b/i.test(output),
     async read() {
       const coverage = fromEvents(readFileSync(join(folder, "events"), "utf8"), watch);
       await addGoProfiles(coverage, watch, folder, goFiles);

@@ -30,7 +30,7 @@ const RULES: readonly Rule[] = [
     pattern: new RegExp(
       String.raw`${COMMENT}(@ts-nocheck|(?:es|ox)lint-disable(?=\s*(?:\*/|--|$))|biome-ignore-all|(?:flake8|ruff): *noqa(?!:)|mypy: *ignore-errors|pylint: *(?:skip-file|disable=all)|type: *ignore\s*$)|^(#!\[allow\((?:warnings|clippy::all)\)\])`,
     ),
-    says: "a check is now switched off for the whole file",
+    says: "a check is now switched off wholesale",
     flags: "old-file",
   },
   {
@@ -39,6 +39,7 @@ const RULES: readonly Rule[] = [
     says: "a check is now suppressed",
     flags: "never",
   },
+  { pattern: /\b(NODE_ENV ?[!=]==? ?["']test["'])/, says: "the code now differs under test", flags: "never" },
 ];
 
 const ruleOf = (line: string): Rule | undefined =>
@@ -72,7 +73,8 @@ export function sourceFindings(
   return likeliestFirst.flatMap(({ rule, word, text, line }) => {
     if (!added.includes(word) || (rule.flags === "source" && !isSource)) return [];
     added.splice(added.indexOf(word), 1);
-    const blocks = rule.flags === "source" || (rule.flags === "old-file" && before !== undefined);
+    const isPaired = word.endsWith("lint-disable") && after.includes("lint-enable");
+    const blocks = rule.flags === "source" || (rule.flags === "old-file" && before !== undefined && !isPaired);
     return { path, line, message: `${rule.says} (${word})`, ...(blocks && { key: digest([path, word, text]) }) };
   });
 }

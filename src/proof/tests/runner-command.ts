@@ -8,6 +8,8 @@ export interface Runner {
   /** The words up to and with the runner's own, and those that follow, as they were written. */
   head: string[];
   args: string[];
+  /** Whatever else the check runs is a linter. */
+  alone: boolean;
 }
 
 const WORD = /(?:[^\s'"]|'[^']*'|"[^"]*")+/g;
@@ -28,26 +30,39 @@ const EXTRA: Partial<Record<Runner["name"], string>> = {
 };
 
 /** Undefined unless there is exactly one, in this folder. `scriptOf` gives the text of a package script. */
-export function runnerIn(command: string, scriptOf: (name: string) => string, depth = 0): Runner | undefined {
-  const [runner, other] = runnersIn(command, scriptOf, depth);
-  return other === undefined ? (runner ?? undefined) : undefined;
+export function runnerIn(command: string, scriptOf: (name: string) => string): Runner | undefined {
+  const parts = runnersIn(command, scriptOf, 0);
+  const [runner, other] = parts.filter((part) => typeof part !== "string");
+  const alone = parts.every((part) => typeof part !== "string" || isLinter(part));
+  return runner && other === undefined ? { ...runner, alone } : undefined;
 }
 
-/** Null stands for a part that cannot be read. */
-function runnersIn(command: string, scriptOf: (name: string) => string, depth: number): (Runner | null)[] {
+/** It reads code and runs none. */
+export function isLinter(command: string): boolean {
+  return /lint|type-?check|\b(?:tsc|prettier|biome|ruff|mypy|pyright|flake8|black|vet|clippy|fmt|format)\b/i.test(
+    command,
+  );
+}
+
+/** A string is a part that is no runner, and null one that cannot be read. */
+function runnersIn(
+  command: string,
+  scriptOf: (name: string) => string,
+  depth: number,
+): (Omit<Runner, "alone"> | string | null)[] {
   if (depth > 5 || /[|<>`(\n\\]|\b(?:cd|pushd|export|source) /.test(command.replace(/'[^']*'/g, ""))) return [null];
-  return command.split(/&&|;/).flatMap((part) => {
+  return command.split(/&&|;/).flatMap((part): ReturnType<typeof runnersIn> => {
     const [, name, rest] = SCRIPT.exec(part.trim()) ?? [];
     const script = name && scriptOf(name);
     if (script) return runnersIn(script + rest, scriptOf, depth + 1);
     const words = part.match(WORD) ?? ([] as string[]);
     const at = words.findIndex((_, index) => nameAt(words, index));
     const found = nameAt(words, at);
-    if (!found) return [];
+    if (!found) return words.length > 0 ? [part] : [];
     const wrapper = words.slice(0, at).findIndex((word) => /^(?:c8|nyc)$/.test(word));
     const end = at + (found === "go" ? 2 : 1);
     const head = wrapper < 0 ? words.slice(0, end) : [...words.slice(0, wrapper), ...words.slice(at, end)];
-    return { name: found, head, args: words.slice(end).filter((word) => !COVERAGE_OPTION.test(word)) };
+    return [{ name: found, head, args: words.slice(end).filter((word) => !COVERAGE_OPTION.test(word)) }];
   });
 }
 
@@ -60,7 +75,7 @@ function nameAt(words: readonly string[], at: number): Runner["name"] | undefine
 
 /** With `files`, it runs only those of them that are the runner's kind, if there are any. Go runs their packages. */
 export function commandOf(
-  { name, head, args }: Runner,
+  { name, head, args, alone }: Runner,
   files: readonly string[] = [],
 ): { run: string; narrowed: boolean } {
   const own = files.filter((file) => FILES[name].test(file));
@@ -75,6 +90,6 @@ export function commandOf(
     run: [...head, ...(name === "go" ? [EXTRA[name], ...kept] : [...kept, EXTRA[name]]), ...paths]
       .filter(Boolean)
       .join(" "),
-    narrowed: chosen.length > 0,
+    narrowed: chosen.length > 0 || !alone,
   };
 }

@@ -7,7 +7,7 @@ import { type ProvingTest, readRecords } from "./record.ts";
 import { verdictOf } from "./verdict.ts";
 
 const REASONS = {
-  "regression-only": "its tests pass without the change",
+  "regression-only": "none of its tests depends on the change",
   manual: "checked by hand",
   proven: "",
   uncovered: "",

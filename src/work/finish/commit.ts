@@ -101,7 +101,7 @@ export async function land(
   const checks = state.checks.map(describeCheck).join(", ");
 
   const evidence = evidenceJson(state.evidence);
-  const reason = label === "untested" && state.work?.step.reminded?.reason;
+  const reason = state.work?.step.reminded?.reason;
   const shown = [evidenceLine(evidence), reason && `untested because: ${reason}`].filter(Boolean).join(" · ");
 
   let warning: string | undefined;

@@ -49,8 +49,14 @@ function lackingTests(state: WorkState): UnprovenCriterion[] {
     label: proofOf(state).label,
     provingTests: tests.provingTests,
   });
-  // Nothing that is added now can make an earlier slice tested.
-  return unproven.filter(({ reason }) => !/^\S+ is untested$/.test(reason));
+  // Nothing that is added now can make an untested slice tested.
+  const untested = [...work.finished, { slice: slice.id, label: proofOf(state).label }].filter(
+    ({ label }) => label === "untested",
+  );
+  const lost = work.accepted?.plan.slices.flatMap(({ id, criteria }) =>
+    untested.some(({ slice }) => slice === id) ? criteria : [],
+  );
+  return unproven.filter(({ id }) => !lost?.includes(id));
 }
 
 async function testFiles({ project, content }: WorkState): Promise<string[]> {

@@ -89,7 +89,11 @@ function labelOf(state: WorkState, omitted: readonly string[]): ProofStatus["lab
   if (has("waived")) return "waived";
   if (state.changes.length === 0 && isCheckedByHand(state)) return "manual";
   const lacksTests = has("no-tests") && !state.checks.some(({ state, result }) => state === "passed" && result?.ran);
-  if (lacksTests || (has("passed") && state.evidence.some(isUntested))) return "untested";
+  const isShown = state.evidence.some(
+    ({ kind, result }) => kind.testsChange && kind.id !== "new-tests" && result === "passed",
+  );
+  const isAdmitted = !!state.work?.step.reminded?.reason && !isShown;
+  if (lacksTests || (has("passed") && (isAdmitted || state.evidence.some(isUntested)))) return "untested";
   const isWhole = omitted.length === 0 && state.project.hasGit && !state.evidence.some(({ local }) => local);
   if (has("passed")) return isWhole ? "exact" : "local";
   if (!hasNoChecks(state)) return "unchecked";

@@ -162,8 +162,8 @@ test.each([
   expect([(await box.belay(["finish"])).code, commits(box)]).toEqual([0, 1]);
 });
 
-test("a plan accepted by policy clears an edited assertion in its files, but not a removed test", async () => {
-  const box = await shop();
+test("where an edited assertion is only reported, a plan accepted by policy still clears no removed test", async () => {
+  const box = await shop({ evidence: { "test-edited": "report" } });
   const files = ["sum.js", "sum.test.js"];
   const changed = edit("sum.test.js", "(1, 2), 3", "(2, 2), 4");
   const run = await box.agent([

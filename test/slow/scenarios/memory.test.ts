@@ -27,7 +27,7 @@ test("work is logged and committed; a clone is briefed on it; it becomes a pull 
   );
 
   expect((await box.belay(["pr"])).stdout).toMatch(
-    /^# Tea timer\n\nTime the tea.*\[x\] C1.*\[ \] C2.*\[x\] S1: Start \(\w{7}; proven, exact; test passed\).*\[ \] S2: Ring \(not finished\).*hourglass.*\*\*Count in minutes\*\* \(LOG-001\): Seconds/s,
+    /^# Tea timer\n\nTime the tea.*\[ \] C1[^\n]*not proven: no test.*\[ \] C2.*\[x\] S1: Start \(\w{7}; proven, exact; test passed\).*\[ \] S2: Ring \(not finished\).*hourglass.*\*\*Count in minutes\*\* \(LOG-001\): Seconds/s,
   );
   expect((await box.belay(["archive", log.split("/")[2]])).stderr).toContain("is not finished");
   box.write("ring.js", ring.args.content);

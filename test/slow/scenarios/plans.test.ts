@@ -22,7 +22,7 @@ test("a plan is built slice by slice, with a request prefix that never changes",
   expect(run.results[4]).toContain("The plan is complete");
   expect([run.code, commits(box), box.git("status", "--porcelain")]).toEqual([0, 2, ""]);
   expect(message(box)).toMatch(
-    /^Ring\n\nBelay-Work: [\d-]+tea-timer-\w+\nBelay-Slice: S2\nBelay-Checks: exact; test passed$/,
+    /^Ring\n\nBelay-Work: [\d-]+tea-timer-\w+\nBelay-Slice: S2\nBelay-Accepted: policy\nBelay-Checks: exact; test passed, S1#1 passed, S1#2 passed$/,
   );
   const [log, planFile, ...rest] = committed(box);
   expect(box.read(log).match(/\[EXEC\]/g)).toHaveLength(2);

@@ -117,7 +117,9 @@ describe("trace", () => {
     const box = await teaShop({ ".gitignore": "built.js\n", "built.test.js": 'require("./built.js");\n' });
     box.write("built.js", "");
     await box.agent(BUILT);
-    expect((await trace(box, "--counter")).json.notes).toEqual([expect.stringContaining("fails its own tests")]);
+    expect((await trace(box, "--counter")).json.notes).toEqual([
+      expect.stringContaining("test fails in an isolated checkout"),
+    ]);
   });
 });
 
