@@ -93,7 +93,8 @@ const OLD = "def test_old():\n    given = 1\n    assert f(given)\n";
 test.each([
   ["a test is added", "test_a.py", `${OLD}def test_new():\n    assert f(2)\n`, ["test_new new"], false],
   ["an input is changed", "test_a.py", OLD.replace("1", "2"), ["test_old"], true],
-  ["a fixture is added beside it", "test_a.py", `mock.patch("f").start()\n${OLD}`, [], true],
+  ["a fixture is added beside it", "test_a.py", `mock.patch(f).start()\n${OLD}`, [], true],
+  ["a row is added to a table", "test_a.py", `CASES = ["tea"]\n${OLD}`, [""], false],
   ["a conftest.py is added", "conftest.py", "mock.patch('f').start()\n", [], true],
 ])("the tests of a change in which %s", (_name, path, text, tests, reworked) => {
   const found = compareTests(

@@ -5,7 +5,7 @@ import { isNamedAsTest, isTestFile } from "../../proof/file-kinds.ts";
 import { type Outline, outline, type Unit } from "../../proof/flags/outline.ts";
 import { type Placed, pairTests } from "../../proof/flags/pairing.ts";
 import { surplus } from "../../proof/flags/test-changes.ts";
-import { isName, languageOf } from "../../proof/flags/tokens.ts";
+import { isName, isString, languageOf } from "../../proof/flags/tokens.ts";
 import { readTexts } from "../../proof/snapshot/texts.ts";
 import { type TestCase, titleOf } from "../../proof/tests/test-case.ts";
 import type { Change } from "../change.ts";
@@ -77,6 +77,13 @@ export function compareTests(before: ReadonlyMap<string, string>, after: Readonl
   const unread = [...next].flatMap(([path, { tests }]) =>
     tests.length === 0 && isNamedAsTest(path) && !path.endsWith("conftest.py") ? path : [],
   );
+  // A row that is added to a table of cases, outside any test, is a test too.
+  for (const [path, is] of next) {
+    const was = old.get(path);
+    const gained = was && isNamedAsTest(path) && is.tests.length > 0 ? surplus(shared(is), shared(was)) : [];
+    if (gained.some(isString) && !tests.some((test) => test.path === path))
+      tests.push({ path, title: "", isNew: false, skipped: false, asserts: true, names: gained });
+  }
   return { tests, reworked, unread };
 }
 

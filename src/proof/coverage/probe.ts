@@ -127,6 +127,7 @@ export function fromEvents(text: string, watch: Watch): Coverage {
     new Set<string>(),
   ];
   const seen = new Map<string, { ran: Set<number>; unknown: Set<number> }>();
+  const hitters = new Set<string>();
   const entries = new Set(watch.ignored);
   const coverage: Pick<Coverage, "blind"> = {};
   for (const line of new Set(text.split("\n"))) {
@@ -143,7 +144,8 @@ export function fromEvents(text: string, watch: Watch): Coverage {
       seen.set(first, file);
       if (kind !== "reach") file[kind === "hit" ? "ran" : "unknown"].add(second);
       const test = kind === "reach" ? second : third;
-      if (test === null || (test && !isTestFile(first) && (isNamedAsTest(test) || kind === "hit"))) tests.add(test);
+      if (test === null || (test && !isTestFile(first) && (isNamedAsTest(test) || kind === "hit")))
+        (kind === "hit" ? hitters : tests).add(test);
     }
   }
   const files = [...seen].map(([path, { ran, unknown }]) => [
@@ -156,7 +158,7 @@ export function fromEvents(text: string, watch: Watch): Coverage {
     of: digest(watch.files),
     runtimes: [...runtimes],
     files: Object.fromEntries(files),
-    tests: tests.has(null) ? [null] : some(tests),
+    tests: tests.has(null) ? [null] : hitters.size > 0 ? some(hitters) : some(tests),
     ignored: some(ignored),
     fresh: some(fresh),
   };

@@ -35,7 +35,7 @@ export const CoverageSchema = Type.Object({
   blind: Type.Optional(Type.String()),
   /** The watched files that were loaded. A point in neither list did not run. */
   files: Type.Record(Type.String(), Type.Object({ ran: Indexes, unknown: Indexes })),
-  /** Test files that reached them. Null stands for build output, which only the whole check makes. */
+  /** Test files that were the first to run a point, or else those that loaded its file. Null stands for build output, which only the whole check makes. */
   tests: Type.Array(Type.Union([Type.String(), Type.Null()])),
   /** Ignored files that were loaded, and dependencies that were loaded and are newer than the change. */
   ignored: Texts,
