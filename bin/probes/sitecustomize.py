@@ -7,9 +7,9 @@ FOLDER = os.path.dirname(os.path.abspath(__file__))
 
 
 def watch():
-    import atexit
     import json
     import re
+    from importlib.machinery import SourceFileLoader as Loader
 
     with open(os.path.join(FOLDER, "plan.json"), "rb") as file:
         plan = json.loads(file.read())
@@ -52,18 +52,18 @@ def watch():
         return ""
 
     # For each watched file that has been loaded, the statements on each line that has yet to run.
-    waiting = {}
+    waiting, marked, tool = {}, set(), []
 
     @quietly
     def on_line(name, line):
         for index in waiting[name].pop(line, ()):
             say("hit", ours[name], index, calling_test())
-            point = plan["files"][ours[name]][index]
-            for other in range(point["line"], point["lastLine"] + 1):
-                if waiting[name].get(other) == [index]:
-                    del waiting[name][other]
+
+    def within(code):
+        return [inner for inner in code.co_consts if isinstance(inner, type(code))]
 
     def monitor(code):
+        """From Python 3.12 on."""
         monitoring = sys.monitoring
         if not tool:
             tool.append(next(number for number in (4, 3) if monitoring.get_tool(number) is None))
@@ -71,56 +71,56 @@ def watch():
             on_event = lambda code, line: on_line(code.co_filename, line) or monitoring.DISABLE
             monitoring.register_callback(tool[0], monitoring.events.LINE, on_event)
         monitoring.set_local_events(tool[0], code, monitoring.events.LINE)
-        for inner in code.co_consts:
-            if isinstance(inner, type(code)):
-                monitor(inner)
+        for inner in within(code):
+            monitor(inner)
 
-    tool, wanted = [], set()
+    @quietly
+    def with_marks(loader):
+        """Before 3.12 a tracer doubles the time of a suite, so a module is compiled with a call before each statement."""
+        path = type(loader) is Loader and in_project(loader.path)
+        points = path and plan["files"].get(path)
+        if not points:
+            return None
+        import ast
 
-    def trace_lines(frame, event, _):
-        if frame.f_lineno in waiting[frame.f_code.co_filename]:
-            on_line(frame.f_code.co_filename, frame.f_lineno)
-            if not any(waiting.values()) and sys.gettrace() is trace_calls:
-                sys.settrace(None)
-        return trace_lines
+        tree, hit = ast.parse(loader.get_data(loader.path), loader.path), set()
+        places = {}
+        for node in ast.walk(tree):
+            for block in (getattr(node, field, None) for field in ("body", "orelse", "finalbody")):
+                for statement in block if isinstance(block, list) else ():
+                    places.setdefault(statement.lineno, []).append((statement, block))
+        for index, point in enumerate(points):
+            near = [one for one in places.get(point["line"], ()) if one[0].col_offset >= point["column"]]
+            if not near:
+                say("unknown", path, index)
+                continue
+            statement, block = min(near, key=lambda one: one[0].col_offset)
+            call = ast.parse("%r.__call__(%d)" % (FOLDER, index)).body[0]
+            for node in ast.walk(call):
+                node.lineno = node.end_lineno = statement.lineno
+            block.insert(block.index(statement), call)
 
-    def trace_calls(frame, event, _):
-        return trace_lines if (frame.f_code.co_filename, frame.f_code.co_firstlineno) in wanted else None
+        @quietly
+        def mark(index):
+            if index not in hit:
+                hit.add(index)
+                say("hit", path, index, calling_test())
 
-    def trace(code):
-        """Before 3.12 there is one tracer. If coverage.py has it, its data is read as it is saved."""
-        if sys.gettrace() not in (None, trace_calls):
-            return share_with_coverage()
-        import dis
-        import threading
+        # As a constant it needs no name that a test could replace.
+        def filled(value):
+            if isinstance(value, type(mark.__code__)):
+                return value.replace(co_consts=tuple(map(filled, value.co_consts)))
+            return mark if type(value) is str and value == FOLDER else value
 
-        pending = [code]
-        for one in pending:
-            pending.extend(inner for inner in one.co_consts if isinstance(inner, type(code)))
-            if any(line in waiting[code.co_filename] for _, line in dis.findlinestarts(one)):
-                wanted.add((one.co_filename, one.co_firstlineno))
-        threading.settrace(trace_calls)
-        sys.settrace(trace_calls)
+        code = filled(compile(tree, loader.path, "exec", dont_inherit=True))
+        marked.add(loader.path)
+        return code
 
-    saved = set()
-
-    def share_with_coverage():
-        data = sys.modules["coverage"].CoverageData
-
-        def sharing(add):
-            def added(self, by_file):
-                for name, items in by_file.items():
-                    for own in [own for own in waiting if ours[own] == in_project(name)]:
-                        saved.add(own)
-                        for item in items:
-                            on_line(own, item[1] if isinstance(item, tuple) else item)
-                return add(self, by_file)
-
-            return added
-
-        if not tool:
-            tool.append(data)
-            data.add_lines, data.add_arcs = sharing(data.add_lines), sharing(data.add_arcs)
+    def trace(frame, event, _):
+        """For a script, which no loader compiles."""
+        if frame.f_code.co_filename in waiting:
+            on_line(frame.f_code.co_filename, frame.f_lineno if event == "line" else 0)
+            return trace
 
     @quietly
     def on_exec(code):
@@ -133,22 +133,26 @@ def watch():
         say("load", "python", path)
         if path in plan["files"]:
             say("reach", path, calling_test())
+        points = () if name in marked else plan["files"].get(path, ())
+        # pytest compiles tests itself, and names those that ran.
+        if not hasattr(sys, "monitoring") and (is_test(path) or sys.gettrace() not in (None, trace)):
+            for index in range(len(points)):
+                say("unknown", path, index)
+        elif points:
             lines = waiting[name] = {}
-            for index, point in enumerate(plan["files"][path]):
+            for index, point in enumerate(points):
                 for line in range(point["line"], point["lastLine"] + 1):
                     lines.setdefault(line, []).append(index)
-            if lines:
-                (monitor if hasattr(sys, "monitoring") else trace)(code)
+            if hasattr(sys, "monitoring"):
+                monitor(code)
+            else:
+                __import__("threading").settrace(trace)
+                sys.settrace(trace)
 
-    @quietly
-    def on_exit():
-        if not hasattr(sys, "monitoring") and sys.gettrace() is not trace_calls:
-            for name in set(waiting) - saved:
-                for index in {index for indexes in waiting[name].values() for index in indexes}:
-                    say("unknown", ours[name], index)
-
-    atexit.register(on_exit)
     sys.addaudithook(lambda event, args: on_exec(args[0]) if event == "exec" else None)
+    if not hasattr(sys, "monitoring"):
+        get_code = Loader.get_code
+        Loader.get_code = lambda self, name: with_marks(self) or get_code(self, name)
 
 
 try:

@@ -78,7 +78,7 @@ async function finished(run, { before, after }, { files = {}, modules, evidence 
 
 const scripts = (test) => ({ "package.json": JSON.stringify({ scripts: { test } }) });
 
-test.runIf(has("jest") && has("pytest") && has("go")).each([
+test.runIf(has("jest") && has("pytest") && has("python3.13", "-V") && has("go")).each([
   [
     "Jest with TypeScript",
     "npm test",
@@ -98,6 +98,7 @@ test.runIf(has("jest") && has("pytest") && has("go")).each([
     () => ({}),
   ],
   ["pytest", "PYTHONPATH=src pytest -q", PYTHON, () => ({})],
+  ["Python 3.13", "PYTHONPATH=src python3.13 -m unittest", PYTHON, () => ({})],
   [
     "unittest under make",
     "make test",
