@@ -2,11 +2,11 @@ import { once } from "node:events";
 import type { Page } from "playwright-core";
 import { describe, expect, test } from "vitest";
 import { commit } from "../review/stage.ts";
-import { good, shop } from "../scenarios/shop.ts";
+import { good, SUM, shop } from "../scenarios/shop.ts";
 import { expectFit, hasChromium, openPage, urlIn } from "../support/browser.ts";
 import { type Sandbox, sandbox } from "../support/sandbox.ts";
 import { child } from "../support/scripted-model.ts";
-import { finish, submit } from "../support/steps.ts";
+import { finish, submit, write } from "../support/steps.ts";
 
 const BEFORE = `import type { Shelf } from "./shelf.ts";
 
@@ -221,4 +221,14 @@ describe.skipIf(!hasChromium)("belay diff", () => {
     await press(page, "f", "Control+Enter");
     expect((await done).stdout).toContain("1. long.js:2500 (new side)\n```\nconst n2500 = 2499;\n```\nThe end");
   });
+});
+
+test.runIf(hasChromium)("a line that no test ran is marked", async () => {
+  const box = await shop({ evidence: { coverage: "report" } });
+  await box.agent([write("sum.js", `${SUM}exports.half = (a) => {\n  return a / 2;\n};\n`), "Done."]);
+  const { page } = await serve(box);
+  await expect
+    .poll(() => page.locator(".aside.note").allInnerTexts())
+    .toEqual([expect.stringMatching(/^coverage\s+this line never ran\s+Add/)]);
+  await page.getByText("0 of 1 changed line ran").waitFor();
 });

@@ -58,7 +58,7 @@ type Compared = SliceChange & Partial<Subject>;
 
 const TONES: Record<string, Tone> = {
   ...{ exact: "good", local: "good", passed: "good", reviewed: "good", approve: "good" },
-  ...{ failed: "bad", blocked: "bad", reject: "bad", critical: "bad", high: "bad", low: "plain" },
+  ...{ failed: "bad", blocked: "bad", reject: "bad", critical: "bad", high: "bad", low: "plain", gathered: "plain" },
 };
 const toneOf = (state: string): Tone => TONES[/^\w+/.exec(state)?.[0] ?? ""] ?? "warn";
 const fact = (name: string, state: string, detail?: string): Fact => ({ name, state, tone: toneOf(state), detail });

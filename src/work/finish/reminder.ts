@@ -25,7 +25,8 @@ export async function reminderFor(state: WorkState): Promise<string | undefined>
   const [path] = failed.flatMap(({ reported }) =>
     reported.flatMap(({ path }) => (path && !isTestFile(path) ? path : [])),
   );
-  const nearest = path && nearestTest(path, await testFiles(state));
+  const loaders = state.checks.flatMap(({ result }) => result?.coverage?.tests.filter((one) => one !== null) ?? []);
+  const nearest = path && nearestTest(path, [...loaders, ...(await testFiles(state))]);
   const criteria = failed.length === 0 ? lackingTests(state) : [];
   if (criteria.length > 0) {
     const lines = criteria.map(({ id, text, reason }) => `${id}, ${shorten(text, 80)}: ${reason}`);
@@ -64,7 +65,7 @@ async function testFiles({ project, content }: WorkState): Promise<string[]> {
   return all.filter(isNamedAsTest).map((path) => toProjectPath(project, path));
 }
 
-/** One of the same language that is named after the file, or else the one that shares most of its path. */
+/** One of the same language that is named after the file, or else the one that shares most of its path. Of equals, the first. */
 export function nearestTest(path: string, tests: readonly string[]): string | undefined {
   const family = (file: string): string => posix.extname(file).replace(/^\.[cm]?[jt]sx?$/, ".js");
   const wordsOf = (file: string): string[] =>

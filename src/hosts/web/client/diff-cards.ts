@@ -73,7 +73,7 @@ export function noteCard(note: Note, pass?: (text: string) => void): HTMLElement
   const { path, label, tone, title, source, finding, spot } = note;
   const words = [title, finding?.why, finding?.fix && `Fix: ${finding.fix}`].filter(Boolean).join("\n");
   const astray = `Its quote cannot be placed in this version. It was at line ${finding?.line}:`;
-  const moved = spot?.side === "new" && spot.line !== finding?.line && `, was line ${finding?.line}`;
+  const moved = !!finding && spot?.side === "new" && spot.line !== finding.line && `, was line ${finding.line}`;
   return h(
     "div",
     { class: `aside note tone-${tone}`, tabindex: -1 },
