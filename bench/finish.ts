@@ -6,19 +6,30 @@ import { delimiter, join } from "node:path";
 import { renderPlan } from "../src/plan/render.ts";
 import { normalisePlan } from "../src/plan/validate.ts";
 import { finish, write } from "../test/support/steps.ts";
-import { atMost, type Figure, median } from "./figures.ts";
-import { BELAY, onStage, planFor, withCheck } from "./stage.ts";
+import { atMost, type Figure, figure, median } from "./figures.ts";
+import { BELAY, onStage, planFor, SHALLOW, withCheck } from "./stage.ts";
 
-const FILES = { "sum.js": "exports.sum = 1;\n", ...withCheck("grep -q sum *.js") };
+const CHECK = "node sum.test.js";
+const FILES = {
+  "sum.js": "exports.sum = (a, b) => a + b;\n",
+  "sum.test.js": 'require("node:assert").equal(require("./sum.js").sum(1, 2), 3);\n',
+  ...withCheck(CHECK),
+};
 const PLANS = 300;
 
 export async function measure(): Promise<Figure[]> {
-  return [...(await gitProcesses()), await statusTime()];
+  const [calls, deep] = [await gitCalls(SHALLOW), await gitCalls({})];
+  return [
+    atMost("Git processes in a one-line finish, without the deep stage", calls.length, 22),
+    atMost("Of those, git status", calls.filter((call) => call.includes(" status ")).length, 5),
+    figure("With the deep stage and its first checkout", deep.length),
+    await statusTime(),
+  ];
 }
 
 /** From the model's call of belay_finish until it reads the result. */
-function gitProcesses(): Promise<Figure[]> {
-  return onStage(FILES, async (stage) => {
+function gitCalls(evidence: object): Promise<string[]> {
+  return onStage({ ...FILES, ...withCheck(CHECK, evidence) }, async (stage) => {
     const [spy, log] = [join(stage.cwd, "..", "spy"), join(stage.cwd, "..", "calls")];
     const git = execFileSync("sh", ["-c", "command -v git"], { encoding: "utf8" }).trim();
     mkdirSync(spy);
@@ -34,12 +45,9 @@ function gitProcesses(): Promise<Figure[]> {
       calls = readFileSync(log, "utf8").trimEnd().split("\n");
       return "Done.";
     };
-    await stage.agent([...BELAY, "--auto"], [write("sum.js", "exports.sum = 2;\n"), begin, end] as never);
+    await stage.agent([...BELAY, "--auto"], [write("sum.js", "exports.sum = (a, b) => b + a;\n"), begin, end] as never);
     assert.match(stage.git("log", "-1"), /Belay-Checks: exact/);
-    return [
-      atMost("Git processes in a one-line finish", calls.length, 22),
-      atMost("Of those, git status", calls.filter((call) => call.includes(" status ")).length, 5),
-    ];
+    return calls;
   });
 }
 

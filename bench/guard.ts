@@ -4,7 +4,7 @@ import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { bash, edit, finish, plan } from "../test/support/steps.ts";
 import { atMost, type Figure, median, repeats, under } from "./figures.ts";
-import { BARE_PI, onStage, planFor, withCheck } from "./stage.ts";
+import { BARE_PI, onStage, planFor, SHALLOW, withCheck } from "./stage.ts";
 
 const PROBE = join(import.meta.dirname, "probes", "timed-belay.ts");
 
@@ -12,7 +12,7 @@ export function measure(args: readonly string[]): Promise<Figure[]> {
   const calls = repeats(args, 40);
   const files = Array.from({ length: calls }, (_, index) => `src/file-${index}.js`);
   const sources = Object.fromEntries(files.map((file) => [file, "exports.value = 1;\n"]));
-  return onStage({ ...sources, ...withCheck("node src/file-0.js") }, async (stage) => {
+  return onStage({ ...sources, ...withCheck("node src/file-0.js", SHALLOW) }, async (stage) => {
     const log = join(stage.cwd, "..", "decisions.jsonl");
     Object.assign(stage.env, { BELAY_AUTO: "1", BENCH_DECISIONS: log });
     // Each edit is to a file not yet changed, so that it has to be matched against the slice.

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { finish, plan, verify, write } from "../test/support/steps.ts";
 import { type ChatRequest, textOf } from "../test/support/transcript.ts";
 import { atMost, type Figure, figure } from "./figures.ts";
-import { BARE_PI, BELAY, onStage, planFor, withCheck } from "./stage.ts";
+import { BARE_PI, BELAY, onStage, planFor, SHALLOW, withCheck } from "./stage.ts";
 
 /** Two user messages, with a failed check and a false claim that Belay sends back. */
 const PLANNED_RUN = [
@@ -23,7 +23,7 @@ const PLANNED_RUN = [
 ];
 
 export function measure(): Promise<Figure[]> {
-  return onStage(withCheck("grep -q exports start.*"), async (stage) => {
+  return onStage(withCheck("grep -q exports start.*", SHALLOW), async (stage) => {
     const bare = standingSize((await stage.agent(BARE_PI, [])).script.requests[0]);
     const { requests } = (await stage.agent([...BELAY, "--auto"], PLANNED_RUN, ["Make a timer.", "Tea."])).script;
     assert.equal(stage.git("log", "--format=%s"), "Ring\nStart\nStart", "The planned run did not commit its slices.");

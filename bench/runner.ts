@@ -56,7 +56,7 @@ export const measure: Suite = async ([part]) => {
   const overhead = under(
     "Overhead a slice, with a model and a check that take no time",
     (await timeRun(SLICES, 1, 0)) / SLICES,
-    2,
+    1.5,
     "s",
   );
   if (part === "overhead") return [overhead];

@@ -17,8 +17,11 @@ export interface Stage extends Place {
   agent(start: readonly string[], steps: readonly Step[], prompts?: string[]): Promise<Cost & { script: Script }>;
 }
 
-export function withCheck(run: string): Record<string, string> {
-  return { ".belay/settings.json": JSON.stringify({ checks: [{ name: "test", run }] }) };
+/** Evidence that takes no further run of the tests, and draws no reminder. */
+export const SHALLOW = { coverage: "report", "fails-before": "off", mutants: "off" };
+
+export function withCheck(run: string, evidence: object = {}): Record<string, string> {
+  return { ".belay/settings.json": JSON.stringify({ checks: [{ name: "test", run }], evidence }) };
 }
 
 /** Runs a job in a repository where `files` are committed, and throws it all away afterwards. */

@@ -5,10 +5,21 @@ import { dirname, join } from "node:path";
 import { cacheFolder } from "./places.js";
 
 const SOURCES = new URL("../src/", import.meta.url).href;
+const TYPEBOX = /\/node_modules\/typebox\/build\//;
 
 /** Lets Belay's sources be imported wherever they are: Node itself refuses to strip types under node_modules. */
 export function enableTypeScript() {
   module.registerHooks({
+    // Node's own search costs a third of a start, and these imports name their files exactly.
+    resolve(specifier, context, nextResolve) {
+      const { parentURL = "" } = context;
+      const isPlain = parentURL.startsWith(SOURCES)
+        ? /^\..*\.ts$/.test(specifier)
+        : TYPEBOX.test(parentURL) && /^\..*\.mjs$/.test(specifier);
+      return isPlain
+        ? { url: new URL(specifier, parentURL).href, format: "module", shortCircuit: true }
+        : nextResolve(specifier, context);
+    },
     load(url, context, nextLoad) {
       if (!url.startsWith(SOURCES) || !url.endsWith(".ts")) return nextLoad(url, context);
       return { format: "module", source: javaScriptOf(url), shortCircuit: true };

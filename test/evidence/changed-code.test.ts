@@ -30,6 +30,7 @@ test.each([
     [2, 3],
   ],
   ["the body of a one-line function", "a.js", "", "export const f = (a) => a + 1;\n", [1]],
+  ["an exported constant", "a.js", "", "exports.limit = 5;\n", [1]],
   ["wiring", "a.js", "", 'const b = require("b");\nmodule.exports = { b };\n', []],
   ["types", "a.ts", inFunction("const b = g(a);"), `type A = 1;\n${inFunction("const b: A = g<A>(a!) as A;")}`, []],
   [

@@ -42,7 +42,7 @@ const NO_CODE = types(`pass_statement global_statement nonlocal_statement empty_
 const NO_CODE_TEXT =
   /^(?:(?:import|export) (?:type|interface|declare)\b|from typing\w* import|if (?:\w+\.)?TYPE_CHECKING\b)/;
 const WIRING =
-  /^(?:(?:const|let|var) [^=]+= require\(|(?:module\.)?exports[.\w]* = [\w\s{},:.]+;?$|__all__\b|export (?:default \w+;?$|[{*]))/;
+  /^(?:(?:const|let|var) [^=]+= require\(|(?:module\.)?exports[.\w]* = (?!\d|true|false)[\w\s{},:.]+;?$|__all__\b|export (?:default \w+;?$|[{*]))/;
 const PUNCTUATION = /^(?:[;,(){}]|->|\s*)$/;
 const TEST_CALL = /^(?:\w+\.)?(?:it|test|specify)\b/;
 
